@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.25)
+project(shaderprobe VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Traces, timings and heatmaps of shaders, from RenderDoc captures")
+
+option(SHADERPROBE_TESTS "Build the tests and benchmarks" ON)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(BuildSettings)
+include(Dependencies)
+include(Shaders)
+
+add_subdirectory(instrument)
+add_subdirectory(capture)
+add_subdirectory(replay)
+add_subdirectory(captures)
+
+if(SHADERPROBE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+
+install(FILES README.md LICENSE TYPE DOC)
+install(DIRECTORY docs TYPE DOC)

@@ -1,0 +1,22 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenEXR REQUIRED)
+find_package(PNG REQUIRED)
+find_package(SPIRV-Headers REQUIRED)
+find_package(SPIRV-Tools REQUIRED)
+find_package(spirv_cross_core REQUIRED)
+find_package(spirv_cross_glsl REQUIRED)
+find_package(Threads REQUIRED)
+find_package(Vulkan REQUIRED)
+
+find_program(GLSLANG_VALIDATOR glslangValidator REQUIRED)
+find_path(RENDERDOC_INCLUDE_DIR renderdoc_app.h REQUIRED)
+find_library(VULKAN_SAFE_STRUCTS VkLayer_utils REQUIRED)
+
+# Debian ships volk as source.
+find_path(VOLK_SOURCE_DIR volk.c REQUIRED)
+add_library(volk STATIC ${VOLK_SOURCE_DIR}/volk.c)
+target_include_directories(volk SYSTEM PUBLIC ${VOLK_SOURCE_DIR})
+target_link_libraries(volk PUBLIC Vulkan::Headers ${CMAKE_DL_LIBS})
+set_target_properties(volk PROPERTIES C_VISIBILITY_PRESET hidden EXPORT_COMPILE_COMMANDS OFF)

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "instrument/error.h"
+
+namespace shaderprobe {
+
+/// The request was sound, but RenderDoc, the driver or the device could not carry it out.
+class ReplayError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace shaderprobe

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <iosfwd>
+#include <string>
+
+namespace shaderprobe::os {
+
+/// Throws InputError, with the reason, if the file cannot be read.
+std::string read_file(const std::filesystem::path& path);
+
+/// Gives `path` all that `write` produces, or leaves it as it was. Throws InputError.
+void write_atomically(const std::filesystem::path& path,
+                      const std::function<void(std::ostream&)>& write);
+
+/// A hidden name beside `path` that no other run uses, for a file that will be renamed to it.
+std::filesystem::path temporary_sibling(const std::filesystem::path& path);
+
+/// The folder of our layers and worker, found from the running program's own place.
+std::filesystem::path private_directory();
+
+}  // namespace shaderprobe::os
