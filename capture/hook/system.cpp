@@ -1,0 +1,109 @@
+#include "capture/hook/system.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+
+namespace shaderprobe::hook {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kLibrary = "librenderdoc.so";
+
+/// Unlike dlopen with a bare name, this does not search the disk when the library is absent.
+const char* loaded_path() {
+  const char* path = nullptr;
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, size_t, void* result) {
+        if (std::strstr(info->dlpi_name, kLibrary) == nullptr) return 0;
+        *static_cast<const char**>(result) = info->dlpi_name;
+        return 1;
+      },
+      &path);
+  return path;
+}
+
+const RenderDoc* api_of(void* library) {
+  if (library == nullptr) return nullptr;
+  const auto get = reinterpret_cast<pRENDERDOC_GetAPI>(dlsym(library, "RENDERDOC_GetAPI"));
+  void* api = nullptr;
+  if (get == nullptr || get(eRENDERDOC_API_Version_1_4_0, &api) != 1) return nullptr;
+  return static_cast<const RenderDoc*>(api);
+}
+
+std::atomic<const RenderDoc*> known_api;
+
+/// RenderDoc assumes that its launcher changed a variable, and empties it as it loads. That would
+/// break the program's children.
+class KeptVariable {
+ public:
+  explicit KeptVariable(const char* name) : name_(name), was_set_(std::getenv(name) != nullptr) {
+    if (was_set_) value_ = std::getenv(name);
+  }
+  KeptVariable(const KeptVariable&) = delete;
+  KeptVariable& operator=(const KeptVariable&) = delete;
+  ~KeptVariable() { was_set_ ? setenv(name_, value_.c_str(), 1) : unsetenv(name_); }
+
+ private:
+  const char* name_;
+  bool was_set_;
+  std::string value_;
+};
+
+Outcome open_library(const char* library) {
+  const KeptVariable search_path("LD_LIBRARY_PATH");
+  const KeptVariable preload("LD_PRELOAD");
+  // Local, so that RenderDoc's own fork and exec do not replace the program's.
+  void* handle = dlopen(library, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+  if (handle == nullptr) {
+    return {SHADERPROBE_NO_RENDERDOC, std::string("cannot load RenderDoc: ") + dlerror()};
+  }
+  known_api = api_of(handle);
+  if (known_api != nullptr) return {};
+  return {SHADERPROBE_NO_RENDERDOC, std::string(library) + " does not offer RenderDoc's API 1.4"};
+}
+
+}  // namespace
+
+const RenderDoc* find_renderdoc() {
+  if (known_api != nullptr) return known_api;
+  if (const char* path = loaded_path()) {
+    known_api = api_of(dlopen(path, RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE));
+  }
+  return known_api;
+}
+
+Outcome load_renderdoc(const char* library) {
+  if (find_renderdoc() == nullptr) {
+    Outcome opened = open_library(library != nullptr ? library : kLibrary);
+    if (!opened.ok()) return opened;
+  }
+  setenv("ENABLE_VULKAN_RENDERDOC_CAPTURE", "1", 1);
+  return {};
+}
+
+Outcome check_writable(const fs::path& path) {
+  const auto refuse = [&](const char* why) {
+    return Outcome{SHADERPROBE_WRITE_FAILED, "cannot write " + path.string() + ": " + why};
+  };
+  std::error_code ignored;
+  const fs::file_status status = fs::status(path, ignored);
+  // Renaming over a device, such as /dev/null, would replace it.
+  if (fs::exists(status) && !fs::is_regular_file(status)) return refuse("not a regular file");
+  if (access((path.parent_path() / ".").c_str(), W_OK) != 0) return refuse(std::strerror(errno));
+  return {};
+}
+
+fs::path temporary_stem(const fs::path& path) {
+  static std::atomic<unsigned> count;
+  return path.parent_path() /
+         (".shaderprobe-capture-" + std::to_string(getpid()) + "-" + std::to_string(count++));
+}
+
+}  // namespace shaderprobe::hook
