@@ -1,0 +1,2 @@
+add_library(shaderprobe_test_support STATIC capturing_device.cpp folders.cpp shaders.cpp)
+target_link_libraries(shaderprobe_test_support PUBLIC shaderprobe_capture shaderprobe_gpu shaderprobe_os)
