@@ -118,7 +118,9 @@ Outcome Recorder::end() {
 Outcome Recorder::cancel() {
   if (!pending()) return not_capturing("no capture is running or scheduled");
   if (running_ && renderdoc().IsFrameCapturing() != 0) {
-    renderdoc().DiscardFrameCapture(running_->renderdoc_device, nullptr);
+    // RenderDoc 1.24's DiscardFrameCapture crashes on Vulkan.
+    std::error_code ignored;
+    fs::remove(write_temporary(*running_), ignored);
   }
   running_.reset();
   schedule_.reset();

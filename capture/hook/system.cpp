@@ -33,7 +33,7 @@ const RenderDoc* api_of(void* library) {
   if (library == nullptr) return nullptr;
   const auto get = reinterpret_cast<pRENDERDOC_GetAPI>(dlsym(library, "RENDERDOC_GetAPI"));
   void* api = nullptr;
-  if (get == nullptr || get(eRENDERDOC_API_Version_1_4_0, &api) != 1) return nullptr;
+  if (get == nullptr || get(eRENDERDOC_API_Version_1_2_0, &api) != 1) return nullptr;
   return static_cast<const RenderDoc*>(api);
 }
 
@@ -66,7 +66,7 @@ Outcome open_library(const char* library) {
   }
   known_api = api_of(handle);
   if (known_api != nullptr) return {};
-  return {SHADERPROBE_NO_RENDERDOC, std::string(library) + " does not offer RenderDoc's API 1.4"};
+  return {SHADERPROBE_NO_RENDERDOC, std::string(library) + " does not offer RenderDoc's API 1.2"};
 }
 
 }  // namespace

@@ -10,8 +10,8 @@
 
 namespace shaderprobe::hook {
 
-/// The oldest version that can discard a capture.
-using RenderDoc = RENDERDOC_API_1_4_0;
+/// The oldest version that can add comments to a capture.
+using RenderDoc = RENDERDOC_API_1_2_0;
 
 /// RenderDoc's API if the library is in the process, where it then stays. Never loads it.
 const RenderDoc* find_renderdoc();

@@ -18,7 +18,10 @@ def walk(actions):
         yield action
         yield from walk(action.children)
 
-rd.InitialiseReplay(rd.GlobalEnvironment(), [])
+environment = rd.GlobalEnvironment()
+# The thread that lists GPUs calls setenv, which now and then crashes a getenv on this one.
+environment.enumerateGPUs = False
+rd.InitialiseReplay(environment, [])
 file = rd.OpenCaptureFile()
 result = file.OpenFile(sys.argv[1], "", None)
 assert result.OK(), result.Message()
