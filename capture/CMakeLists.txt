@@ -1,1 +1,2 @@
 add_subdirectory(hook)
+add_subdirectory(trigger)

@@ -1,1 +1,2 @@
 add_subdirectory(os)
+add_subdirectory(launch)

@@ -1,0 +1,136 @@
+#include "replay/launch/capture_program.h"
+
+#include <fmt/core.h>
+
+#include "replay/error.h"
+#include "replay/launch/exchange.h"
+#include "replay/launch/supervision.h"
+#include "replay/os/files.h"
+
+namespace shaderprobe {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+using launch::DeferredInterrupt;
+using launch::Exchange;
+using Clock = std::chrono::steady_clock;
+
+constexpr auto kPollInterval = 10ms;
+/// Lets a program that is nearly done finish its own output.
+constexpr auto kGrace = 500ms;
+constexpr int kStandardOutput = 1;
+constexpr int kStandardError = 2;
+
+void check(const CaptureRequest& request) {
+  if (request.arguments.empty()) throw InputError("no program to capture");
+  if (request.output.empty()) throw InputError("no output file is named");
+  if (request.frame_count == 0) throw InputError("the number of frames must be at least 1");
+  if (request.timeout < 0ms) throw InputError("the time-out cannot be negative");
+}
+
+fs::path trigger_manifests() {
+  fs::path folder = os::private_directory() / "trigger";
+  if (!fs::is_directory(folder)) {
+    throw ReplayError(fmt::format("{} is missing; install shaderprobe again", folder.string()));
+  }
+  return folder;
+}
+
+os::Launch describe_launch(const CaptureRequest& request, const Exchange& exchange) {
+  return {.arguments = request.arguments,
+          .environment =
+              {
+                  {"ENABLE_VULKAN_RENDERDOC_CAPTURE", "1"},
+                  {trigger::kEnableVariable, "1"},
+                  {trigger::kFolderVariable, exchange.folder()},
+                  // Implicit layers stack in the order found, and the loader reads these folders
+                  // before those where RenderDoc registers itself.
+                  {"XDG_CONFIG_DIRS",
+                   os::prepend_to_list(trigger_manifests(), "XDG_CONFIG_DIRS", "/etc/xdg")},
+                  // RenderDoc's log, which it removes only on a clean exit.
+                  {"RENDERDOC_TEMP", exchange.folder()},
+                  // As it loads, RenderDoc sets the loader's two variables from these.
+                  {"RENDERDOC_ORIGLIBPATH", os::environment("LD_LIBRARY_PATH")},
+                  {"RENDERDOC_ORIGPRELOAD", os::environment("LD_PRELOAD")},
+                  // Mesa's device selection layer can crash beside RenderDoc's, which turns it off
+                  // too late when nothing preloads it.
+                  {"NODEVICE_SELECT", "1"},
+              },
+          .descriptors = {{kStandardOutput, kStandardError}}};
+}
+
+/// The running program, which is ended on every way out.
+class Program {
+ public:
+  Program(const CaptureRequest& request, const Exchange& exchange)
+      : mailbox_(exchange.mailbox()), process_(describe_launch(request, exchange)) {}
+  ~Program() { launch::end_process_tree(process_, mailbox_.owner); }
+
+  /// Waits until `done` holds, the program ends, we are interrupted, or a non-zero `limit` passes.
+  std::optional<os::ExitStatus> wait(std::chrono::milliseconds limit,
+                                     const std::function<bool()>& done) {
+    const Clock::time_point start = Clock::now();
+    while (true) {
+      const std::optional<os::ExitStatus> status = process_.wait_for(kPollInterval);
+      const bool late = limit > 0ms && Clock::now() - start >= limit;
+      if (done() || status || late || DeferredInterrupt::pending()) return status;
+    }
+  }
+
+ private:
+  const trigger::Mailbox& mailbox_;
+  os::Process process_;
+};
+
+bool lacks_renderdoc(const trigger::Mailbox& mailbox) {
+  return mailbox.saw_instance && !mailbox.saw_renderdoc;
+}
+
+/// Reads on from "the program ended" or "timed out".
+std::string describe_progress(const trigger::Mailbox& mailbox, bool ended) {
+  if (!mailbox.saw_instance) return "and never used Vulkan";
+  if (!mailbox.saw_work) return "and submitted no work to a Vulkan device";
+  const uint64_t frames = mailbox.frames;
+  if (frames > 0)
+    return fmt::format("after {} frame{}, counted from 0", frames, frames == 1 ? "" : "s");
+  return fmt::format("and never presented{}; count submissions as frames instead",
+                     ended && mailbox.first_frame == 0 ? " or shut down cleanly" : "");
+}
+
+std::string explain(const CaptureRequest& request, const trigger::Mailbox& mailbox,
+                    const std::optional<os::ExitStatus>& status) {
+  if (mailbox.failed) return {mailbox.failure.data()};
+  if (lacks_renderdoc(mailbox)) {
+    return "RenderDoc's Vulkan layer is not installed, or is turned off; install RenderDoc, or run "
+           "`renderdoccmd vulkanlayer --explain`";
+  }
+  if (DeferredInterrupt::pending()) return "interrupted";
+  const std::string progress = describe_progress(mailbox, status.has_value());
+  if (status) return fmt::format("the program {} {}", status->describe(), progress);
+  return fmt::format("the program timed out ({:g} s) {}",
+                     std::chrono::duration<double>(request.timeout).count(), progress);
+}
+
+}  // namespace
+
+std::vector<fs::path> capture_program(const CaptureRequest& request) {
+  check(request);
+  const DeferredInterrupt interrupt;
+  Exchange exchange(request);
+  const trigger::Mailbox& mailbox = exchange.mailbox();
+  Program program(request, exchange);
+  const std::optional<os::ExitStatus> status = program.wait(request.timeout, [&] {
+    exchange.collect();
+    return exchange.complete() || mailbox.failed || lacks_renderdoc(mailbox);
+  });
+  if (!exchange.complete()) {
+    throw ReplayError(fmt::format("cannot capture frame {} of {}: {}",
+                                  request.frame.value_or(0) + exchange.collected().size(),
+                                  request.arguments.front(), explain(request, mailbox, status)));
+  }
+  program.wait(request.keep_running ? 0ms : kGrace, [] { return false; });
+  return exchange.collected();
+}
+
+}  // namespace shaderprobe

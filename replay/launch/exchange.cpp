@@ -1,0 +1,79 @@
+#include "replay/launch/exchange.h"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <ostream>
+
+#include "capture/hook/frame_path.h"
+#include "replay/error.h"
+#include "replay/os/files.h"
+
+namespace shaderprobe::launch {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string cannot_write(const fs::path& path, const std::string& why) {
+  return fmt::format("cannot write {}: {}", path.string(), why);
+}
+
+void check_replaceable(const fs::path& path) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (!fs::status_known(status)) throw InputError(cannot_write(path, error.message()));
+  if (fs::exists(status) && !fs::is_regular_file(status)) {
+    throw InputError(cannot_write(path, "not a regular file"));
+  }
+}
+
+trigger::Boundary boundary(const CaptureRequest& request) {
+  if (request.count_submissions) return trigger::Boundary::kSubmission;
+  return request.frame || request.frame_count > 1 ? trigger::Boundary::kByDevice
+                                                  : trigger::Boundary::kPresent;
+}
+
+}  // namespace
+
+Exchange::Folder::~Folder() {
+  std::error_code ignored;
+  if (!path.empty()) fs::remove_all(path, ignored);
+}
+
+Exchange::Exchange(const CaptureRequest& request) : request_(request) {
+  check_replaceable(destination(0));
+  // Absolute, since the program may change its working folder.
+  const fs::path path = os::temporary_sibling(fs::absolute(request.output));
+  std::error_code error;
+  if (!fs::create_directory(path, error)) {
+    throw InputError(
+        cannot_write(request.output, error ? error.message() : path.string() + " is in the way"));
+  }
+  folder_.path = path;
+  mailbox_ = trigger::create_mailbox(path);
+  if (!mailbox_)
+    throw InputError(cannot_write(request.output, std::generic_category().message(errno)));
+  mailbox_->first_frame = request.frame.value_or(0);
+  mailbox_->frame_count = request.frame_count;
+  mailbox_->boundary = boundary(request);
+  os::write_atomically(path / trigger::kCommentsFile,
+                       [&](std::ostream& out) { out << request.comments; });
+}
+
+fs::path Exchange::destination(uint32_t index) const {
+  return hook::frame_path(request_.output, request_.frame.value_or(0) + index,
+                          request_.frame_count);
+}
+
+void Exchange::collect() {
+  while (!complete() && collected_.size() < mailbox_->written) {
+    const fs::path path = destination(collected_.size());
+    std::error_code error;
+    fs::rename(trigger::capture_file(folder(), collected_.size()), path, error);
+    if (error) throw ReplayError(cannot_write(path, error.message()));
+    collected_.push_back(path);
+    if (request_.on_written) request_.on_written(path);
+  }
+}
+
+}  // namespace shaderprobe::launch
