@@ -1,0 +1,51 @@
+add_library(shaderprobe_instrument STATIC
+  passes/buffer.cpp
+  passes/call_tree.cpp
+  passes/cost_plan.cpp
+  passes/heatmap_pass.cpp
+  passes/keys.cpp
+  passes/operation_names.cpp
+  passes/places.cpp
+  passes/profile_pass.cpp
+  passes/regions.cpp
+  passes/runtime.cpp
+  passes/selection.cpp
+  passes/stopwatch.cpp
+  passes/trace_pass.cpp
+  passes/trace_recorder.cpp
+  passes/trace_stream.cpp
+  passes/value_words.cpp
+  profile/calibration.cpp
+  profile/profile.cpp
+  profile/table_json.cpp
+  source/debug_info.cpp
+  source/debug_types.cpp
+  source/decompile.cpp
+  source/disassemble.cpp
+  source/files.cpp
+  source/glsl_writer.cpp
+  source/source_json.cpp
+  source/source_map.cpp
+  spirv/code.cpp
+  spirv/editor.cpp
+  spirv/instruction.cpp
+  spirv/module.cpp
+  spirv/reflection.cpp
+  spirv/validate.cpp
+  trace/decode.cpp
+  trace/diff.cpp
+  trace/player.cpp
+  trace/read_json.cpp
+  trace/steps.cpp
+  trace/trace.cpp
+  trace/trace_json.cpp
+  values/condition.cpp
+  values/value.cpp
+  values/value_json.cpp)
+embed_shaders(shaderprobe_instrument
+              SOURCES profile/calibrate_device.comp profile/calibrate_subgroup.comp)
+set_source_files_properties(spirv/instruction.cpp PROPERTIES COMPILE_DEFINITIONS
+                            SPV_ENABLE_UTILITY_CODE)
+target_link_libraries(shaderprobe_instrument
+  PUBLIC SPIRV-Headers::SPIRV-Headers nlohmann_json::nlohmann_json
+  PRIVATE SPIRV-Tools-static spirv-cross-glsl spirv-cross-core fmt::fmt)

@@ -1,0 +1,118 @@
+#include "instrument/passes/buffer.h"
+
+namespace shaderprobe {
+
+using spirv::Code;
+using spirv::Id;
+using spirv::Op;
+using spirv::Uint;
+using spirv::word;
+
+namespace {
+
+/// Specialisation constants, so that the module does not depend on where the buffer lies.
+Id address_constant(spirv::Editor& editor) {
+  spirv::Words halves;
+  for (const uint32_t spec_id : {kAddressLowSpecId, kAddressHighSpecId}) {
+    halves.push_back(editor.global(Op::OpSpecConstant, editor.uint_type(), {0}));
+    editor.decorate(halves.back(), spv::Decoration::SpecId, {spec_id});
+  }
+  return editor.global(Op::OpSpecConstantComposite, editor.vector_type(editor.uint_type(), 2),
+                       halves);
+}
+
+}  // namespace
+
+RecordBuffer::RecordBuffer(spirv::Editor& editor, const ProbeOptions& options)
+    : editor_(editor),
+      options_(options),
+      storage_(options.by_address ? spv::StorageClass::PhysicalStorageBuffer
+                                  : spv::StorageClass::StorageBuffer) {
+  // Device scope needs a feature of its own under the Vulkan memory model.
+  if (editor.module().has_capability(spv::Capability::VulkanMemoryModel)) {
+    scope_ = spv::Scope::QueueFamily;
+  }
+  if (options.by_address) {
+    editor.require_addresses();
+    address_ = address_constant(editor);
+  } else if (editor.module().version() < 0x10300) {
+    editor.require_extension("SPV_KHR_storage_buffer_storage_class");
+  }
+  words_ = make_view(32);
+}
+
+RecordBuffer::View RecordBuffer::make_view(uint32_t bits) {
+  View view{.element = editor_.uint_type(bits)};
+  const Id array = editor_.new_type(Op::OpTypeRuntimeArray, {view.element});
+  editor_.decorate(array, spv::Decoration::ArrayStride, {bits / 8});
+  view.block = editor_.new_type(Op::OpTypeStruct, {array});
+  editor_.decorate(view.block, spv::Decoration::Block);
+  editor_.decorate_member(view.block, 0, spv::Decoration::Offset, 0);
+  if (!options_.by_address) {
+    view.variable = editor_.variable(storage_, view.block);
+    editor_.decorate(view.variable, spv::Decoration::DescriptorSet, {options_.set});
+    editor_.decorate(view.variable, spv::Decoration::Binding, {options_.binding});
+  }
+  return view;
+}
+
+Id RecordBuffer::pointer(const View& view, Uint index) {
+  Code& code = *index.code;
+  const Id base =
+      options_.by_address
+          ? code.value(Op::OpBitcast, editor_.pointer_type(storage_, view.block), {address_})
+          : view.variable;
+  return code.value(Op::OpAccessChain, editor_.pointer_type(storage_, view.element),
+                    {base, editor_.constant(0), index.id});
+}
+
+Uint RecordBuffer::load(Uint index) {
+  spirv::Words operands = {pointer(words_, index)};
+  if (options_.by_address)
+    operands.insert(operands.end(), {word(spv::MemoryAccessMask::Aligned), 4});
+  return index.code->uint(Op::OpLoad, operands);
+}
+
+void RecordBuffer::store(Uint index, Uint::Operand value) {
+  spirv::Words operands = {pointer(words_, index), index.code->id_of(value)};
+  if (options_.by_address)
+    operands.insert(operands.end(), {word(spv::MemoryAccessMask::Aligned), 4});
+  index.code->statement(Op::OpStore, operands);
+}
+
+Id RecordBuffer::atomic(const View& view, Op op, Uint index, Id value) {
+  const Id relaxed = editor_.constant(0);
+  return index.code->value(op, view.element,
+                           {pointer(view, index), editor_.constant(word(scope_)), relaxed, value});
+}
+
+Uint RecordBuffer::atomic(Op op, Uint index, Uint::Operand value) {
+  return {index.code, atomic(words_, op, index, index.code->id_of(value))};
+}
+
+Id RecordBuffer::define_add_wide() {
+  return define_function(editor_, 2, [&](Code& code, const std::vector<Uint>& in) {
+    const Uint index = in[0];
+    const Uint value = in[1];
+    code.when(value.is_not(0U), [&] {
+      if (options_.int64_atomics) {
+        // One atomic whose result is not needed: the invocation does not wait for it.
+        editor_.require(spv::Capability::Int64);
+        editor_.require(spv::Capability::Int64Atomics);
+        const View wide = make_view(64);
+        atomic(wide, Op::OpAtomicIAdd, index >> 1U,
+               code.value(Op::OpUConvert, wide.element, {value.id}));
+      } else {
+        const Uint old = atomic(Op::OpAtomicIAdd, index, value);
+        code.when(old + value < old, [&] { atomic(Op::OpAtomicIAdd, index + 1U, 1U); });
+      }
+    });
+  });
+}
+
+void RecordBuffer::add_wide(Uint index, Uint::Operand value) {
+  if (add_wide_ == 0) add_wide_ = define_add_wide();
+  index.code->call(add_wide_, {index.id, index.code->id_of(value)});
+}
+
+}  // namespace shaderprobe

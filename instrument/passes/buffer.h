@@ -1,0 +1,42 @@
+#pragma once
+
+#include "instrument/passes/options.h"
+#include "instrument/spirv/code.h"
+
+namespace shaderprobe {
+
+/// How probes reach the record buffer. Indices count words from the start of the event's slot.
+class RecordBuffer {
+ public:
+  RecordBuffer(spirv::Editor& editor, const ProbeOptions& options);
+
+  spirv::Uint load(spirv::Uint index);
+  void store(spirv::Uint index, spirv::Uint::Operand value);
+  /// Returns the old value.
+  spirv::Uint atomic(spirv::Op op, spirv::Uint index, spirv::Uint::Operand value);
+  /// Adds to the 64-bit sum at an even index. Safe anywhere, as it is a call.
+  void add_wide(spirv::Uint index, spirv::Uint::Operand value);
+
+ private:
+  /// The buffer as an array of integers of one width.
+  struct View {
+    spirv::Id element = 0;
+    spirv::Id block = 0;
+    spirv::Id variable = 0;
+  };
+
+  View make_view(uint32_t bits);
+  spirv::Id pointer(const View& view, spirv::Uint index);
+  spirv::Id atomic(const View& view, spirv::Op op, spirv::Uint index, spirv::Id value);
+  spirv::Id define_add_wide();
+
+  spirv::Editor& editor_;
+  const ProbeOptions& options_;
+  spv::StorageClass storage_;
+  spv::Scope scope_ = spv::Scope::Device;
+  spirv::Id address_ = 0;
+  View words_;
+  spirv::Id add_wide_ = 0;
+};
+
+}  // namespace shaderprobe

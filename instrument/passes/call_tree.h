@@ -1,0 +1,41 @@
+#pragma once
+
+#include "instrument/passes/cost_plan.h"
+
+namespace shaderprobe {
+
+/// Gives each way of calling a function its own counters and timers.
+///
+/// A function's slots are followed by those of its calls, so a caller finds its callee's by adding
+/// a constant to its own base. Drivers inline all calls, which makes every index a constant and
+/// every slot a register.
+class CallTree {
+ public:
+  struct Base {
+    uint32_t counter = 0;
+    uint32_t region = 0;
+  };
+
+  CallTree(const Runtime& runtime, const std::vector<FunctionPlan>& plans);
+
+  const ProfileTable& table() const { return table_; }
+  Base base_of_entry(spirv::Id function) const { return entry_bases_.at(function); }
+  /// If the tree is too large, each function has one base, whoever calls it.
+  bool is_flat() const { return flat_; }
+  /// The callee's base: relative to the caller's, unless is_flat().
+  Base base_of_call(uint32_t position) const { return call_bases_.at(position); }
+
+ private:
+  Base expand(const FunctionPlan& plan, uint32_t parent);
+  void add_regions(const FunctionPlan& plan, Base base, uint32_t parent);
+
+  const spirv::Module& module_;
+  std::unordered_map<spirv::Id, const FunctionPlan*> plans_;
+  bool flat_ = false;
+  uint32_t copies_ = 0;
+  ProfileTable table_;
+  std::unordered_map<spirv::Id, Base> entry_bases_, flat_bases_;
+  std::unordered_map<uint32_t, Base> call_bases_;
+};
+
+}  // namespace shaderprobe

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "instrument/passes/runtime.h"
+#include "instrument/profile/table.h"
+
+namespace shaderprobe {
+
+/// Where one function's counters and clock probes go. Counters are numbered within the function.
+struct FunctionPlan {
+  /// Instructions that run together and belong to one region.
+  struct Run {
+    uint32_t position;  ///< Where a probe goes that comes before them.
+    uint32_t region;
+    uint32_t counter;
+    uint32_t instructions = 0;
+    bool counts = false;  ///< Whether the counter is stepped here.
+  };
+  /// A place where the running region may change.
+  struct Crossing {
+    uint32_t position;
+    uint32_t region;  ///< The one that ends here.
+    uint32_t counter;
+  };
+
+  const spirv::Function* function = nullptr;
+  std::vector<Region> regions;
+  std::vector<Run> runs;
+  std::vector<uint32_t> first_runs;  ///< By block, and one more for the end.
+  std::vector<uint32_t> merges;      ///< By block: the region that it ends, or none.
+  std::vector<Crossing> calls;
+  std::vector<Crossing> exits;  ///< Returns, discards and the like.
+  std::vector<LineCounter> lines;
+  std::vector<std::pair<const spirv::Block*, BranchCounter>> branches;
+  uint32_t counters = 0;
+
+  /// The crossings between regions that `group` tells apart, without calls and exits.
+  std::vector<Crossing> crossings(const std::function<uint32_t(uint32_t region)>& group) const;
+};
+
+/// One for each of the runtime's functions, in the same order.
+std::vector<FunctionPlan> plan_costs(const Runtime& runtime);
+
+}  // namespace shaderprobe

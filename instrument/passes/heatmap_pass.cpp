@@ -1,0 +1,157 @@
+#include "instrument/passes/heatmap_pass.h"
+
+#include <algorithm>
+
+#include "instrument/passes/cost_plan.h"
+#include "instrument/passes/selection.h"
+#include "instrument/passes/stopwatch.h"
+
+namespace shaderprobe {
+namespace {
+
+using spirv::Code;
+using spirv::Id;
+using spirv::Op;
+using spirv::Uint;
+
+class HeatmapPass {
+ public:
+  HeatmapPass(Runtime& runtime, const HeatmapOptions& options)
+      : runtime_(runtime),
+        options_(options),
+        places_(runtime),
+        selection_(runtime, places_),
+        cost_(runtime.editor.private_variable(runtime.editor.uint_type())),
+        inside_(runtime.editor.private_variable(runtime.editor.uint_type())) {
+    selection_.obey_profiling_switch();
+    if (options.metric != Metric::Time) return;
+    // Work that is shorter than one step of the clock still shows: 0 means that nothing ran.
+    stopwatch_.emplace(runtime, options.clock, [&](Uint weight, Uint ticks) {
+      weight.code->add_to(cost_, weight * weight.code->select(ticks.is(0U), 1U, ticks));
+    });
+  }
+
+  HeatmapModule run() {
+    for (const FunctionPlan& plan : plan_costs(runtime_)) probe_function(plan);
+    const Id finish = runtime_.define_finish(
+        [&](Code& code) { code.when(runtime_.matched(code), [&] { add_to_cell(code); }); });
+    runtime_.finish_at_early_ends(finish);
+    runtime_.wrap_entries([&](Code& code, const Runtime::Entry& entry, const InvocationKey&) {
+      const uint32_t whole = options_.function.empty() ? 1 : 0;
+      code.store(inside_, whole);
+      selection_.test_inputs(code, entry);
+      if (options_.metric == Metric::Invocations) code.store(cost_, whole);
+      if (stopwatch_) stopwatch_->start(code);
+      Runtime::call_original(code, entry);
+      if (stopwatch_ && whole != 0) {
+        stopwatch_->probe(code.number(1), stopwatch_->output_words(code, places_, entry));
+      }
+      code.call(finish);
+    });
+    selection_.check_found();
+    return {runtime_.editor.finish(), options_.function.empty() || found_function_};
+  }
+
+ private:
+  bool is_target(const Region& region) const {
+    return region.is_function() && region.name == options_.function;
+  }
+
+  void probe_function(const FunctionPlan& plan) {
+    std::vector<uint32_t> in_target;
+    in_target.reserve(plan.regions.size());
+    for (const Region& region : plan.regions) {
+      in_target.push_back(is_target(region)        ? 1
+                          : region.parent == kNone ? 0
+                                                   : in_target[region.parent]);
+      found_function_ |= is_target(region);
+    }
+    // Whether the caller counts is known only at run time, or once the driver has inlined it.
+    const Id inside = Code(runtime_.editor, plan.function->blocks[0].body).load_uint(inside_).id;
+    const auto weight = [&](Code& code, uint32_t region) {
+      return in_target[region] != 0 ? code.number(1) : Uint{&code, inside};
+    };
+    if (options_.metric == Metric::Invocations) count_entries(plan);
+    for (const FunctionPlan::Run& run : plan.runs) {
+      if (options_.metric != Metric::Instructions) break;
+      Code code(runtime_.editor, run.position);
+      code.add_to(cost_, weight(code, run.region) * run.instructions);
+    }
+    for (const FunctionPlan::Crossing& probe : clock_probes(plan, in_target)) {
+      Code code(runtime_.editor, probe.position);
+      stopwatch_->probe(weight(code, probe.region),
+                        stopwatch_->returned_words(code, probe.position));
+    }
+    for (const FunctionPlan::Crossing& call : plan.calls) {
+      Code code(runtime_.editor, call.position);
+      code.store(inside_, weight(code, call.region));
+    }
+  }
+
+  void count_entries(const FunctionPlan& plan) {
+    for (const Region& region : plan.regions) {
+      if (!is_target(region) || region.entries.empty()) continue;
+      const auto first =
+          std::ranges::find(plan.runs, region.entries[0].counter, &FunctionPlan::Run::counter);
+      Code(runtime_.editor, first->position).add_to(cost_, 1U);
+    }
+  }
+
+  /// Only where the target begins or ends, and where the invocation does.
+  std::vector<FunctionPlan::Crossing> clock_probes(const FunctionPlan& plan,
+                                                   const std::vector<uint32_t>& in_target) const {
+    if (!stopwatch_) return {};
+    auto probes = plan.crossings([&](uint32_t region) { return in_target[region]; });
+    for (const FunctionPlan::Crossing& call : plan.calls) {
+      const spirv::Function& callee = runtime_.module.callee(call.position);
+      if (runtime_.name_of(callee) == options_.function) probes.push_back(call);
+    }
+    for (const FunctionPlan::Crossing& exit : plan.exits) {
+      const bool ends = spirv::ends_invocation(runtime_.module[exit.position].op());
+      if (ends || in_target[exit.region] != 0) probes.push_back(exit);
+    }
+    return probes;
+  }
+
+  void add_to_cell(Code& code) {
+    RecordBuffer& buffer = runtime_.buffer;
+    const auto header = [&](uint32_t field) { return runtime_.header(code, field); };
+    const auto header_index = [&](uint32_t field) { return runtime_.header_index(code, field); };
+    const KeyOf<Uint> key = runtime_.key(code);
+    const Uint cost = code.load_uint(cost_);
+    const Uint x = options_.tiled ? key.x / header(HEADER_FIELD(tile_width)) : key.x;
+    const Uint y = options_.tiled ? key.y / header(HEADER_FIELD(tile_height)) : key.y;
+    const Uint width = header(HEADER_FIELD(width));
+    code.when((x < width) & (y < header(HEADER_FIELD(height))),
+              [&] { buffer.add_wide(header(HEADER_FIELD(data)) + (y * width + x) * 2U, cost); },
+              [&] {
+                code.when(width.is_not(0U), [&] {
+                  buffer.atomic(Op::OpAtomicUMax, header_index(HEADER_FIELD(needed_width)), x + 1U);
+                  buffer.atomic(Op::OpAtomicUMax, header_index(HEADER_FIELD(needed_height)),
+                                y + 1U);
+                });
+              });
+    if (options_.metric == Metric::Time) return;
+    buffer.add_wide(header_index(HEADER_FIELD(invocations)), 1U);
+    buffer.add_wide(header_index(HEADER_FIELD(total)), cost);
+  }
+
+  Runtime& runtime_;
+  const HeatmapOptions& options_;
+  Places places_;
+  ConditionProbes selection_;
+  Id cost_;
+  Id inside_;
+  std::optional<Stopwatch> stopwatch_;
+  bool found_function_ = false;
+};
+
+}  // namespace
+
+HeatmapModule instrument_heatmap(const spirv::Module& module, const SourceMap& source,
+                                 const ProbeOptions& probe, const HeatmapOptions& options) {
+  Runtime runtime(module, source, probe);
+  return HeatmapPass(runtime, options).run();
+}
+
+}  // namespace shaderprobe

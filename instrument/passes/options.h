@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "instrument/record_layout.h"
+
+namespace shaderprobe {
+
+enum class Clock : uint8_t { Subgroup, Device };
+inline constexpr std::array<std::string_view, 2> kClockNames = {"subgroup", "device"};
+
+struct ClockOptions {
+  Clock clock = Clock::Subgroup;
+  /// The clock's bits, of the low 32. Intervals are taken modulo its width, so it may wrap.
+  uint32_t mask = ~0U;
+
+  auto operator<=>(const ClockOptions&) const = default;
+};
+
+/// Writing to a buffer makes a driver run a fragment shader before the depth and stencil tests.
+enum class EarlyTests : uint8_t { AsDeclared, Force, Forbid };
+
+/// What all passes need to know about the pipeline and the device.
+struct ProbeOptions {
+  /// All entry points are probed unless these narrow it down.
+  std::optional<std::string> entry;
+  std::optional<Stage> stage;
+
+  /// The record buffer is a storage buffer here, unless it is reached by its address.
+  uint32_t set = 7;
+  uint32_t binding = 0;
+  bool by_address = false;
+
+  bool int64_atomics = false;
+  bool subgroup_vote = false;
+
+  /// Built-ins that tell invocations apart, and that only some pipelines may read.
+  bool read_primitive = false;
+  bool read_layer = false;
+  bool read_view = false;
+  bool read_sample = false;
+
+  EarlyTests early_tests = EarlyTests::AsDeclared;
+
+  /// Only invocations count in which this variable, or this part of one, is given a value in the
+  /// header's ranges.
+  std::string watched;
+  /// Only invocations count that the shader's own dbg_Enable... calls switch on.
+  bool marked = false;
+
+  auto operator<=>(const ProbeOptions&) const = default;
+};
+
+}  // namespace shaderprobe

@@ -1,0 +1,341 @@
+#include "instrument/passes/places.h"
+
+#include <spirv/unified1/GLSL.std.450.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace shaderprobe {
+
+using spirv::Id;
+using spirv::Instruction;
+using spirv::Op;
+using spv::StorageClass;
+
+namespace {
+
+constexpr size_t kMaxChain = 256;
+
+bool is_chain(Op op) {
+  return op == Op::OpAccessChain || op == Op::OpInBoundsAccessChain || op == Op::OpPtrAccessChain;
+}
+
+void add_index(Place& place, const spirv::Module& module, Id index, bool of_vector) {
+  if (const auto constant = module.constant(index)) {
+    place.name += part_name({of_vector ? TypeKind::Vector : TypeKind::Array}, *constant);
+    return;
+  }
+  place.name += "[]";
+  place.indices.push_back(index);
+  place.index_at.push_back(static_cast<uint32_t>(place.name.size() - 1));
+}
+
+}  // namespace
+
+Places::Places(Runtime& runtime)
+    : runtime_(runtime), module_(runtime.module), source_(runtime.source) {
+  for (const spirv::EntryPoint& entry : module_.entry_points()) {
+    if (entry.stage != Stage::TessControl && entry.stage != Stage::Mesh &&
+        entry.stage != Stage::Task) {
+      continue;
+    }
+    shared_outputs_.insert(entry.interface.begin(), entry.interface.end());
+  }
+  for (const spirv::Function* function : runtime.functions) survey(*function);
+}
+
+void Places::survey(const spirv::Function& function) {
+  bool has_variables = false;
+  for (uint32_t position = function.first; position < function.last; ++position) {
+    const Instruction& in = module_[position];
+    const auto note_write = [&](Id pointer) {
+      const Id root = root_of(module_, pointer);
+      first_writes_.try_emplace(root, position);
+      if (in.op() != Op::OpFunctionParameter &&
+          module_.definition(root).op() == Op::OpFunctionParameter) {
+        changed_parameters_.insert(root);
+      }
+    };
+    if (in.op() == Op::OpVariable || in.op() == Op::OpFunctionParameter) {
+      local_scopes_[in.result()] = source_.function_scopes.at(function.id);
+      const bool named = !declaration_of(in.result()).name.starts_with('%');
+      const Op type = module_.definition(module_.pointee(in.type())).op();
+      has_named_locals_ |= named;
+      // Optimisers leave arrays in memory.
+      has_variables |= named && type != Op::OpNop && type != Op::OpTypeArray;
+      if (in.op() == Op::OpFunctionParameter || in.size() > 4) note_write(in.result());
+    }
+    has_variables |= source_.bindings.contains(position);
+    if (in.op() == Op::OpStore || in.op() == Op::OpCopyMemory) note_write(in[1]);
+    if (in.op() == Op::OpExtInst && !module_.is_debug(in)) note_write(in[6]);
+    for (const Id argument : in.from(in.op() == Op::OpFunctionCall ? 4 : in.size())) {
+      passed_.insert(argument);
+      note_write(argument);
+    }
+  }
+  choose_results(function, has_variables);
+}
+
+void Places::choose_results(const spirv::Function& function, bool has_variables) {
+  const SourceOrigin origin = source_.source.origin;
+  const uint32_t scope = source_.function_scopes.at(function.id);
+  for (uint32_t position = function.blocks[0].first; position < function.last; ++position) {
+    const Instruction& in = module_[position];
+    if (in.op() == Op::OpVariable || in.op() == Op::OpUndef) continue;
+    if (in.type() == 0 || runtime_.values.type(in.type()) == kNone) continue;
+    const bool named = origin == SourceOrigin::Decompiled
+                           ? source_.declarations.contains(in.result())
+                           : !module_.name(in.result()).empty();
+    if (origin == SourceOrigin::Disassembly) {
+      shown_[in.result()] = {"%" + std::to_string(in.result()), scope};
+    } else if (named && (origin != SourceOrigin::DebugInfo || source_.bindings.empty())) {
+      shown_[in.result()] = {declaration_of(in.result()).name, scope};
+    }
+  }
+  if (origin > SourceOrigin::Lines || has_variables) return;
+  for (const spirv::Block& block : function.blocks) choose_line_results(block);
+}
+
+/// Optimised code that has lines but no variables shows its phis, and what each line ends with.
+void Places::choose_line_results(const spirv::Block& block) {
+  Id last = 0;
+  Location line;
+  const auto show = [&](Id id) {
+    const uint32_t scope = frame_of(source_.scopes, source_.places[block.first].scope);
+    if (id != 0) shown_.try_emplace(id, Declaration{"%" + std::to_string(id), scope});
+  };
+  for (uint32_t position = block.first; position < block.tail; ++position) {
+    const Instruction& in = module_[position];
+    const bool has_value = in.type() != 0 && runtime_.values.type(in.type()) != kNone;
+    if (in.op() == Op::OpPhi && has_value) show(in.result());
+    if (!is_executed(module_, in)) continue;
+    if (source_.places[position].location != line) show(std::exchange(last, 0));
+    line = source_.places[position].location;
+    if (has_value) last = in.result();
+    if (in.op() == Op::OpStore && in[2] == last) last = 0;
+  }
+  if (last != module_[block.terminator][1]) show(last);
+}
+
+Declaration Places::declaration_of(Id id) const {
+  if (const auto found = source_.declarations.find(id); found != source_.declarations.end()) {
+    return found->second;
+  }
+  Declaration declaration{module_.name(id)};
+  const auto built_in = module_.decoration(id, spv::Decoration::BuiltIn);
+  if (declaration.name.empty() && built_in) declaration.name = built_in_name(*built_in);
+  if (declaration.name.empty()) declaration.name = "%" + std::to_string(id);
+  if (const auto local = local_scopes_.find(id); local != local_scopes_.end()) {
+    declaration.scope = local->second;
+  }
+  return declaration;
+}
+
+const Declaration* Places::shown_result(Id id) const {
+  const auto found = shown_.find(id);
+  return found == shown_.end() ? nullptr : &found->second;
+}
+
+bool Places::is_block(Id type) const {
+  return module_.decoration(type, spv::Decoration::Block) ||
+         module_.decoration(type, spv::Decoration::BufferBlock);
+}
+
+Place Places::start_at(Id root) const {
+  Place place{.variable = declaration_of(root), .root = root, .storage = storage_of(module_, root)};
+  place.name = place.variable.name;
+  place.type = place.variable_type = module_.pointee(module_.type_of(root));
+  if (place.storage == StorageClass::Function && source_.source.origin <= SourceOrigin::Lines &&
+      module_.definition(root).op() == Op::OpVariable && !source_.declarations.contains(root)) {
+    // glslang and DXC pass arguments through variables of their own.
+    const bool is_copy = place.name == "param" || place.name.starts_with("param.var.");
+    place.hidden =
+        (is_copy && passed_.contains(root)) || (place.name.starts_with('%') && has_named_locals_);
+  }
+  return place;
+}
+
+void Places::enter_member(Place& place, uint32_t member) const {
+  const Id whole = place.type;
+  const std::string name = runtime_.values.member_name(whole, member);
+  const bool is_variable = whole == place.variable_type && !place.member && is_block(whole);
+  const bool anonymous = is_variable && place.name.starts_with('%') && !name.starts_with("_m");
+  place.name = anonymous ? name : place.name + "." + name;
+  place.type = module_.definition(whole)[size_t{2} + member];
+  if (!is_variable) return;
+  place.member = member;
+  place.variable.name = place.name;
+  place.variable_type = place.type;
+  place.path.clear();
+}
+
+void Places::descend(Place& place, Id index) const {
+  const Instruction& type = module_.definition(place.type);
+  place.path.push_back(index);
+  if (type.op() == Op::OpTypeStruct)
+    return enter_member(place, module_.constant(index).value_or(0));
+  add_index(place, module_, index, type.op() == Op::OpTypeVector);
+  place.type = type[2];
+}
+
+Place Places::locate(Id pointer) const {
+  std::vector<const Instruction*> steps;
+  Id root = pointer;
+  while (steps.size() < kMaxChain) {
+    const Instruction& in = module_.definition(root);
+    // What an address leads to is named after the place that the address was read from.
+    const bool is_address =
+        in.op() == Op::OpLoad && storage_of(module_, root) == StorageClass::PhysicalStorageBuffer;
+    if (!is_chain(in.op()) && in.op() != Op::OpCopyObject && !is_address) break;
+    steps.push_back(&in);
+    root = in[3];
+  }
+  Place place = start_at(root);
+  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
+    const Instruction& in = **step;
+    if (in.op() == Op::OpLoad) place.type = module_.pointee(in.type());
+    if (!is_chain(in.op())) continue;
+    const bool has_element = in.op() == Op::OpPtrAccessChain;
+    if (has_element) add_index(place, module_, in[4], false);
+    for (const Id index : in.from(has_element ? 5 : 4)) descend(place, index);
+  }
+  place.storage = storage_of(module_, pointer);
+  place.hidden &= place.storage == StorageClass::Function;
+  place.type = module_.pointee(module_.type_of(pointer));
+  return place;
+}
+
+bool Places::is_local(const Place& place) const {
+  const Op root = module_.definition(place.root).op();
+  if (place.root == 0) return true;
+  if (root != Op::OpVariable && root != Op::OpFunctionParameter) return false;
+  return place.storage == StorageClass::Function || place.storage == StorageClass::Private ||
+         (place.storage == StorageClass::Output && root == Op::OpVariable &&
+          !shared_outputs_.contains(place.root));
+}
+
+Id Places::variable_pointer(spirv::Code& code, const Place& place) const {
+  if (!place.member) return place.root;
+  return code.value(Op::OpAccessChain,
+                    runtime_.editor.pointer_type(place.storage, place.variable_type),
+                    {place.root, runtime_.editor.constant(*place.member)});
+}
+
+Id Places::value_of(spirv::Code& code, const Write& write) const {
+  if (write.value != 0) return write.value;
+  const Id pointer = write.pointer != 0 ? write.pointer : variable_pointer(code, write.place);
+  return code.value(Op::OpLoad, write.place.type, {pointer});
+}
+
+Write Places::result_write(const Declaration& declaration, Id value) const {
+  const Id type = module_.type_of(value);
+  return {{.variable = declaration, .variable_type = type, .type = type, .name = declaration.name},
+          value};
+}
+
+/// For what is written in a way that leaves no value at hand.
+std::vector<Write> Places::whole_writes(Id pointer) const {
+  const Place place = locate(pointer);
+  if (!is_local(place)) return {};
+  if (pointer != place.root || !is_block(place.type)) return {{place, 0, pointer}};
+  std::vector<Write> members;
+  for (uint32_t member = 0; member + 2 < module_.definition(place.type).size(); ++member) {
+    enter_member(members.emplace_back(Write{place}).place, member);
+  }
+  return members;
+}
+
+std::vector<Write> Places::writes_of(uint32_t position) const {
+  const Instruction& in = module_[position];
+  std::vector<Write> writes;
+  const auto add_whole = [&](Id pointer) {
+    if (module_.pointee(module_.type_of(pointer)) == 0) return;
+    std::ranges::move(whole_writes(pointer), std::back_inserter(writes));
+  };
+  if (in.op() == Op::OpStore) {
+    Place place = locate(in[1]);
+    if (place.storage == StorageClass::Output && is_local(place) && is_block(place.type)) {
+      add_whole(in[1]);
+    } else if (module_.definition(in[2]).op() != Op::OpUndef) {
+      writes.push_back({std::move(place), in[2]});
+    }
+  } else if (in.op() == Op::OpCopyMemory) {
+    add_whole(in[1]);
+  } else if (in.op() == Op::OpVariable && in.size() > 4) {
+    add_whole(in.result());
+  } else if (in.op() == Op::OpFunctionCall && module_.function(in[3]) != nullptr) {
+    const std::vector<Id>& parameters = module_.callee(position).parameters;
+    for (size_t i = 0; i < parameters.size() && !runtime_.is_switch(module_.callee(position));
+         ++i) {
+      if (changed_parameters_.contains(parameters[i])) add_whole(in[4 + i]);
+    }
+  } else if (module_.instruction_set(in) == "GLSL.std.450" &&
+             (in[4] == GLSLstd450Modf || in[4] == GLSLstd450Frexp)) {
+    add_whole(in[6]);
+  } else if (const auto bound = source_.bindings.find(position); bound != source_.bindings.end()) {
+    writes.push_back(result_write(bound->second.variable, bound->second.value));
+  }
+  if (const Declaration* shown = shown_result(in.result())) {
+    writes.push_back(result_write(*shown, in.result()));
+  }
+  std::erase_if(writes, [](const Write& write) { return write.place.hidden; });
+  return writes;
+}
+
+std::vector<Write> Places::arguments(uint32_t call) const {
+  std::vector<Write> writes;
+  const std::vector<Id>& parameters = module_.callee(call).parameters;
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    const Id argument = module_[call][4 + i];
+    const Id type = module_.type_of(parameters[i]);
+    if (module_.pointee(type) == 0 || runtime_.values.type(type) != kNone) {
+      Write write = result_write(declaration_of(parameters[i]), parameters[i]);
+      write.value = argument;
+      writes.push_back(std::move(write));
+      continue;
+    }
+    // The variable for an `out` parameter holds nothing yet.
+    const auto written = first_writes_.find(root_of(module_, argument));
+    const bool is_empty = storage_of(module_, argument) == StorageClass::Function &&
+                          (written == first_writes_.end() || written->second >= call);
+    const Place place = locate(parameters[i]);
+    if (!is_empty && is_local(place)) writes.push_back({place, 0, argument});
+  }
+  return writes;
+}
+
+std::vector<Write> Places::interface(const Runtime::Entry& entry, StorageClass storage) const {
+  const Stage stage = entry.point.stage;
+  std::vector<Write> writes;
+  for (const Id variable : entry.point.interface) {
+    const auto used = entry.behaviour.variables.find(variable);
+    if (used == entry.behaviour.variables.end() || storage_of(module_, variable) != storage)
+      continue;
+    const Place place = locate(variable);
+    const Instruction& type = module_.definition(place.type);
+    if (storage == StorageClass::Output && !is_local(place)) continue;
+    // A patch's arrays are declared longer than the patch, and gl_in has members that the stage
+    // before may not write. Their elements are recorded where they are read.
+    if (storage == StorageClass::Input && type.op() == Op::OpTypeArray &&
+        runs_per_primitive(stage) && (stage != Stage::Geometry || is_block(type[2]))) {
+      continue;
+    }
+    if (!is_block(place.type)) writes.push_back({place});
+    for (uint32_t member = 0; is_block(place.type) && member + 2 < type.size(); ++member) {
+      if (!used->second.contains(member) && !used->second.contains(spirv::Module::kWhole)) continue;
+      enter_member(writes.emplace_back(Write{place}).place, member);
+    }
+  }
+  return writes;
+}
+
+std::vector<Write> Places::initialised(const Runtime::Entry& entry) const {
+  std::vector<Write> writes;
+  for (const auto& [variable, members] : entry.behaviour.variables) {
+    if (module_.definition(variable).size() <= 4) continue;
+    std::ranges::move(whole_writes(variable), std::back_inserter(writes));
+  }
+  return writes;
+}
+
+}  // namespace shaderprobe

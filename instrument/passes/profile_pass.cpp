@@ -1,0 +1,206 @@
+#include "instrument/passes/profile_pass.h"
+
+#include "instrument/passes/call_tree.h"
+#include "instrument/passes/selection.h"
+#include "instrument/passes/stopwatch.h"
+
+namespace shaderprobe {
+namespace {
+
+using spirv::Bool;
+using spirv::Code;
+using spirv::Id;
+using spirv::Op;
+using spirv::Uint;
+
+/// Sums that each invocation keeps to itself, and adds to the buffer once, at its end.
+class Sums {
+ public:
+  Sums(Runtime& runtime, uint32_t count) : runtime_(runtime), count_(count) {
+    spirv::Editor& editor = runtime.editor;
+    const Id array = editor.new_type(Op::OpTypeArray, {editor.uint_type(), editor.constant(count)});
+    variable_ = editor.private_variable(array);
+  }
+
+  Id slot(Uint index) const {
+    spirv::Editor& editor = runtime_.editor;
+    return index.code->value(Op::OpAccessChain,
+                             editor.pointer_type(spv::StorageClass::Private, editor.uint_type()),
+                             {variable_, index.id});
+  }
+
+  void add(Uint index, Uint::Operand value) const { index.code->add_to(slot(index), value); }
+
+  Id define_finish() {
+    return runtime_.define_finish([&](Code& code) {
+      code.when(runtime_.matched(code), [&] {
+        // Neighbours share a shard, so that a GPU can merge their atomics.
+        const KeyOf<Uint> key = runtime_.key(code);
+        const Uint shard = ((key.x >> 5U) + (key.y >> 3U) * 5U + key.z) &
+                           runtime_.header(code, HEADER_FIELD(shard_mask));
+        const Uint first = runtime_.header(code, HEADER_FIELD(data)) + shard * (2 * count_);
+        for (uint32_t i = 0; i < count_; ++i) {
+          runtime_.buffer.add_wide(first + 2 * i, code.load_uint(slot(code.number(i))));
+        }
+      });
+    });
+  }
+
+ private:
+  Runtime& runtime_;
+  uint32_t count_;
+  Id variable_;
+};
+
+/// What the counting and the timing pass share.
+class ProfilePass {
+ public:
+  ProfilePass(const spirv::Module& module, const SourceMap& source, const ProbeOptions& probe)
+      : runtime_(module, source, probe),
+        places_(runtime_),
+        selection_(runtime_, places_),
+        plans_(plan_costs(runtime_)),
+        tree_(runtime_, plans_),
+        base_(runtime_.editor.private_variable(runtime_.editor.uint_type())) {
+    selection_.obey_profiling_switch();
+  }
+
+  ProfileModule count() {
+    Sums counters(runtime_, tree_.table().counters);
+    for (const FunctionPlan& plan : plans_) {
+      const Id base = pass_bases(plan, &CallTree::Base::counter, [&](Id own) {
+        for (const FunctionPlan::Run& run : plan.runs) {
+          Code code(runtime_.editor, run.position);
+          if (run.counts) counters.add(Uint{&code, own} + run.counter, 1U);
+        }
+      });
+      for (const auto& [block, branch] : plan.branches)
+        count_branch(counters, base, *block, branch);
+    }
+    const Id finish = counters.define_finish();
+    runtime_.finish_at_early_ends(finish);
+    runtime_.wrap_entries([&](Code& code, const Runtime::Entry& entry, const InvocationKey&) {
+      code.store(base_, tree_.base_of_entry(entry.point.function).counter);
+      selection_.test_inputs(code, entry);
+      Runtime::call_original(code, entry);
+      code.call(finish);
+    });
+    return result(tree_.table().counters, false);
+  }
+
+  ProfileModule time(const ClockOptions& clock) {
+    const auto count = static_cast<uint32_t>(kFirstRegionTimer + tree_.table().regions.size());
+    Sums timers(runtime_, count);
+    Stopwatch stopwatch(runtime_, clock, [&](Uint slot, Uint ticks) { timers.add(slot, ticks); });
+    for (const FunctionPlan& plan : plans_) {
+      pass_bases(plan, &CallTree::Base::region,
+                 [&](Id own) { time_function(stopwatch, plan, own); });
+    }
+    const Id finish = timers.define_finish();
+    runtime_.finish_at_early_ends(finish);
+    bool can_sample = true;
+    runtime_.wrap_entries([&](Code& code, const Runtime::Entry& entry, const InvocationKey& key) {
+      const uint32_t root = tree_.base_of_entry(entry.point.function).region;
+      code.store(base_, root);
+      const auto timed = [&] {
+        selection_.test_inputs(code, entry);
+        timers.add(code.number(kTimedInvocations), 1U);
+        stopwatch.start(code);
+        for (uint32_t i = 0; i < kEmptyProbes; ++i) stopwatch.probe(code.number(kEmptyProbeTicks));
+        Runtime::call_original(code, entry);
+        stopwatch.probe(code.number(kFirstRegionTimer + root),
+                        stopwatch.output_words(code, places_, entry));
+        code.call(finish);
+      };
+      can_sample &= may_split(entry);
+      if (!may_split(entry)) return timed();
+      // The driver inlines the shader twice and strips the second copy of its probes, so the
+      // invocations outside the sample run at full speed.
+      code.when(is_sampled(code, key), timed, [&] {
+        stopwatch.disable(code);
+        Runtime::call_original(code, entry);
+      });
+    });
+    return result(count, can_sample);
+  }
+
+ private:
+  /// Two copies are safe only if all lanes that work together take the same one.
+  static bool may_split(const Runtime::Entry& entry) {
+    if (has_workgroups(entry.point.stage)) return true;
+    return !entry.behaviour.shares_between_lanes && entry.point.stage != Stage::TessControl;
+  }
+
+  /// The multipliers make a low-discrepancy sequence: any interval of it covers the grid evenly,
+  /// and follows no pattern of the workload's.
+  Bool is_sampled(Code& code, const InvocationKey& key) {
+    const Uint hash =
+        key.patch[0] * 0xC13FA9A9U + key.patch[1] * 0x91E10DA5U + key.patch[2] * 0x9E3779B9U;
+    return hash + runtime_.header(code, HEADER_FIELD(sample_phase)) <=
+           runtime_.header(code, HEADER_FIELD(sample_limit));
+  }
+
+  /// Reads the function's base, has `probe` use it, and hands each callee its own.
+  Id pass_bases(const FunctionPlan& plan, uint32_t CallTree::Base::*field,
+                const std::function<void(Id)>& probe) {
+    const Id own = Code(runtime_.editor, plan.function->blocks[0].body).load_uint(base_).id;
+    probe(own);
+    for (const FunctionPlan::Crossing& call : plan.calls) {
+      Code code(runtime_.editor, call.position);
+      const Uint from = tree_.is_flat() ? code.number(0) : Uint{&code, own};
+      code.store(base_, from + tree_.base_of_call(call.position).*field);
+    }
+    return own;
+  }
+
+  void count_branch(const Sums& counters, Id base, const spirv::Block& block,
+                    const BranchCounter& branch) {
+    Code code(runtime_.editor, block.tail);
+    const Id selector = runtime_.module[block.terminator][1];
+    const Uint way = branch.taken != kNone ? code.select({&code, selector}, 1U, 0U)
+                                           : runtime_.values.index(code, selector);
+    if (branch.taken != kNone) counters.add(Uint{&code, base} + branch.taken, way);
+    if (branch.divergent == kNone) return;
+    runtime_.editor.require_version(0x10300);
+    runtime_.editor.require(spv::Capability::GroupNonUniformVote);
+    const Id scope = runtime_.editor.constant(spirv::word(spv::Scope::Subgroup));
+    const Bool agree = code.boolean(Op::OpGroupNonUniformAllEqual, {scope, way.id});
+    counters.add(Uint{&code, base} + branch.divergent, code.select(agree, 0U, 1U));
+  }
+
+  void time_function(Stopwatch& stopwatch, const FunctionPlan& plan, Id base) {
+    for (const auto& probes : {plan.crossings(std::identity()), plan.calls, plan.exits}) {
+      for (const FunctionPlan::Crossing& probe : probes) {
+        Code code(runtime_.editor, probe.position);
+        stopwatch.probe(Uint{&code, base} + (kFirstRegionTimer + probe.region),
+                        stopwatch.returned_words(code, probe.position));
+      }
+    }
+  }
+
+  ProfileModule result(uint32_t sums, bool can_sample) {
+    selection_.check_found();
+    return {runtime_.editor.finish(), tree_.table(), sums, can_sample};
+  }
+
+  Runtime runtime_;
+  Places places_;
+  ConditionProbes selection_;
+  std::vector<FunctionPlan> plans_;
+  CallTree tree_;
+  Id base_;
+};
+
+}  // namespace
+
+ProfileModule instrument_counts(const spirv::Module& module, const SourceMap& source,
+                                const ProbeOptions& probe) {
+  return ProfilePass(module, source, probe).count();
+}
+
+ProfileModule instrument_times(const spirv::Module& module, const SourceMap& source,
+                               const ProbeOptions& probe, const ClockOptions& clock) {
+  return ProfilePass(module, source, probe).time(clock);
+}
+
+}  // namespace shaderprobe

@@ -1,0 +1,399 @@
+#include "instrument/passes/trace_pass.h"
+
+#include <algorithm>
+
+#include "instrument/error.h"
+#include "instrument/passes/operation_names.h"
+#include "instrument/passes/selection.h"
+#include "instrument/passes/trace_recorder.h"
+#include "instrument/source/disassemble.h"
+#include "instrument/source/identifiers.h"
+
+namespace shaderprobe {
+namespace {
+
+using spirv::Block;
+using spirv::Bool;
+using spirv::Code;
+using spirv::Function;
+using spirv::Id;
+using spirv::Instruction;
+using spirv::Op;
+using spv::StorageClass;
+
+class TracePass {
+ public:
+  TracePass(Runtime& runtime, const TraceOptions& options)
+      : runtime_(runtime),
+        module_(runtime.module),
+        source_(runtime.source),
+        options_(options),
+        places_(runtime),
+        condition_(runtime, places_),
+        stream_(runtime),
+        recorder_(runtime, places_, stream_) {}
+
+  TraceModule run() {
+    note_interfaces();
+    for (const Function* function : runtime_.functions) {
+      for (const Block& block : function->blocks) {
+        if (options_.detail > Detail::Inputs) trace_block(*function, block);
+      }
+    }
+    if (options_.detail == Detail::Inputs) runtime_.finish_at_early_ends(stream_.finish());
+    runtime_.wrap_entries([&](Code& code, const Runtime::Entry& entry, const InvocationKey& key) {
+      wrap(code, entry, key);
+    });
+    condition_.check_found();
+    if (runtime_.options.marked && !has_enable_call_) {
+      throw InputError(
+          "the shader never calls dbg_EnableTraceRecording(bool); an optimiser may have removed "
+          "it");
+    }
+    return {runtime_.editor.finish(), recorder_.finish()};
+  }
+
+ private:
+  void note_interfaces() {
+    for (const Runtime::Entry& entry : runtime_.entries) {
+      for (const Write& input : places_.interface(entry, StorageClass::Input)) {
+        recorded_inputs_.insert(input.place.root);
+      }
+      if (entry.point.stage != Stage::Geometry) continue;
+      for (const Function* function : module_.reachable_from({entry.point.function})) {
+        geometry_entries_.emplace(function->id, &entry);
+      }
+    }
+  }
+
+  void wrap(Code& code, const Runtime::Entry& entry, const InvocationKey& key) {
+    const bool is_fragment = entry.point.stage == Stage::Fragment;
+    const Bool inside = runtime_.in_box(code);
+    const auto traced = [&] { run_traced(code, entry, key); };
+    // Pixels far from the selection run a copy of the shader that the driver strips of its probes.
+    // This is worth the longer compile only for shaders that run long.
+    if (is_fragment && entry.behaviour.has_loops && !entry.behaviour.shares_between_lanes) {
+      code.when(patch_touches_box(code, key), traced, [&] {
+        stream_.disable(code);
+        Runtime::call_original(code, entry);
+      });
+    } else {
+      traced();
+    }
+    if (is_fragment && options_.isolate) code.kill_if(!inside);
+  }
+
+  Bool patch_touches_box(Code& code, const InvocationKey& key) {
+    Bool touches = code.truth(true);
+    for (uint32_t axis = 0; axis < 2; ++axis) {
+      const auto edge = [&](uint32_t corner) {
+        return runtime_.header(code, HEADER_FIELD(box) + corner + axis) >> kPatchBits;
+      };
+      touches = touches & (edge(0) <= key.patch[axis]) & (key.patch[axis] <= edge(kKeyWords));
+    }
+    return touches;
+  }
+
+  void run_traced(Code& code, const Runtime::Entry& entry, const InvocationKey& key) {
+    const bool has_steps = options_.detail > Detail::Inputs;
+    stream_.begin(code, key);
+    condition_.test_inputs(code, entry);
+    recorder_.move_to(code, kNone);
+    force_recording(code);
+    add_interface(code, entry, StepKind::Input);
+    if (has_steps) add_initialised(code, entry);
+    if (has_steps) add_enter(*module_.function(entry.point.function));
+    recorder_.flush(code);
+    if (runtime_.options.marked) stream_.set_enabled(code.truth(false));
+
+    Runtime::call_original(code, entry);
+
+    force_recording(code);
+    if (has_steps && entry.point.stage != Stage::Geometry) {
+      add_interface(code, entry, StepKind::Output);
+    }
+    recorder_.flush(code);
+    code.call(stream_.finish());
+  }
+
+  void add_initialised(Code& code, const Runtime::Entry& entry) {
+    for (const Write& write : places_.initialised(entry)) {
+      // Constant tables would swamp the trace.
+      if (wants(write) && recorder_.is_tracked(write.place)) {
+        recorder_.add_write(code, StepKind::Value, write);
+      }
+    }
+  }
+
+  void add_interface(Code& code, const Runtime::Entry& entry, StepKind kind) {
+    const StorageClass storage =
+        kind == StepKind::Input ? StorageClass::Input : StorageClass::Output;
+    for (const Write& write : places_.interface(entry, storage)) {
+      if (Site* site = recorder_.add_write(code, kind, write))
+        describe_interface(*site, write.place);
+    }
+  }
+
+  void describe_interface(Site& site, const Place& place) const {
+    const Id block = module_.pointee(module_.type_of(place.root));
+    const auto decoration = [&](spv::Decoration which) {
+      const auto own =
+          place.member ? module_.decoration(block, which, *place.member) : std::nullopt;
+      return own || place.member.value_or(0) > 0 ? own : module_.decoration(place.root, which);
+    };
+    site.interface_location = decoration(spv::Decoration::Location);
+    if (const auto built_in = decoration(spv::Decoration::BuiltIn)) {
+      site.built_in = built_in_name(*built_in);
+    }
+  }
+
+  void add_enter(const Function& function) {
+    Site& site = recorder_.add(StepKind::Enter, runtime_.name_of(function));
+    site.scope = source_.function_scopes.at(function.id);
+    site.location = source_.scopes[site.scope].location;
+  }
+
+  void force_recording(Code& code) {
+    if (!runtime_.options.marked) return;
+    stream_.set_enabled(code.truth(true));
+    stream_.set_paused(code.truth(false));
+  }
+
+  void trace_block(const Function& function, const Block& block) {
+    Location line;
+    for (uint32_t position = block.first + 1; position <= block.terminator; ++position) {
+      const Instruction& in = module_[position];
+      const SourceMap::Place& place = source_.places[position];
+      if (module_.is_debug(in) && !source_.bindings.contains(position)) continue;
+      Code before(runtime_.editor, std::clamp(position, block.body, block.tail));
+      recorder_.move_to(before, position);
+      // A DebugValue of a constant may be all that an optimiser has left of a line.
+      if ((place.runs_line || is_bound_constant(position)) && place.location != line) {
+        recorder_.add(StepKind::Line);
+        line = place.location;
+      }
+      note_uses(position);
+      trace_before(before, function, position);
+      if (position >= block.tail) continue;
+      Code later(runtime_.editor, after(block, position));
+      trace_after(later, position);
+    }
+    Code tail(runtime_.editor, block.tail);
+    recorder_.flush(tail);
+  }
+
+  bool is_bound_constant(uint32_t position) const {
+    const auto bound = source_.bindings.find(position);
+    return bound != source_.bindings.end() && source_.places[position].has_own_line &&
+           module_.constant(bound->second.value);
+  }
+
+  /// Plain results that the line's text names, in decompiled or disassembled code.
+  void note_uses(uint32_t position) {
+    if (source_.source.origin <= SourceOrigin::Lines || options_.detail < Detail::Variables) return;
+    const Instruction& in = module_[position];
+    if (in.op() == Op::OpPhi) return;
+    for (const Id operand : in.from(in.type() != 0 ? 3 : 1)) {
+      const Declaration* shown = places_.shown_result(operand);
+      if (shown == nullptr) continue;
+      // The word may be a literal that only looks like the id.
+      const auto words = identifiers_in(source_.source.text(source_.places[position].location));
+      if (std::ranges::count(words, shown->name) == 0) continue;
+      recorder_.use({.variable = *shown, .variable_type = module_.type_of(operand)});
+    }
+  }
+
+  void trace_before(Code& code, const Function& function, uint32_t position) {
+    const Instruction& in = module_[position];
+    const Op op = in.op();
+    if (op == Op::OpFunctionCall && module_.function(in[3]) != nullptr) {
+      trace_call(code, position);
+    } else if (op == Op::OpBranchConditional || (op == Op::OpSwitch && in.size() > 3)) {
+      recorder_.add(StepKind::Branch, op == Op::OpSwitch ? "switch" : "condition");
+      const Id type = module_.type_of(in[1]);
+      if (type != 0) recorder_.add_value(code, in[1], type);
+    } else if (spirv::is_return(op)) {
+      trace_return(code, function, position);
+    } else if (spirv::ends_invocation(op)) {
+      trace_end(code, op);
+    } else if (op == Op::OpEmitVertex || op == Op::OpEmitStreamVertex) {
+      const auto entry = geometry_entries_.find(function.id);
+      if (geometry_entries_.count(function.id) == 1) {
+        add_interface(code, *entry->second, StepKind::Output);
+      }
+      recorder_.add(StepKind::Emit, "vertex");
+    } else if (op == Op::OpEndPrimitive || op == Op::OpEndStreamPrimitive) {
+      recorder_.add(StepKind::Emit, "primitive");
+    } else if (op == Op::OpReportIntersectionKHR) {
+      // It does not return if the any-hit shader ends the ray.
+      recorder_.flush(code);
+    }
+  }
+
+  void trace_return(Code& code, const Function& function, uint32_t position) {
+    const Instruction& in = module_[position];
+    const uint32_t scope = source_.function_scopes.at(function.id);
+    recorder_.move_to(code, position, scope);
+    recorder_.add(StepKind::Exit, runtime_.name_of(function)).scope = scope;
+    if (in.op() == Op::OpReturnValue && options_.detail >= Detail::Variables) {
+      recorder_.add_value(code, in[1], module_[function.first].type());
+    }
+  }
+
+  void trace_end(Code& code, Op op) {
+    if (runtime_.options.marked) recorder_.flush(code);
+    force_recording(code);
+    if (spirv::is_discard(op)) {
+      recorder_.add(StepKind::Discard, op == Op::OpDemoteToHelperInvocation ? "demote" : "discard");
+    } else {
+      recorder_.add(StepKind::End, opcode_name(op));
+    }
+    recorder_.flush(code);
+    code.call(stream_.finish());
+  }
+
+  /// The caller records the callee's start, as only it knows which arguments hold a value.
+  void trace_call(Code& code, uint32_t call) {
+    const Function& callee = module_.callee(call);
+    if (runtime_.is_switch(callee)) return trace_switch(code, call);
+    add_enter(callee);
+    for (const Write& argument : places_.arguments(call)) {
+      if (options_.detail < Detail::Variables) break;
+      if (Site* site = recorder_.add_write(code, StepKind::Value, argument)) {
+        site->is_argument = true;
+        site->scope = source_.function_scopes.at(callee.id);
+        site->location = source_.scopes[site->scope].location;
+      }
+    }
+    recorder_.flush(code);
+  }
+
+  void trace_switch(Code& code, uint32_t call) {
+    const std::string& name = runtime_.name_of(module_.callee(call));
+    if (!runtime_.options.marked || name == "dbg_EnableProfiling") return;
+    recorder_.flush(code);
+    const Bool argument = switch_argument(runtime_, code, call);
+    const Bool was_on = stream_.switched_on(code);
+    if (name == "dbg_PauseTraceRecording") {
+      stream_.set_paused(argument);
+    } else {
+      has_enable_call_ = true;
+      stream_.set_enabled(argument);
+      runtime_.set_matched(argument);
+    }
+    recorder_.add(StepKind::Resume);
+    stream_.write_if(stream_.switched_on(code) & !was_on, recorder_.take_tag());
+  }
+
+  /// Writes to outputs are always recorded: they tell which parts of the outputs are set.
+  bool wants(const Write& write) const {
+    return options_.detail >= Detail::Variables || write.place.storage == StorageClass::Output;
+  }
+
+  void trace_after(Code& code, uint32_t position) {
+    const Instruction& in = module_[position];
+    if (options_.detail >= Detail::Variables) trace_operation(code, in);
+    for (const Write& write : places_.writes_of(position)) {
+      if (!wants(write)) continue;
+      const bool is_local = places_.is_local(write.place);
+      const bool is_output = write.place.storage == StorageClass::Output;
+      const StepKind kind = is_local    ? StepKind::Value
+                            : is_output ? StepKind::Output
+                                        : StepKind::Store;
+      Site* site = recorder_.add_write(code, kind, write);
+      if (site != nullptr && kind == StepKind::Output) describe_interface(*site, write.place);
+    }
+  }
+
+  void trace_operation(Code& code, const Instruction& in) {
+    const Op op = in.op();
+    if (op == Op::OpLoad) return trace_load(code, in);
+    if (op == Op::OpTraceRayKHR) return trace_read(code, in[11], 0);
+    if (op == Op::OpExecuteCallableKHR) return trace_read(code, in[2], 0);
+    const std::string name = built_in_function(module_, in);
+    if (name.empty()) return;
+    if (spirv::is_atomic(op)) return trace_atomic(code, in, name);
+    if (op == Op::OpImageWrite) {
+      recorder_.add_at(code, StepKind::Store, resource_of(in[1]), name + "(", ")");
+      recorder_.add_value(code, in[3], module_.type_of(in[3]));
+      recorder_.add_operand(code, "coordinate", in[2]);
+    } else if (options_.detail < Detail::Everything) {
+      return;
+    } else if (reads_texture(op)) {
+      recorder_.add_at(code, StepKind::Read, resource_of(in[3]), name + "(", ")");
+      recorder_.add_value(code, in.result(), in.type());
+      recorder_.add_operand(code, "coordinate", in[4]);
+    } else {
+      recorder_.add(StepKind::Result, name);
+      recorder_.add_value(code, in.result(), in.type());
+    }
+  }
+
+  /// The variable that an image came from.
+  Place resource_of(Id image) const {
+    for (int step = 0; step < 16; ++step) {
+      const Instruction& in = module_.definition(image);
+      if (in.op() == Op::OpLoad) return places_.locate(in[3]);
+      if (in.op() != Op::OpSampledImage && in.op() != Op::OpImage && in.op() != Op::OpCopyObject)
+        break;
+      image = in[3];
+    }
+    return places_.locate(image);
+  }
+
+  void trace_atomic(Code& code, const Instruction& in, const std::string& name) {
+    const Id pointer = in[spirv::atomic_pointer(in)];
+    const Instruction& texel = module_.definition(pointer);
+    const bool is_image = texel.op() == Op::OpImageTexelPointer;
+    recorder_.add_at(code, StepKind::Atomic, places_.locate(is_image ? texel[3] : pointer),
+                     name + "(", ")");
+    if (in.op() == Op::OpAtomicStore) return recorder_.add_operand(code, "operand", in[4]);
+    recorder_.add_value(code, in.result(), in.type());
+    recorder_.add_operand(code, "operand", in[in.op() == Op::OpAtomicCompareExchange ? 7 : 6]);
+  }
+
+  void trace_load(Code& code, const Instruction& in) {
+    const Place place = places_.locate(in[3]);
+    if (place.hidden) return;
+    const bool is_known = places_.is_local(place) || recorded_inputs_.contains(place.root);
+    if (is_known && recorder_.is_tracked(place)) return recorder_.use(place);
+    if (place.storage == StorageClass::Input && !is_known) {
+      if (!recorder_.can_record(in.type(), place.name)) return;
+      describe_interface(recorder_.add_at(code, StepKind::Input, place), place);
+      return recorder_.add_value(code, in.result(), in.type());
+    }
+    trace_read(code, in[3], in.result());
+  }
+
+  /// Reads the pointer anew if there is no `value`.
+  void trace_read(Code& code, Id pointer, Id value) {
+    if (options_.detail < Detail::Everything) return;
+    const Place place = places_.locate(pointer);
+    if (place.storage == StorageClass::UniformConstant) return;
+    if (!recorder_.can_record(place.type, place.name)) return;
+    recorder_.add_at(code, StepKind::Read, place);
+    recorder_.add_value(code, places_.value_of(code, {place, value, pointer}), place.type);
+  }
+
+  Runtime& runtime_;
+  const spirv::Module& module_;
+  const SourceMap& source_;
+  const TraceOptions& options_;
+  Places places_;
+  ConditionProbes condition_;
+  TraceStream stream_;
+  TraceRecorder recorder_;
+  std::unordered_set<Id> recorded_inputs_;
+  std::multimap<Id, const Runtime::Entry*> geometry_entries_;
+  bool has_enable_call_ = false;
+};
+
+}  // namespace
+
+TraceModule instrument_trace(const spirv::Module& module, const SourceMap& source,
+                             const ProbeOptions& probe, const TraceOptions& options) {
+  Runtime runtime(module, source, probe);
+  return TracePass(runtime, options).run();
+}
+
+}  // namespace shaderprobe

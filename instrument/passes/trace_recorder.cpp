@@ -1,0 +1,215 @@
+#include "instrument/passes/trace_recorder.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace shaderprobe {
+
+using spirv::Code;
+using spirv::Id;
+using spirv::Op;
+
+namespace {
+
+/// Values wait in registers until their record is written, so records are kept short.
+constexpr size_t kRecordWords = 24;
+constexpr uint32_t kMaxValueWords = 1024;
+constexpr uint32_t kMaxWholeElements = 16;
+
+uint64_t low_bits(uint32_t count) {
+  return count >= 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1;
+}
+
+bool is_handle(Op type) {
+  return type == Op::OpTypeImage || type == Op::OpTypeSampler || type == Op::OpTypeSampledImage ||
+         type == Op::OpTypeAccelerationStructureKHR || type == Op::OpTypeRayQueryKHR ||
+         type == Op::OpTypePointer || type == Op::OpTypeVoid;
+}
+
+}  // namespace
+
+TraceRecorder::TraceRecorder(Runtime& runtime, const Places& places, TraceStream& stream)
+    : runtime_(runtime), places_(places), stream_(stream) {
+  table_.source = runtime.source.source;
+  table_.scopes = runtime.source.scopes;
+  table_.warnings = runtime.source.warnings;
+}
+
+void TraceRecorder::move_to(Code& code, uint32_t position, uint32_t scope) {
+  if (scope == kNone && position != kNone) scope = runtime_.source.places[position].scope;
+  const uint32_t frame = scope == kNone ? kNone : frame_of(table_.scopes, scope);
+  if (frame != frame_ || words_.size() >= kRecordWords) flush(code);
+  position_ = position;
+  frame_ = frame;
+}
+
+Site& TraceRecorder::add(StepKind kind, std::string name) {
+  if (pending_.site_count++ == 0) {
+    pending_.first_site = static_cast<uint32_t>(table_.sites.size());
+    pending_.frame = frame_;
+  }
+  Site& site = table_.sites.emplace_back();
+  site.kind = kind;
+  site.name = std::move(name);
+  site.instruction = position_;
+  site.offset = static_cast<uint32_t>(words_.size());
+  if (kind != StepKind::Line) site.uses = std::exchange(uses_, {});
+  if (position_ != kNone) {
+    site.location = runtime_.source.places[position_].location;
+    site.scope = runtime_.source.places[position_].scope;
+  }
+  return site;
+}
+
+bool TraceRecorder::can_record(Id type, const std::string& name) {
+  const uint32_t words = runtime_.values.words(type);
+  if (words != 0 && words <= kMaxValueWords) return true;
+  if (is_handle(runtime_.module.definition(type).op())) return false;
+  const std::string warning =
+      name + " is left out where it is " +
+      (words == 0 ? "used whole: its type cannot be recorded" : "copied whole: it is too large");
+  if (table_.warnings.size() < 32 && std::ranges::count(table_.warnings, warning) == 0) {
+    table_.warnings.push_back(warning);
+  }
+  return false;
+}
+
+void TraceRecorder::add_value(Code& code, Id value, Id type) {
+  if (!can_record(type, "the value of " + table_.sites.back().name)) return;
+  table_.sites.back().type = runtime_.values.type(type);
+  runtime_.values.flatten(code, value, type, words_);
+}
+
+void TraceRecorder::add_operand(Code& code, std::string name, Id value) {
+  const Id type = runtime_.module.type_of(value);
+  if (runtime_.values.words(type) - 1 >= kMaxValueWords) return;
+  table_.sites.back().operand_name = std::move(name);
+  table_.sites.back().operand_type = runtime_.values.type(type);
+  runtime_.values.flatten(code, value, type, words_);
+}
+
+Site& TraceRecorder::add_at(Code& code, StepKind kind, const Place& place,
+                            const std::string& prefix, const std::string& suffix) {
+  Site& site = add(kind, prefix + place.name + suffix);
+  for (const uint32_t at : place.index_at) site.index_at.push_back(prefix.size() + at);
+  for (const Id index : place.indices) words_.push_back(runtime_.values.index(code, index).id);
+  return site;
+}
+
+uint32_t TraceRecorder::variable_of(const Place& place) {
+  const auto [found, is_new] = variables_.try_emplace(
+      {place.root, place.variable.scope, place.variable.name}, table_.variables.size());
+  if (is_new) {
+    table_.variables.push_back({place.variable.name, runtime_.values.type(place.variable_type),
+                                place.variable.scope, place.storage == spv::StorageClass::Output});
+  }
+  return found->second;
+}
+
+bool TraceRecorder::is_tracked(const Place& place) {
+  const TypeId id = runtime_.values.type(place.variable_type);
+  if (id == kNone) return false;
+  const Type& type = runtime_.values.types()[id];
+  return type.words <= kMaxWholeWords && type.count <= kMaxWholeElements;
+}
+
+void TraceRecorder::use(const Place& place) {
+  const uint32_t variable = variable_of(place);
+  if (std::ranges::count(uses_, variable) == 0) uses_.push_back(variable);
+}
+
+void TraceRecorder::add_whole_variable(Code& code, StepKind kind, const Write& write) {
+  const Place& place = write.place;
+  const TypeTable& types = runtime_.values.types();
+  Part part{runtime_.values.type(place.variable_type)};
+  std::optional<spirv::Uint> shift;
+  for (const Id index : place.path) {
+    const Type& whole = types[part.type];
+    const std::optional<uint32_t> constant = runtime_.module.constant(index);
+    if (whole.is_scalar()) break;
+    if (!constant && whole.kind != TypeKind::Struct) {
+      const uint32_t stride = types[whole.element].words;
+      shift = runtime_.values.index(code, index) * stride + shift.value_or(code.number(0));
+    }
+    part = part_of(types, part, std::min(constant.value_or(0), types[part.type].part_count() - 1));
+  }
+  uint64_t written = low_bits(types[part.type].words) << part.offset;
+
+  // `v.xy = p` is a store for each component, and reads better as one step.
+  const uint32_t variable = variable_of(place);
+  if (pending_.site_count > 0 && !shift && !place.path.empty()) {
+    const Site& last = table_.sites.back();
+    if (last.kind == kind && last.variable == variable && !last.shifted &&
+        (last.written & written) == 0 &&
+        last.location == runtime_.source.places[position_].location) {
+      written |= last.written;
+      uses_.insert(uses_.begin(), last.uses.begin(), last.uses.end());
+      words_.resize(last.offset);
+      table_.sites.pop_back();
+      --pending_.site_count;
+    }
+  }
+  Site& site = add(kind, place.variable.name);
+  site.variable = variable;
+  site.is_whole = true;
+  site.written = kind == StepKind::Output ? 0 : written;
+  site.shifted = shift.has_value();
+  if (shift) words_.push_back(shift->id);
+  const Id value = place.path.empty() ? places_.value_of(code, write)
+                                      : code.value(Op::OpLoad, place.variable_type,
+                                                   {places_.variable_pointer(code, place)});
+  add_value(code, value, place.variable_type);
+}
+
+Site* TraceRecorder::add_write(Code& code, StepKind kind, const Write& write) {
+  const Place& place = write.place;
+  if (!can_record(place.type, place.name)) return nullptr;
+  const bool is_variable = kind == StepKind::Input || places_.is_local(place);
+  if (is_variable && is_tracked(place)) {
+    add_whole_variable(code, kind, write);
+  } else {
+    add_at(code, kind, place).variable = is_variable ? variable_of(place) : kNone;
+    add_value(code, places_.value_of(code, write), place.type);
+  }
+  return &table_.sites.back();
+}
+
+uint32_t TraceRecorder::take_tag() {
+  pending_.words = static_cast<uint32_t>(words_.size());
+  table_.records.push_back(std::exchange(pending_, {}));
+  words_.clear();
+  return static_cast<uint32_t>(table_.records.size());
+}
+
+void TraceRecorder::flush(Code& code) {
+  if (pending_.site_count == 0) return;
+  spirv::Words record = {0};
+  spirv::extend(record, words_);
+  record[0] = runtime_.editor.constant(take_tag());
+  stream_.write(code, record);
+}
+
+void TraceRecorder::add_scope_records() {
+  position_ = frame_ = kNone;
+  uses_.clear();
+  table_.scope_records.resize(table_.scopes.size(), kNone);
+  for (uint32_t index = 0; index < table_.scopes.size(); ++index) {
+    const Scope& scope = table_.scopes[index];
+    if (scope.kind == Scope::Kind::Block) continue;
+    table_.scope_records[index] = static_cast<uint32_t>(table_.records.size());
+    for (const StepKind kind : {StepKind::Enter, StepKind::Exit}) {
+      Site& site = add(kind, scope.name);
+      site.scope = index;
+      site.location = scope.location;
+      take_tag();
+    }
+  }
+}
+
+SiteTable TraceRecorder::finish() {
+  add_scope_records();
+  table_.types = runtime_.values.types();
+  return std::move(table_);
+}
+
+}  // namespace shaderprobe

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "instrument/passes/places.h"
+#include "instrument/passes/trace_stream.h"
+#include "instrument/trace/sites.h"
+
+namespace shaderprobe {
+
+/// Builds the site table, and gathers the values of neighbouring sites into records.
+class TraceRecorder {
+ public:
+  TraceRecorder(Runtime& runtime, const Places& places, TraceStream& stream);
+
+  /// The sites that follow belong to the instruction at `position`, or to the wrapper if kNone.
+  /// Writes the pending record to `code` first if it has to end here.
+  /// `scope` stands in for the instruction's own.
+  void move_to(spirv::Code& code, uint32_t position, uint32_t scope = kNone);
+
+  /// A site at the current instruction. It stays valid until the next one is added.
+  Site& add(StepKind kind, std::string name = {});
+  /// Gives the last site a value; `type` is the value's. Nothing happens if it cannot be recorded.
+  void add_value(spirv::Code& code, spirv::Id value, spirv::Id type);
+  void add_operand(spirv::Code& code, std::string name, spirv::Id value);
+  /// A site with the name of a place and its indices.
+  Site& add_at(spirv::Code& code, StepKind kind, const Place& place, const std::string& prefix = {},
+               const std::string& suffix = {});
+  /// A site with a variable's new value. Null if it cannot be recorded.
+  Site* add_write(spirv::Code& code, StepKind kind, const Write& write);
+
+  /// Notes that the next site's statement reads the place's variable.
+  void use(const Place& place);
+  /// Whether each write records the place's whole variable.
+  bool is_tracked(const Place& place);
+  bool can_record(spirv::Id type, const std::string& name);
+
+  void flush(spirv::Code& code);
+  /// Ends the pending record without writing it, and returns its tag.
+  uint32_t take_tag();
+  SiteTable finish();
+
+ private:
+  uint32_t variable_of(const Place& place);
+  void add_whole_variable(spirv::Code& code, StepKind kind, const Write& write);
+  void add_scope_records();
+
+  Runtime& runtime_;
+  const Places& places_;
+  TraceStream& stream_;
+  SiteTable table_;
+  std::map<std::tuple<spirv::Id, uint32_t, std::string>, uint32_t> variables_;
+
+  uint32_t position_ = kNone;
+  uint32_t frame_ = kNone;
+  Record pending_;
+  spirv::Words words_;
+  std::vector<uint32_t> uses_;
+};
+
+}  // namespace shaderprobe

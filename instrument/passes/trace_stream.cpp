@@ -1,0 +1,123 @@
+#include "instrument/passes/trace_stream.h"
+
+namespace shaderprobe {
+
+using spirv::Bool;
+using spirv::Code;
+using spirv::Id;
+using spirv::Op;
+using spirv::Uint;
+
+namespace {
+
+/// Longer records take several calls, as a function may have only 255 parameters.
+constexpr size_t kMaxCallWords = 96;
+
+constexpr uint32_t word_at(size_t byte_offset) {
+  return static_cast<uint32_t>(byte_offset / 4);
+}
+
+}  // namespace
+
+TraceStream::TraceStream(Runtime& runtime) : runtime_(runtime), buffer_(runtime.buffer) {
+  spirv::Editor& editor = runtime.editor;
+  for (Id* flag : {&tracing_, &enabled_, &paused_})
+    *flag = editor.private_variable(editor.bool_type());
+  for (Id* index : {&start_, &cursor_, &limit_})
+    *index = editor.private_variable(editor.uint_type());
+  finish_ = runtime.define_finish([&](Code& code) { end(code); });
+}
+
+Bool TraceStream::passes_filter(Code& code, const KeyOf<Uint>& key) {
+  const Uint filter = runtime_.header(code, HEADER_FIELD(filter));
+  const Bool unfiltered = filter.is(0U);
+  Bool passes = code.truth(true);
+  for (const Uint bit : filter_bits(key)) {
+    const Uint word = buffer_.load(code.select(unfiltered, 0U, filter + (bit >> 5U)));
+    passes = passes & ((word >> (bit & 31U)) & 1U).is(1U);
+  }
+  return unfiltered | passes;
+}
+
+void TraceStream::begin(Code& code, const InvocationKey& key) {
+  code.when(runtime_.in_box(code) & passes_filter(code, key.key), [&] {
+    const Uint counter = runtime_.header_index(code, HEADER_FIELD(traces_started));
+    const Uint number = buffer_.atomic(Op::OpAtomicIAdd, counter, 1U);
+    code.when(number < runtime_.header(code, HEADER_FIELD(max_traces)), [&] {
+      const Uint size = runtime_.header(code, HEADER_FIELD(trace_words));
+      const Uint start = runtime_.header(code, HEADER_FIELD(data)) + number * size;
+      for (uint32_t i = 0; i < kKeyWords; ++i) buffer_.store(start + i, key.key.words()[i]);
+      buffer_.store(start + word_at(offsetof(TraceHeader, depth)), key.depth);
+      if (!runtime_.needs_match())
+        buffer_.store(start + word_at(offsetof(TraceHeader, matched)), 1U);
+      code.store(start_, start);
+      code.store(cursor_, start + kTraceHeaderWords);
+      code.store(limit_, start + size);
+      code.store(tracing_, code.truth(true));
+    });
+  });
+}
+
+void TraceStream::disable(Code& code) {
+  code.store(tracing_, code.truth(false));
+  runtime_.disarm(code);
+}
+
+void TraceStream::end(Code& code) {
+  const Bool matched = runtime_.matched(code);
+  code.when(code.load_bool(tracing_), [&] {
+    const Uint start = code.load_uint(start_);
+    buffer_.store(start + word_at(offsetof(TraceHeader, needed_words)),
+                  code.load_uint(cursor_) - start);
+    buffer_.store(start + word_at(offsetof(TraceHeader, matched)), code.select(matched, 1U, 0U));
+  });
+  code.store(tracing_, code.truth(false));
+  code.when(matched, [&] {
+    const Uint counter = runtime_.header_index(code, HEADER_FIELD(matches));
+    const Uint number = buffer_.atomic(Op::OpAtomicIAdd, counter, 1U);
+    code.when(number < runtime_.header(code, HEADER_FIELD(max_matches)), [&] {
+      const Uint entry = runtime_.header(code, HEADER_FIELD(match_list)) + number * kKeyWords;
+      const std::array<Uint, kKeyWords> key = runtime_.key(code).words();
+      for (uint32_t i = 0; i < kKeyWords; ++i) buffer_.store(entry + i, key[i]);
+    });
+  });
+}
+
+Id TraceStream::writer(uint32_t count) {
+  Id& function = writers_[count];
+  if (function != 0) return function;
+  function =
+      define_function(runtime_.editor, count, [&](Code& code, const std::vector<Uint>& words) {
+        const Uint cursor = code.load_uint(cursor_);
+        Bool on = code.load_bool(tracing_);
+        Uint next = cursor + count;
+        if (runtime_.options.marked) {
+          on = on & switched_on(code);
+          next = code.select(on, next, cursor);
+        }
+        code.when(on & (next <= code.load_uint(limit_)), [&] {
+          for (uint32_t i = 0; i < count; ++i) buffer_.store(cursor + i, words[i]);
+        });
+        code.store(cursor_, next);
+      });
+  return function;
+}
+
+void TraceStream::write(Code& code, const spirv::Words& words) {
+  for (size_t first = 0; first < words.size(); first += kMaxCallWords) {
+    const auto part =
+        std::span(words).subspan(first, std::min(kMaxCallWords, words.size() - first));
+    code.call(writer(static_cast<uint32_t>(part.size())), {part.begin(), part.end()});
+  }
+}
+
+void TraceStream::write_if(Bool condition, uint32_t tag) {
+  if (conditional_writer_ == 0) {
+    conditional_writer_ = define_function(runtime_.editor, 1, [&](Code& code, const auto& in) {
+      code.when(in[0].is_not(0U), [&] { write(code, {in[0].id}); });
+    });
+  }
+  condition.code->call(conditional_writer_, {condition.code->select(condition, tag, 0U).id});
+}
+
+}  // namespace shaderprobe

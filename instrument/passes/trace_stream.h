@@ -1,0 +1,45 @@
+#pragma once
+
+#include "instrument/passes/runtime.h"
+
+namespace shaderprobe {
+
+/// The shader's side of a trace: claims room for the invocation, and appends records to it.
+///
+/// An invocation takes its room with one atomic and then only stores, so steps are in order and
+/// need no owner's tag. Past the end of the room it goes on counting, for the size of a rerun.
+class TraceStream {
+ public:
+  explicit TraceStream(Runtime& runtime);
+
+  /// For the wrapper.
+  void begin(spirv::Code& code, const InvocationKey& key);
+  /// For the wrapper: lets the driver drop all probes from the code that follows.
+  void disable(spirv::Code& code);
+  void write(spirv::Code& code, const spirv::Words& words);
+  /// The function that ends the trace.
+  spirv::Id finish() const { return finish_; }
+
+  /// With `marked`, the shader's switches decide what is written.
+  void set_enabled(spirv::Bool enabled) { enabled.code->store(enabled_, enabled); }
+  void set_paused(spirv::Bool paused) { paused.code->store(paused_, paused); }
+  spirv::Bool switched_on(spirv::Code& code) {
+    return code.load_bool(enabled_) & !code.load_bool(paused_);
+  }
+  /// Writes a record that is only a tag, if `condition` holds.
+  void write_if(spirv::Bool condition, uint32_t tag);
+
+ private:
+  spirv::Bool passes_filter(spirv::Code& code, const KeyOf<spirv::Uint>& key);
+  spirv::Id writer(uint32_t count);
+  void end(spirv::Code& code);
+
+  Runtime& runtime_;
+  RecordBuffer& buffer_;
+  spirv::Id tracing_, enabled_, paused_, start_, cursor_, limit_;
+  spirv::Id finish_;
+  spirv::Id conditional_writer_ = 0;
+  std::map<uint32_t, spirv::Id> writers_;
+};
+
+}  // namespace shaderprobe

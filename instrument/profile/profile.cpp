@@ -1,0 +1,190 @@
+#include "instrument/profile/profile.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+
+namespace shaderprobe {
+namespace {
+
+double weight_of(const Cost& cost) {
+  for (const Ticks& ticks : cost.ticks) {
+    if (ticks.measured()) return ticks.mean();
+  }
+  return static_cast<double>(cost.instructions);
+}
+
+void merge(ProfileNode& into, const ProfileNode& node) {
+  into.calls += node.calls;
+  into.iterations += node.iterations;
+  into.self += node.self;
+  into.total += node.total;
+}
+
+/// Merges the nodes that stand for the same function, or for the same loop or branch.
+std::vector<ProfileNode> flatten(std::vector<ProfileNode> tree, bool functions) {
+  for (size_t index = tree.size(); functions && index-- > 0;) {
+    if (!tree[index].is_function()) tree[tree[index].parent].self += tree[index].self;
+  }
+  std::vector<ProfileNode> flat;
+  std::map<std::pair<std::string, Location>, size_t> places;
+  for (ProfileNode& node : tree) {
+    if (node.is_function() != functions) continue;
+    node.parent = kNone;
+    const auto [place, is_new] = places.try_emplace({node.name, node.location}, flat.size());
+    if (is_new) {
+      flat.push_back(std::move(node));
+    } else {
+      merge(flat[place->second], node);
+    }
+  }
+  std::ranges::stable_sort(flat, std::greater(),
+                           [](const ProfileNode& node) { return weight_of(node.total); });
+  return flat;
+}
+
+}  // namespace
+
+double Ticks::mean() const {
+  if (repeats.empty()) return 0;
+  return std::reduce(repeats.begin(), repeats.end()) / static_cast<double>(repeats.size());
+}
+
+double Ticks::spread() const {
+  const double middle = mean();
+  if (repeats.size() < 2 || middle <= 0) return 0;
+  double squares = 0;
+  for (const double repeat : repeats) squares += (repeat - middle) * (repeat - middle);
+  return std::sqrt(squares / static_cast<double>(repeats.size() - 1)) / middle;
+}
+
+Ticks& Ticks::operator+=(const Ticks& other) {
+  repeats.resize(std::max(repeats.size(), other.repeats.size()));
+  for (size_t i = 0; i < other.repeats.size(); ++i) repeats[i] += other.repeats[i];
+  return *this;
+}
+
+Cost& Cost::operator+=(const Cost& other) {
+  instructions += other.instructions;
+  for (size_t clock = 0; clock < ticks.size(); ++clock) ticks[clock] += other.ticks[clock];
+  return *this;
+}
+
+ProfileBuilder::ProfileBuilder(Stage stage, const ProfileTable& table,
+                               std::vector<uint64_t> counters)
+    : stage_(stage), table_(table), counters_(std::move(counters)) {
+  counters_.resize(table.counters);
+  for (const Region& region : table.regions) costs_.push_back({sum(region.instructions)});
+}
+
+uint64_t ProfileBuilder::sum(const Terms& terms) const {
+  uint64_t total = 0;
+  for (const Term& term : terms)
+    total += counters_[term.counter] * static_cast<uint64_t>(term.weight);
+  return total;
+}
+
+uint64_t ProfileBuilder::invocations() const {
+  uint64_t total = 0;
+  for (const Region& region : table_.regions) {
+    if (region.parent == kNone) total += sum(region.entries);
+  }
+  return total;
+}
+
+std::optional<double> ProfileBuilder::add_times(Clock clock, std::span<const uint64_t> timers) {
+  if (timers.size() != kFirstRegionTimer + costs_.size() || timers[kTimedInvocations] == 0) {
+    return std::nullopt;
+  }
+  const auto timed = static_cast<double>(timers[kTimedInvocations]);
+  const double scale = static_cast<double>(invocations()) / timed;
+  const double probe = static_cast<double>(timers[kEmptyProbeTicks]) / (timed * kEmptyProbes);
+  for (size_t region = 0; region < costs_.size(); ++region) {
+    const double raw = static_cast<double>(timers[kFirstRegionTimer + region]) * scale;
+    const double probes = probe * static_cast<double>(sum(table_.regions[region].clock_reads));
+    costs_[region].ticks[static_cast<size_t>(clock)].repeats.push_back(std::max(raw - probes, 0.0));
+  }
+  return probe;
+}
+
+std::vector<ProfileNode> ProfileBuilder::tree() const {
+  std::vector<ProfileNode> nodes;
+  std::vector<uint32_t> node_of(table_.regions.size(), kNone);
+  std::map<std::tuple<uint32_t, std::string, Location>, uint32_t> places;
+  std::vector<bool> ran(table_.regions.size());
+  for (size_t index = ran.size(); index-- > 0;) {
+    const Region& region = table_.regions[index];
+    ran[index] = ran[index] || costs_[index].instructions > 0;
+    if (ran[index] && region.parent != kNone) ran[region.parent] = true;
+  }
+  for (size_t index = 0; index < table_.regions.size(); ++index) {
+    const Region& region = table_.regions[index];
+    if (!ran[index]) continue;
+    const uint32_t parent = region.parent == kNone ? kNone : node_of[region.parent];
+    const auto [place, is_new] =
+        places.try_emplace({parent, region.name, region.location}, nodes.size());
+    if (is_new) {
+      nodes.push_back({region.kind, region.name, region.location, parent,
+                       region.is_function() ? region.name : nodes[parent].function});
+    }
+    node_of[index] = place->second;
+    merge(nodes[place->second], {.calls = sum(region.entries),
+                                 .iterations = sum(region.iterations),
+                                 .self = costs_[index],
+                                 .total = costs_[index]});
+  }
+  for (size_t index = nodes.size(); index-- > 0;) {
+    if (nodes[index].parent != kNone) nodes[nodes[index].parent].total += nodes[index].total;
+  }
+  return nodes;
+}
+
+/// A line that spans several blocks, as the head of a for loop does, counts as its busiest one.
+std::vector<LineHits> ProfileBuilder::lines() const {
+  std::map<std::pair<Location, uint32_t>, uint64_t> copies;
+  for (const LineCounter& line : table_.lines) {
+    uint64_t& hits = copies[{line.location, line.copy}];
+    hits = std::max(hits, counters_[line.counter]);
+  }
+  std::vector<LineHits> result;
+  for (const auto& [key, hits] : copies) {
+    if (result.empty() || result.back().location != key.first) result.push_back({key.first});
+    result.back().hits += hits;
+  }
+  return result;
+}
+
+std::vector<BranchCounts> ProfileBuilder::branches() const {
+  std::map<std::pair<Location, uint32_t>, BranchCounts> merged;
+  for (const BranchCounter& branch : table_.branches) {
+    BranchCounts& counts = merged[{branch.location, branch.instruction}];
+    counts.location = branch.location;
+    counts.hits += counters_[branch.counter];
+    if (branch.taken != kNone) counts.taken = counts.taken.value_or(0) + counters_[branch.taken];
+    if (branch.divergent != kNone) {
+      counts.divergent = counts.divergent.value_or(0) + counters_[branch.divergent];
+    }
+  }
+  std::vector<BranchCounts> result;
+  for (const auto& [key, counts] : merged) {
+    if (counts.hits > 0) result.push_back(counts);
+  }
+  return result;
+}
+
+ShaderProfile ProfileBuilder::finish() const {
+  const std::vector<ProfileNode> nodes = tree();
+  return {stage_,  table_.source, invocations(), nodes, flatten(nodes, true), flatten(nodes, false),
+          lines(), branches()};
+}
+
+std::vector<uint64_t> sum_shards(std::span<const uint32_t> words, uint32_t sums) {
+  std::vector<uint64_t> totals(sums);
+  for (size_t index = 0; sums != 0 && index < words.size() / 2; ++index) {
+    totals[index % sums] += uint64_t{words[2 * index + 1]} << 32 | words[2 * index];
+  }
+  return totals;
+}
+
+}  // namespace shaderprobe

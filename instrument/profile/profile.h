@@ -1,0 +1,102 @@
+#pragma once
+
+#include <span>
+
+#include "instrument/passes/options.h"
+#include "instrument/profile/table.h"
+
+namespace shaderprobe {
+
+/// Ticks summed over all invocations, as estimated by each repeat of a timing replay.
+struct Ticks {
+  std::vector<double> repeats;
+
+  bool measured() const { return !repeats.empty(); }
+  double mean() const;
+  /// The standard deviation of the repeats, as a share of their mean.
+  double spread() const;
+  Ticks& operator+=(const Ticks& other);
+};
+
+struct Cost {
+  uint64_t instructions = 0;
+  std::array<Ticks, 2> ticks;  ///< By Clock.
+
+  const Ticks& on(Clock clock) const { return ticks[static_cast<size_t>(clock)]; }
+  Cost& operator+=(const Cost& other);
+};
+
+struct ProfileNode {
+  Region::Kind kind = Region::Kind::Function;
+  std::string name;
+  Location location;
+  uint32_t parent = kNone;
+  /// For a loop or a branch, the function that holds it.
+  std::string function;
+  uint64_t calls = 0;
+  uint64_t iterations = 0;  ///< Passes that went back to a loop's start.
+  Cost self;
+  Cost total;
+
+  bool is_function() const {
+    return kind == Region::Kind::Function || kind == Region::Kind::Inlined;
+  }
+};
+
+struct LineHits {
+  Location location;
+  uint64_t hits = 0;
+};
+
+struct BranchCounts {
+  Location location;
+  uint64_t hits = 0;
+  std::optional<uint64_t> taken;
+  /// The hits at which the invocation's subgroup did not all go one way.
+  std::optional<uint64_t> divergent;
+};
+
+struct ShaderProfile {
+  Stage stage = Stage::Fragment;
+  Source source;
+  uint64_t invocations = 0;
+  /// What ran, parents first. Calls of one function from one place in the tree are one node.
+  std::vector<ProfileNode> tree;
+  /// Each function once, costliest first. Its own cost includes that of its loops and branches.
+  std::vector<ProfileNode> functions;
+  /// Each loop and branch once, costliest first.
+  std::vector<ProfileNode> regions;
+  std::vector<LineHits> lines;
+  std::vector<BranchCounts> branches;
+};
+
+/// Gathers the sums of one shader's replays.
+class ProfileBuilder {
+ public:
+  /// `table` must outlive the builder.
+  ProfileBuilder(Stage stage, const ProfileTable& table, std::vector<uint64_t> counters);
+
+  uint64_t invocations() const;
+
+  /// Adds one repeat: scales its sample up to all invocations, and takes off the probes' own cost.
+  /// Returns that cost for one probe, or nothing if no invocation was timed.
+  std::optional<double> add_times(Clock clock, std::span<const uint64_t> timers);
+
+  ShaderProfile finish() const;
+
+ private:
+  uint64_t sum(const Terms& terms) const;
+  std::vector<ProfileNode> tree() const;
+  std::vector<LineHits> lines() const;
+  std::vector<BranchCounts> branches() const;
+
+  Stage stage_;
+  const ProfileTable& table_;
+  std::vector<uint64_t> counters_;
+  std::vector<Cost> costs_;  ///< By region.
+};
+
+/// Adds up the shards that a profile's probes wrote, `sums` 64-bit values each.
+std::vector<uint64_t> sum_shards(std::span<const uint32_t> words, uint32_t sums);
+
+}  // namespace shaderprobe

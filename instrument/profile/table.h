@@ -1,0 +1,65 @@
+#pragma once
+
+#include "instrument/source/source.h"
+
+namespace shaderprobe {
+
+/// A sum of counters, each times its weight.
+struct Term {
+  uint32_t counter;
+  int64_t weight = 1;
+};
+using Terms = std::vector<Term>;
+
+/// A stretch of code that has a cost of its own.
+struct Region {
+  enum class Kind : uint8_t { Function, Inlined, Loop, Branch };
+
+  Kind kind = Kind::Function;
+  std::string name;
+  Location location;
+  uint32_t parent = kNone;  ///< Comes earlier in the table.
+  Terms entries;
+  Terms iterations;
+  Terms instructions;  ///< Its own, without its children's.
+  Terms clock_reads;   ///< The probes whose cost falls into its own time.
+
+  bool is_function() const { return kind == Kind::Function || kind == Kind::Inlined; }
+};
+inline constexpr std::array<std::string_view, 4> kRegionKindNames = {"function", "inlined", "loop",
+                                                                     "branch"};
+
+struct LineCounter {
+  Location location;
+  /// Tells the copies of a line apart: one for each call path and each inlined call.
+  uint32_t copy;
+  uint32_t counter;
+};
+
+struct BranchCounter {
+  Location location;
+  uint32_t instruction;
+  uint32_t counter;
+  uint32_t taken = kNone;      ///< None for a switch.
+  uint32_t divergent = kNone;  ///< None without subgroup votes.
+};
+
+/// What it takes to read one shader's counters and timers. Shaders have no recursion, so the call
+/// tree is known before they run: `regions` has a function once for each way to call it.
+struct ProfileTable {
+  Source source;
+  std::vector<Region> regions;
+  std::vector<LineCounter> lines;
+  std::vector<BranchCounter> branches;
+  uint32_t counters = 0;
+  std::vector<std::string> warnings;
+};
+
+/// The sums of a timing replay: these, then one for each region.
+inline constexpr uint32_t kTimedInvocations = 0;
+inline constexpr uint32_t kEmptyProbeTicks = 1;
+inline constexpr uint32_t kFirstRegionTimer = 2;
+/// Each timed invocation measures this many probes with nothing between them.
+inline constexpr uint32_t kEmptyProbes = 4;
+
+}  // namespace shaderprobe

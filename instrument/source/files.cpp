@@ -1,0 +1,119 @@
+#include "instrument/source/files.h"
+
+#include <algorithm>
+#include <fstream>
+#include <sstream>
+
+namespace shaderprobe {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Lines past this keep their numbers but lose their text, which bounds the table's memory.
+constexpr uint64_t kMaxLine = 1'000'000;
+
+struct LineDirective {
+  uint64_t line;
+  std::optional<std::string> file;
+};
+
+std::optional<LineDirective> parse_directive(const std::string& text) {
+  const size_t hash = text.find_first_not_of(" \t");
+  if (hash == std::string::npos || text[hash] != '#') return std::nullopt;
+  std::istringstream in(text.substr(hash + 1));
+  std::string keyword;
+  LineDirective directive{};
+  if (!(in >> keyword >> directive.line) || keyword != "line") return std::nullopt;
+  char quote = 0;
+  std::string file;
+  if (in >> quote && quote == '"' && std::getline(in, file, '"')) directive.file = file;
+  return directive;
+}
+
+bool ends_in_comment(std::string_view line, bool in_comment) {
+  for (size_t at = 0; at + 1 < line.size(); ++at) {
+    const std::string_view pair = line.substr(at, 2);
+    if (!in_comment && pair == "//") break;
+    if (pair == (in_comment ? "*/" : "/*")) {
+      in_comment = !in_comment;
+      ++at;
+    }
+  }
+  return in_comment;
+}
+
+/// Tries ever shorter tails of the recorded path, which comes from someone else's machine. A name
+/// from a capture never leads out of the folders that the user gave.
+std::optional<std::string> find_text(std::string name, const std::vector<fs::path>& directories) {
+  std::ranges::replace(name, '\\', '/');
+  std::vector<fs::path> tails;
+  const fs::path recorded = fs::path(name).relative_path();
+  for (auto part = recorded.end(); part != recorded.begin() && *--part != "..";) {
+    tails.insert(tails.begin(), tails.empty() ? *part : *part / tails[0]);
+  }
+  for (const fs::path& tail : tails) {
+    for (const fs::path& directory : directories) {
+      std::error_code ignored;
+      if (!fs::is_regular_file(directory / tail, ignored)) continue;
+      std::ostringstream text;
+      text << std::ifstream(directory / tail, std::ios::binary).rdbuf();
+      return text.str();
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<std::string> split_lines(std::string_view text) {
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  std::vector<std::string> lines;
+  while (!text.empty()) {
+    const size_t end = std::min(text.find_first_of("\r\n"), text.size());
+    lines.emplace_back(text.substr(0, end));
+    text.remove_prefix(end);
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(1, text.size()));
+  }
+  return lines;
+}
+
+uint32_t FileTable::index_of(const std::string& name) {
+  const auto [found, is_new] = indices_.try_emplace(name, static_cast<uint32_t>(files_.size()));
+  if (is_new) files_.push_back({name});
+  return found->second;
+}
+
+void FileTable::place_lines(const std::string& name, std::string_view text) {
+  // For SPIR-V 1.0, glslang puts its options and a `#line 1` in front of the file.
+  if (text.starts_with("// OpModuleProcessed")) {
+    constexpr std::string_view kStart = "#line 1\n";
+    if (const size_t at = text.find(kStart); at != std::string_view::npos) {
+      text.remove_prefix(at + kStart.size());
+    }
+  }
+  auto file = indices_.find(name);
+  uint64_t number = 1;
+  bool in_comment = false;
+  for (std::string& line : split_lines(text)) {
+    const auto directive = in_comment ? std::nullopt : parse_directive(line);
+    in_comment = ends_in_comment(line, in_comment);
+    if (file != indices_.end() && number - 1 < kMaxLine) {
+      std::vector<std::string>& lines = files_[file->second].lines;
+      lines.resize(std::max<size_t>(lines.size(), number));
+      if (!directive || lines[number - 1].empty()) lines[number - 1] = std::move(line);
+    }
+    number = directive ? directive->line : number + 1;
+    if (directive && directive->file) file = indices_.find(*directive->file);
+  }
+}
+
+std::vector<SourceFile> FileTable::finish(const std::vector<fs::path>& directories) {
+  for (const auto& [name, text] : texts_) place_lines(name, text);
+  for (const SourceFile& file : files_) {
+    if (!file.lines.empty()) continue;
+    if (const auto text = find_text(file.name, directories)) place_lines(file.name, *text);
+  }
+  return std::move(files_);
+}
+
+}  // namespace shaderprobe

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+
+#include "instrument/source/source.h"
+
+namespace shaderprobe {
+
+/// Splits at LF, CRLF or CR, and drops a byte-order mark.
+std::vector<std::string> split_lines(std::string_view text);
+
+/// Builds the table of files that a module's line information refers to.
+class FileTable {
+ public:
+  /// The index of the file called `name`, which is added if it is new.
+  uint32_t index_of(const std::string& name);
+
+  /// Text that the module holds under `name`. It may come in pieces.
+  void add_text(const std::string& name, std::string_view text) { texts_[name] += text; }
+
+  /// Puts each line where its `#line` directives say, and looks in `directories` for the rest.
+  std::vector<SourceFile> finish(const std::vector<std::filesystem::path>& directories);
+
+ private:
+  void place_lines(const std::string& name, std::string_view text);
+
+  std::vector<SourceFile> files_;
+  std::map<std::string, uint32_t> indices_;
+  std::map<std::string, std::string> texts_;
+};
+
+}  // namespace shaderprobe

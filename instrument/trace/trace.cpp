@@ -1,0 +1,86 @@
+#include "instrument/trace/trace.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+namespace shaderprobe {
+namespace {
+
+/// Keeps the last step of each name, in the order in which the names first came.
+class LatestSteps {
+ public:
+  void add(const Step& step) {
+    const Value value = step.value();
+    if (!value.unset.empty() && std::ranges::count(value.unset, false) == 0) return;
+    const auto [found, is_new] = places_.try_emplace(step.name(), steps_.size());
+    if (is_new) steps_.push_back(step);
+    steps_[found->second] = step;
+  }
+
+  std::vector<Step> take() {
+    places_.clear();
+    return std::exchange(steps_, {});
+  }
+
+ private:
+  std::vector<Step> steps_;
+  std::map<std::string, size_t> places_;
+};
+
+std::vector<Step> latest_of_kind(const Invocation& invocation, StepKind kind) {
+  LatestSteps latest;
+  invocation.steps.for_each([&](uint32_t, const Step& step) {
+    if (step.kind() == kind) latest.add(step);
+  });
+  return latest.take();
+}
+
+}  // namespace
+
+std::string describe(const Invocation& invocation) {
+  const Key& key = invocation.key;
+  const Stage stage = invocation.stage;
+  std::string text(name_of(stage));
+  if (has_threads(stage)) return text + fmt::format(" thread {},{},{}", key.x, key.y, key.z);
+  if (stage == Stage::Vertex) {
+    text += fmt::format(" {}, instance {}", key.x, key.y);
+  } else if (stage == Stage::Fragment) {
+    text += fmt::format(" at pixel {},{}", key.x, key.y);
+    if (invocation.has_primitive) text += fmt::format(", primitive {}", key.primitive);
+    if (invocation.has_sample) text += fmt::format(", sample {}", key.sample);
+  } else if (stage == Stage::TessEval) {
+    text += fmt::format(" of primitive {} at {:.3g},{:.3g}", key.primitive,
+                        (key.sample & 0xFFFF) / 65535.0, (key.sample >> 16) / 65535.0);
+  } else {
+    text += fmt::format(" of primitive {}, invocation {}", key.primitive, key.sample);
+  }
+  if (invocation.has_layer) text += fmt::format(", layer {}", key.z);
+  return text;
+}
+
+std::vector<Step> inputs_of(const Invocation& invocation) {
+  return latest_of_kind(invocation, StepKind::Input);
+}
+
+std::vector<Step> outputs_of(const Invocation& invocation) {
+  if (invocation.stage != Stage::Geometry) return latest_of_kind(invocation, StepKind::Output);
+  std::vector<std::vector<Step>> vertices = vertices_of(invocation);
+  return vertices.empty() ? std::vector<Step>() : std::move(vertices.back());
+}
+
+std::vector<std::vector<Step>> vertices_of(const Invocation& invocation) {
+  std::vector<std::vector<Step>> vertices;
+  LatestSteps latest;
+  invocation.steps.for_each([&](uint32_t, const Step& step) {
+    if (step.kind() == StepKind::Output) latest.add(step);
+    if (step.kind() == StepKind::Emit && step.site().name == "vertex") {
+      vertices.push_back(latest.take());
+    }
+  });
+  return vertices;
+}
+
+}  // namespace shaderprobe
