@@ -1,2 +1,3 @@
 add_subdirectory(hook)
 add_subdirectory(trigger)
+add_subdirectory(layer)

@@ -1,0 +1,102 @@
+#pragma once
+
+// The binary form of control messages. Both ends come from one build and run on one machine, so
+// plain structs are copied as they are. Other structs list their members in `fields()`.
+
+#include <cstring>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace shaderprobe::layer {
+
+template <class T>
+concept Plain = std::is_trivially_copyable_v<T>;
+
+template <class T>
+concept Sequence = requires(T sequence) {
+  sequence.resize(0);
+};
+
+class Encoder {
+ public:
+  template <class T>
+  Encoder& operator<<(const T& value) {
+    if constexpr (Plain<T>) {
+      put(&value, sizeof value);
+    } else if constexpr (Sequence<T>) {
+      *this << uint64_t{value.size()};
+      if constexpr (Plain<typename T::value_type>) {
+        put(value.data(), value.size() * sizeof(typename T::value_type));
+      } else {
+        for (const auto& item : value) *this << item;
+      }
+    } else {
+      std::apply([this](auto&... field) { (*this << ... << field); },
+                 const_cast<T&>(value).fields());
+    }
+    return *this;
+  }
+
+  const std::vector<std::byte>& bytes() const { return bytes_; }
+
+ private:
+  void put(const void* data, size_t size) {
+    const size_t end = bytes_.size();
+    bytes_.resize(end + size);
+    if (size != 0) std::memcpy(bytes_.data() + end, data, size);
+  }
+
+  std::vector<std::byte> bytes_;
+};
+
+class Decoder {
+ public:
+  explicit Decoder(std::span<const std::byte> bytes) : bytes_(bytes) {}
+
+  /// Throws std::length_error if the message is cut short.
+  template <class T>
+  Decoder& operator>>(T& value) {
+    if constexpr (Plain<T>) {
+      take(&value, sizeof value);
+    } else if constexpr (Sequence<T>) {
+      using Item = typename T::value_type;
+      const auto count = read<uint64_t>();
+      need(count <= bytes_.size() / (Plain<Item> ? sizeof(Item) : sizeof count));
+      value.resize(count);
+      if constexpr (Plain<Item>) {
+        take(value.data(), count * sizeof(Item));
+      } else {
+        for (auto& item : value) *this >> item;
+      }
+    } else {
+      std::apply([this](auto&... field) { (*this >> ... >> field); }, value.fields());
+    }
+    return *this;
+  }
+
+  template <class T>
+  T read() {
+    T value{};
+    *this >> value;
+    return value;
+  }
+
+ private:
+  static void need(bool enough) {
+    if (!enough)
+      throw std::length_error("a message between the session and the layer is cut short");
+  }
+
+  void take(void* data, size_t size) {
+    need(size <= bytes_.size());
+    if (size != 0) std::memcpy(data, bytes_.data(), size);
+    bytes_ = bytes_.subspan(size);
+  }
+
+  std::span<const std::byte> bytes_;
+};
+
+}  // namespace shaderprobe::layer

@@ -1,0 +1,211 @@
+#pragma once
+
+// How the session talks to the layer that runs beneath RenderDoc, in the worker's process.
+//
+// A request is a Call and its argument, encoded at the start of a file that both processes hold.
+// The worker passes that file to shaderprobe_layer_call. The reply takes the request's place: an
+// error message, and, if that is empty, the result.
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "instrument/stage.h"
+
+/// Returns the size of the reply, or -1 if the file cannot be used.
+extern "C" __attribute__((visibility("default"))) int64_t shaderprobe_layer_call(int file,
+                                                                                 uint64_t size);
+
+namespace shaderprobe::layer {
+
+inline constexpr const char* kLayerName = "VK_LAYER_SHADERPROBE_replay";
+/// If set, the layer hides all devices but the one with this device_identity().
+inline constexpr const char* kDeviceVariable = "SHADERPROBE_LAYER_DEVICE";
+
+using Words = std::vector<uint32_t>;
+
+enum class Call : uint32_t {
+  Describe,  ///< Nothing -> DeviceReport.
+  Arm,       ///< Plan -> nothing. Applies to the next replay.
+  Collect,   ///< Nothing -> Report. Waits for the GPU.
+  Module,    ///< ShaderUse::module -> Words.
+  Read,      ///< A vector of Range -> Words.
+  Dispatch,  ///< Job -> Words.
+};
+
+struct Capabilities {
+  bool subgroup_clock = false;
+  bool device_clock = false;
+  bool addresses = false;
+  bool int64_atomics = false;
+  bool vertex_stores = false;
+  bool fragment_stores = false;
+  /// A fragment shader may read gl_PrimitiveID and gl_Layer.
+  bool geometry = false;
+  bool timestamps = false;
+  bool is_cpu = false;
+  uint32_t vote_stages = 0;  ///< A bit for each Stage.
+  uint32_t max_buffer_words = 0;
+};
+
+struct DeviceReport {
+  std::string name;
+  std::string driver;
+  Capabilities can;
+
+  auto fields() { return std::tie(name, driver, can); }
+};
+
+struct Specialised {
+  uint64_t id;
+  uint64_t bits;
+};
+
+struct ShaderUse {
+  Stage stage;
+  uint64_t module;  ///< A hash of its words.
+  std::string entry;
+  std::vector<Specialised> constants;
+
+  auto fields() { return std::tie(stage, module, entry, constants); }
+};
+
+inline constexpr uint32_t kNoSet = ~0U;
+
+struct PipelineReport {
+  uint32_t id = 0;
+  std::vector<ShaderUse> shaders;
+  /// Where the record buffer can be bound, or kNoSet.
+  uint32_t free_set = kNoSet;
+  uint32_t samples = 1;
+  bool sample_shading = false;
+  bool alpha_to_coverage = false;
+  /// Its create info has structs that are newer than the layer, and that a variant would lack.
+  bool has_unknown_state = false;
+
+  auto fields() {
+    return std::tie(id, shaders, free_set, samples, sample_shading, alpha_to_coverage,
+                    has_unknown_state);
+  }
+};
+
+/// A draw's first colour attachment, or else its depth attachment.
+struct Target {
+  uint64_t image = 0;  ///< Tells images apart. 0 if there is no attachment.
+  uint32_t mip = 0;
+  uint32_t layer = 0;
+  uint32_t width = 0;
+  uint32_t height = 0;
+  uint32_t layers = 1;
+  uint32_t view_mask = 0;
+  bool has_depth = false;  ///< The pass has a depth or stencil attachment.
+
+  bool same_surface(const Target& other) const {
+    return std::tie(image, mip, layer, width, height) ==
+           std::tie(other.image, other.mip, other.layer, other.width, other.height);
+  }
+};
+
+struct DepthState {
+  bool test = false;
+  bool write = false;
+  bool stencil = false;
+};
+
+/// A draw or a dispatch that ran.
+struct Command {
+  /// Its place in the order of recording. A command buffer that runs twice repeats these.
+  uint32_t recorded = 0;
+  uint32_t pipeline = 0;
+  bool is_dispatch = false;
+  bool indirect = false;
+  /// Vertices or indices and instances, or workgroups. Zeros if it is indirect.
+  std::array<uint32_t, 3> counts{};
+  uint32_t draws = 1;  ///< Of a multi-draw.
+  Target target;
+  DepthState depth;
+  double nanoseconds = -1;      ///< Negative unless it was measured.
+  int64_t samples_passed = -1;  ///< Likewise. Only 0 is exact.
+};
+
+/// Which of the two replays in RenderDoc's SetFrameEvent a plan is for.
+enum class Phase : uint32_t {
+  BeforeEvent,  ///< All that comes before the event.
+  Event,        ///< The event alone.
+};
+
+struct Swap {
+  Stage stage;
+  Words words;
+
+  auto fields() { return std::tie(stage, words); }
+};
+
+/// A pipeline with some of its shaders swapped. The layer builds it when it is first bound.
+struct Variant {
+  uint64_t key = 0;  ///< Variants of one pipeline with the same key have the same shaders.
+  uint32_t pipeline = 0;
+  std::vector<Swap> swaps;
+
+  auto fields() { return std::tie(key, pipeline, swaps); }
+};
+
+struct Probe {
+  uint32_t recorded = 0;
+  uint32_t variant = 0;  ///< Index into the plan's.
+  /// The offset of its slot, in words. With one for each of its draws, a multi-draw is split.
+  std::vector<uint32_t> slots;
+
+  auto fields() { return std::tie(recorded, variant, slots); }
+};
+
+struct Upload {
+  uint32_t offset = 0;
+  Words words;
+
+  auto fields() { return std::tie(offset, words); }
+};
+
+/// A plan with no probes only watches.
+struct Plan {
+  Phase phase = Phase::Event;
+  /// The buffer is this long, and zero where no upload goes.
+  uint32_t buffer_words = 0;
+  std::vector<Upload> uploads;
+  std::vector<Variant> variants;
+  std::vector<Probe> probes;
+  /// The commands to time, and the draws whose samples to count, by `recorded`, in rising order.
+  /// Each must run only once.
+  std::vector<uint32_t> timed;
+  std::vector<uint32_t> counted;
+
+  auto fields() { return std::tie(phase, buffer_words, uploads, variants, probes, timed, counted); }
+};
+
+struct Report {
+  /// How often RenderDoc announced the plan's phase. Results hold only if that was once.
+  uint32_t phases_seen = 0;
+  uint32_t variants_built = 0;
+  /// In the order in which they ran, without those that RenderDoc adds for itself.
+  std::vector<Command> commands;
+  std::vector<PipelineReport> pipelines;
+
+  auto fields() { return std::tie(phases_seen, variants_built, commands, pipelines); }
+};
+
+struct Range {
+  uint32_t offset;
+  uint32_t words;
+};
+
+/// A compute shader of our own, run once with the record buffer at set 0.
+struct Job {
+  Words shader;
+  uint32_t buffer_words = 0;
+
+  auto fields() { return std::tie(shader, buffer_words); }
+};
+
+}  // namespace shaderprobe::layer

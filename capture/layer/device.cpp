@@ -1,0 +1,168 @@
+#include "capture/layer/device.h"
+
+#include <algorithm>
+
+namespace shaderprobe::layer {
+namespace {
+
+/// Beyond this many, the variants of earlier plans are dropped.
+constexpr size_t kKeptVariants = 512;
+
+}  // namespace
+
+RecordBuffer& Device::buffer() {
+  if (!buffer_) buffer_.emplace(context_);
+  return *buffer_;
+}
+
+void Device::arm(Plan plan) {
+  check(vk.DeviceWaitIdle(vk.handle), "wait for the device");
+  plan_.reset();
+  if (variants_.size() > kKeptVariants + plan.variants.size()) variants_.clear();
+  uint32_t last_slot = 0;
+  probes_.clear();
+  for (const Probe& probe : plan.probes) {
+    if (probe.slots.empty() || probe.variant >= plan.variants.size()) {
+      throw std::invalid_argument("a probe has no slot or no variant");
+    }
+    last_slot = std::max(last_slot, std::ranges::max(probe.slots));
+    probes_[probe.recorded] = &probe;
+  }
+  if (plan.buffer_words != 0) buffer().prepare(plan.buffer_words, last_slot, plan.uploads);
+  queries_.emplace(context_, buffer(), plan, targets.most_views());
+  plan_ = std::move(plan);
+  in_phase_ = false;
+  recorded_ = 0;
+  report_ = {};
+  error_.clear();
+  used_.clear();
+}
+
+Report Device::collect() {
+  if (!plan_) throw std::logic_error("no plan is armed");
+  plan_.reset();
+  in_phase_ = false;
+  recordings_.clear();
+  check(vk.DeviceWaitIdle(vk.handle), "finish the replay");
+  if (!error_.empty()) throw std::runtime_error(error_);
+  queries_->read(report_.commands);
+  for (const auto& [id, pipeline] : used_) report_.pipelines.push_back(pipeline->report);
+  return std::move(report_);
+}
+
+Words Device::run(const Job& job) {
+  check(vk.DeviceWaitIdle(vk.handle), "wait for the device");
+  return run_job(vk, buffer(), job);
+}
+
+void Device::release() {
+  queries_.reset();
+  variants_.clear();
+  buffer_.reset();
+}
+
+void Device::see_label(std::string_view label) {
+  if (!plan_ || !label.starts_with("!!!!RenderDoc Internal:")) return;
+  // The numbers are RenderDoc's kind of replay, and whether it starts in mid-frame.
+  const std::string_view wanted = plan_->phase == Phase::Event ? "Replay 2 (1)" : "Replay 1 (0)";
+  if (label.find(wanted) != std::string_view::npos) {
+    in_phase_ = ++report_.phases_seen == 1;
+  } else if (label.ends_with("Done replay")) {
+    in_phase_ = false;
+  }
+}
+
+void Device::begin_recording(VkCommandBuffer commands) {
+  if (in_phase_) {
+    recordings_[commands] = {};
+  } else {
+    recordings_.erase(commands);
+  }
+}
+
+Recording* Device::recording(VkCommandBuffer commands) {
+  const auto found = recordings_.find(commands);
+  return found == recordings_.end() ? nullptr : &found->second;
+}
+
+void Device::submitted(VkCommandBuffer commands) {
+  if (const Recording* known = recording(commands)) {
+    report_.commands.insert(report_.commands.end(), known->commands.begin(), known->commands.end());
+  }
+}
+
+const BuiltVariant* Device::variant_for(const Probe& probe, const PipelineRecord& original) {
+  const Variant& variant = plan_->variants[probe.variant];
+  const VariantKey key{original.report.id, variant.key,
+                       original.report.free_set == kNoSet ? buffer_->address() : 0};
+  try {
+    if (variant.pipeline != original.report.id) {
+      throw std::runtime_error("this replay records other commands than the one before it");
+    }
+    if (!variants_.contains(key)) {
+      variants_.emplace(key, build_variant(vk, pipelines, *buffer_, original, variant));
+      ++report_.variants_built;
+    }
+    return &variants_.at(key);
+  } catch (const std::exception& error) {
+    // We are inside RenderDoc's call; the session hears of it when it collects.
+    if (error_.empty()) error_ = error.what();
+    return nullptr;
+  }
+}
+
+void Device::record(VkCommandBuffer commands, Command command, const Issue& issue) {
+  Recording* known = recording(commands);
+  if (known == nullptr || known->in_renderdoc_work()) return issue(0, command.draws);
+  const std::shared_ptr<const PipelineRecord>& pipeline =
+      known->bound(command.is_dispatch).pipeline;
+  command.recorded = recorded_++;
+  if (pipeline) used_[command.pipeline = pipeline->report.id] = pipeline;
+  if (!command.is_dispatch) {
+    command.target = known->target();
+    command.depth = known->depth;
+  }
+  known->commands.push_back(command);
+  if (const auto probe = probes_.find(command.recorded); probe != probes_.end() && pipeline) {
+    return record_probed(commands, *known, command, *probe->second, issue);
+  }
+  queries_->begin(commands, command);
+  issue(0, command.draws);
+  queries_->end(commands, command);
+}
+
+void Device::record_probed(VkCommandBuffer commands, const Recording& recording,
+                           const Command& command, const Probe& probe, const Issue& issue) {
+  const Recording::BindPoint& bound = recording.bound(command.is_dispatch);
+  const PipelineRecord& original = *bound.pipeline;
+  const BuiltVariant* variant = variant_for(probe, original);
+  if (variant == nullptr) return issue(0, command.draws);
+  const VkPipelineBindPoint point =
+      command.is_dispatch ? VK_PIPELINE_BIND_POINT_COMPUTE : VK_PIPELINE_BIND_POINT_GRAPHICS;
+
+  vk.CmdBindPipeline(commands, point, variant->pipeline.get());
+  for (uint32_t draw = 0; draw < probe.slots.size(); ++draw) {
+    const uint32_t offset = probe.slots[draw] * 4;
+    if (original.report.free_set != kNoSet) {
+      vk.CmdBindDescriptorSets(commands, point, variant->layout.get(), original.report.free_set, 1,
+                               &buffer_->set(), 1, &offset);
+    }
+    if (draw == 0) queries_->begin(commands, command);
+    issue(draw, probe.slots.size() == 1 ? command.draws : 1);
+  }
+  queries_->end(commands, command);
+  vk.CmdBindPipeline(commands, point, original.handle);
+
+  // Our set has disturbed those that are bound above this pipeline's own, for a later one.
+  const auto is_higher = [&](const Recording::SetBinding& binding) {
+    return binding.first + binding.sets.size() > original.layout->sets.size();
+  };
+  if (std::ranges::none_of(bound.bindings, is_higher)) return;
+  for (const Recording::SetBinding& binding : bound.bindings) {
+    vk.CmdBindDescriptorSets(commands, point, binding.layout, binding.first,
+                             static_cast<uint32_t>(binding.sets.size()), binding.sets.data(),
+                             static_cast<uint32_t>(binding.offsets.size()), binding.offsets.data());
+  }
+}
+
+}  // namespace shaderprobe::layer

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <mutex>
+
+#include "capture/layer/queries.h"
+#include "capture/layer/recording.h"
+#include "capture/layer/targets.h"
+#include "capture/layer/variants.h"
+
+namespace shaderprobe::layer {
+
+/// The layer's state for one device. Callers hold `mutex`.
+class Device {
+ public:
+  explicit Device(DeviceContext context)
+      : vk(context.vk), pipelines(context.limits), context_(std::move(context)) {}
+
+  std::mutex mutex;
+  const DeviceFunctions vk;
+  Pipelines pipelines;
+  Targets targets;
+
+  // The control interface. All throw std::runtime_error.
+  const DeviceReport& describe() const { return context_.report; }
+  void arm(Plan plan);
+  Report collect();
+  Words read(const std::vector<Range>& ranges) { return buffer().read(ranges); }
+  Words run(const Job& job);
+
+  /// RenderDoc announces each part of a replay with a queue label.
+  void see_label(std::string_view label);
+  void begin_recording(VkCommandBuffer commands);
+  /// Null unless the plan's phase was under way when it began.
+  Recording* recording(VkCommandBuffer commands);
+  void submitted(VkCommandBuffer commands);
+
+  /// Records `count` draws of a multi-draw, from `first` on. Other commands ignore the two.
+  using Issue = std::function<void(uint32_t first, uint32_t count)>;
+  /// Has `issue` record a draw or a dispatch, with a variant bound if the plan says so.
+  void record(VkCommandBuffer commands, Command command, const Issue& issue);
+
+  /// Destroys the layer's own objects.
+  void release();
+
+ private:
+  /// The pipeline, the variant's key, and the buffer's address if it is built in.
+  using VariantKey = std::tuple<uint32_t, uint64_t, VkDeviceAddress>;
+
+  RecordBuffer& buffer();
+  const BuiltVariant* variant_for(const Probe& probe, const PipelineRecord& original);
+  void record_probed(VkCommandBuffer commands, const Recording& recording, const Command& command,
+                     const Probe& probe, const Issue& issue);
+
+  DeviceContext context_;
+  std::optional<RecordBuffer> buffer_;
+  std::map<VariantKey, BuiltVariant> variants_;
+
+  std::optional<Plan> plan_;
+  std::optional<Queries> queries_;
+  std::unordered_map<uint32_t, const Probe*> probes_;
+  std::unordered_map<VkCommandBuffer, Recording> recordings_;
+  std::map<uint32_t, std::shared_ptr<const PipelineRecord>> used_;
+  bool in_phase_ = false;
+  uint32_t recorded_ = 0;
+  Report report_;
+  std::string error_;
+};
+
+}  // namespace shaderprobe::layer

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <vulkan/vk_layer.h>
+
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+namespace shaderprobe::layer {
+
+// clang-format off
+#define SHADERPROBE_INSTANCE_FUNCTIONS(X) \
+  X(DestroyInstance) X(EnumerateDeviceExtensionProperties) X(EnumeratePhysicalDevices) \
+  X(GetPhysicalDeviceFeatures2) X(GetPhysicalDeviceMemoryProperties) \
+  X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceQueueFamilyProperties)
+
+#define SHADERPROBE_DEVICE_FUNCTIONS(X) \
+  X(AllocateCommandBuffers) X(AllocateDescriptorSets) X(AllocateMemory) X(BeginCommandBuffer) \
+  X(BindBufferMemory) X(CmdBeginDebugUtilsLabelEXT) X(CmdBeginQuery) X(CmdBeginRenderPass) \
+  X(CmdBeginRenderPass2) X(CmdBeginRendering) X(CmdBindDescriptorSets) X(CmdBindPipeline) \
+  X(CmdCopyBuffer) X(CmdDispatch) X(CmdDispatchBase) X(CmdDispatchIndirect) X(CmdDraw) \
+  X(CmdDrawIndexed) X(CmdDrawIndexedIndirect) X(CmdDrawIndexedIndirectCount) X(CmdDrawIndirect) \
+  X(CmdDrawIndirectByteCountEXT) X(CmdDrawIndirectCount) X(CmdEndDebugUtilsLabelEXT) \
+  X(CmdEndQuery) X(CmdExecuteCommands) X(CmdFillBuffer) X(CmdNextSubpass) X(CmdNextSubpass2) \
+  X(CmdPipelineBarrier) X(CmdResetQueryPool) X(CmdSetDepthTestEnable) X(CmdSetDepthWriteEnable) \
+  X(CmdSetStencilTestEnable) X(CmdWriteTimestamp) X(CreateBuffer) X(CreateCommandPool) \
+  X(CreateComputePipelines) X(CreateDescriptorPool) X(CreateDescriptorSetLayout) \
+  X(CreateFramebuffer) X(CreateGraphicsPipelines) X(CreateImage) X(CreateImageView) \
+  X(CreatePipelineLayout) X(CreateQueryPool) X(CreateRenderPass) X(CreateRenderPass2) \
+  X(CreateShaderModule) X(DestroyBuffer) X(DestroyCommandPool) X(DestroyDescriptorPool) \
+  X(DestroyDescriptorSetLayout) X(DestroyDevice) X(DestroyFramebuffer) X(DestroyImage) \
+  X(DestroyImageView) X(DestroyPipeline) X(DestroyPipelineLayout) X(DestroyQueryPool) \
+  X(DestroyRenderPass) X(DestroyShaderModule) X(DeviceWaitIdle) X(EndCommandBuffer) \
+  X(FreeMemory) X(GetBufferDeviceAddress) X(GetBufferMemoryRequirements) X(GetDeviceQueue) \
+  X(GetQueryPoolResults) X(MapMemory) X(QueueInsertDebugUtilsLabelEXT) X(QueueSubmit) \
+  X(QueueSubmit2) X(UpdateDescriptorSets)
+// clang-format on
+
+#define SHADERPROBE_DECLARE(name) PFN_vk##name name = nullptr;
+
+struct InstanceFunctions {
+  InstanceFunctions(VkInstance instance, PFN_vkGetInstanceProcAddr get);
+
+  VkInstance handle;
+  PFN_vkGetInstanceProcAddr GetInstanceProcAddr;
+  SHADERPROBE_INSTANCE_FUNCTIONS(SHADERPROBE_DECLARE)
+};
+
+/// The next layer's functions. One that is core in a later Vulkan is loaded under either name.
+struct DeviceFunctions {
+  DeviceFunctions(VkDevice device, PFN_vkGetDeviceProcAddr get);
+
+  VkDevice handle;
+  PFN_vkGetDeviceProcAddr GetDeviceProcAddr;
+  SHADERPROBE_DEVICE_FUNCTIONS(SHADERPROBE_DECLARE)
+};
+
+#undef SHADERPROBE_DECLARE
+
+/// Throws std::runtime_error, with a message that reads on from "cannot", unless it is a success.
+void check(VkResult result, const char* action);
+
+/// A Vulkan object of the layer's own.
+template <class Handle>
+class Owned {
+ public:
+  using Destroy = void (*)(VkDevice, Handle, const VkAllocationCallbacks*);
+
+  Owned() = default;
+  Owned(VkDevice device, Handle handle, Destroy destroy)
+      : device_(device), handle_(handle), destroy_(destroy) {}
+  template <class Info, class Create>
+  Owned(VkDevice device, Create create, Destroy destroy, const Info& info, const char* action)
+      : device_(device), destroy_(destroy) {
+    check(create(device, &info, nullptr, &handle_), action);
+  }
+  Owned(Owned&& other) noexcept { *this = std::move(other); }
+  Owned& operator=(Owned&& other) noexcept {
+    std::swap(device_, other.device_);
+    std::swap(handle_, other.handle_);
+    std::swap(destroy_, other.destroy_);
+    return *this;
+  }
+  ~Owned() {
+    if (handle_ != VK_NULL_HANDLE) destroy_(device_, handle_, nullptr);
+  }
+
+  const Handle& get() const { return handle_; }
+
+ private:
+  VkDevice device_ = VK_NULL_HANDLE;
+  Handle handle_ = VK_NULL_HANDLE;
+  Destroy destroy_ = nullptr;
+};
+
+/// The struct of that type in a chain, or null.
+template <class Struct>
+const Struct* find_in_chain(const void* chain, VkStructureType type) {
+  const auto* item = static_cast<const VkBaseInStructure*>(chain);
+  while (item != nullptr && item->sType != type) item = item->pNext;
+  return reinterpret_cast<const Struct*>(item);
+}
+
+}  // namespace shaderprobe::layer

@@ -1,0 +1,141 @@
+#include "capture/layer/features.h"
+
+#include "capture/layer/stages.h"
+
+namespace shaderprobe::layer {
+
+ProbeFeatures::ProbeFeatures(const InstanceFunctions& vk, VkPhysicalDevice physical,
+                             const VkDeviceCreateInfo& original)
+    : vk_(vk),
+      physical_(physical),
+      info_(original),
+      extensions_(original.ppEnabledExtensionNames,
+                  original.ppEnabledExtensionNames + original.enabledExtensionCount) {
+  uint32_t count = 0;
+  vk.EnumerateDeviceExtensionProperties(physical, nullptr, &count, nullptr);
+  available_.resize(count);
+  vk.EnumerateDeviceExtensionProperties(physical, nullptr, &count, available_.data());
+  enable_core();
+  enable_extended();
+  describe();
+  info_.enabledExtensionCount = static_cast<uint32_t>(extensions_.size());
+  info_.ppEnabledExtensionNames = extensions_.data();
+}
+
+ProbeFeatures::~ProbeFeatures() {
+  for (VkBool32* field : switched_on_) *field = VK_FALSE;
+}
+
+bool ProbeFeatures::has_extension(std::string_view name) const {
+  return std::ranges::any_of(available_, [&](auto& known) { return name == known.extensionName; });
+}
+
+bool ProbeFeatures::is_enabled(std::string_view extension) const {
+  return std::ranges::count(extensions_, extension) != 0;
+}
+
+void ProbeFeatures::enable_extension(const char* name) {
+  if (has_extension(name) && !is_enabled(name)) extensions_.push_back(name);
+}
+
+bool ProbeFeatures::enable(VkBool32 supported, const VkBool32& field) {
+  if (supported == VK_TRUE && field == VK_FALSE) {
+    *switched_on_.emplace_back(const_cast<VkBool32*>(&field)) = VK_TRUE;
+  }
+  return supported == VK_TRUE;
+}
+
+template <class Struct>
+const Struct& ProbeFeatures::chained(VkStructureType type) {
+  if (const auto* known = find_in_chain<Struct>(info_.pNext, type)) return *known;
+  auto added = std::make_shared<Struct>(Struct{type, const_cast<void*>(info_.pNext)});
+  info_.pNext = added_.emplace_back(added).get();
+  return *added;
+}
+
+template <class Struct>
+Struct ProbeFeatures::query(VkStructureType type, const char* extension) const {
+  Struct supported{type};
+  VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &supported};
+  if (has_extension(extension)) vk_.GetPhysicalDeviceFeatures2(physical_, &features);
+  return supported;
+}
+
+void ProbeFeatures::enable_core() {
+  VkPhysicalDeviceFeatures2 supported{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
+  vk_.GetPhysicalDeviceFeatures2(physical_, &supported);
+  const auto* in_chain = find_in_chain<VkPhysicalDeviceFeatures2>(info_.pNext, supported.sType);
+  if (in_chain == nullptr) {
+    if (info_.pEnabledFeatures != nullptr) core_ = *info_.pEnabledFeatures;
+    info_.pEnabledFeatures = &core_;
+  }
+  const VkPhysicalDeviceFeatures& has = supported.features;
+  const VkPhysicalDeviceFeatures& wanted = in_chain != nullptr ? in_chain->features : core_;
+  Capabilities& can = report_.can;
+  can.vertex_stores =
+      enable(has.vertexPipelineStoresAndAtomics, wanted.vertexPipelineStoresAndAtomics);
+  can.fragment_stores = enable(has.fragmentStoresAndAtomics, wanted.fragmentStoresAndAtomics);
+  can.geometry = enable(has.geometryShader, wanted.geometryShader);
+  has_int64_ = enable(has.shaderInt64, wanted.shaderInt64);
+  enable(has.sampleRateShading, wanted.sampleRateShading);
+}
+
+void ProbeFeatures::enable_extended() {
+  using Clocks = VkPhysicalDeviceShaderClockFeaturesKHR;
+  using Addresses = VkPhysicalDeviceBufferDeviceAddressFeatures;
+  using Atomics = VkPhysicalDeviceShaderAtomicInt64Features;
+  Capabilities& can = report_.can;
+  const auto* all = find_in_chain<VkPhysicalDeviceVulkan12Features>(
+      info_.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+
+  const auto clocks = query<Clocks>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CLOCK_FEATURES_KHR,
+                                    VK_KHR_SHADER_CLOCK_EXTENSION_NAME);
+  if (clocks.shaderSubgroupClock == VK_TRUE || clocks.shaderDeviceClock == VK_TRUE) {
+    enable_extension(VK_KHR_SHADER_CLOCK_EXTENSION_NAME);
+    const auto& wanted = chained<Clocks>(clocks.sType);
+    can.subgroup_clock = enable(clocks.shaderSubgroupClock, wanted.shaderSubgroupClock);
+    can.device_clock = enable(clocks.shaderDeviceClock, wanted.shaderDeviceClock);
+  }
+  const auto addresses =
+      query<Addresses>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES,
+                       VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
+  if (addresses.bufferDeviceAddress == VK_TRUE &&
+      !is_enabled(VK_EXT_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME)) {
+    enable_extension(VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
+    can.addresses =
+        enable(VK_TRUE, all != nullptr ? all->bufferDeviceAddress
+                                       : chained<Addresses>(addresses.sType).bufferDeviceAddress);
+  }
+  const auto atomics =
+      query<Atomics>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_INT64_FEATURES,
+                     VK_KHR_SHADER_ATOMIC_INT64_EXTENSION_NAME);
+  if (atomics.shaderBufferInt64Atomics == VK_TRUE && has_int64_) {
+    enable_extension(VK_KHR_SHADER_ATOMIC_INT64_EXTENSION_NAME);
+    can.int64_atomics =
+        enable(VK_TRUE, all != nullptr ? all->shaderBufferInt64Atomics
+                                       : chained<Atomics>(atomics.sType).shaderBufferInt64Atomics);
+  }
+}
+
+void ProbeFeatures::describe() {
+  VkPhysicalDeviceDriverProperties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
+  VkPhysicalDeviceSubgroupProperties subgroups{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
+  if (has_extension(VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME)) subgroups.pNext = &driver;
+  VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                         &subgroups};
+  vk_.GetPhysicalDeviceProperties2(physical_, &properties);
+  limits_ = properties.properties.limits;
+  report_.name = properties.properties.deviceName;
+  report_.driver = driver.driverInfo;
+  Capabilities& can = report_.can;
+  can.is_cpu = properties.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+  can.timestamps = limits_.timestampComputeAndGraphics == VK_TRUE;
+  can.max_buffer_words = limits_.maxStorageBufferRange / 4;
+  if ((subgroups.supportedOperations & VK_SUBGROUP_FEATURE_VOTE_BIT) == 0) return;
+  for (size_t stage = 0; stage < kStageBits.size(); ++stage) {
+    if ((subgroups.supportedStages & kStageBits[stage]) != 0) can.vote_stages |= 1U << stage;
+  }
+}
+
+}  // namespace shaderprobe::layer

@@ -1,0 +1,189 @@
+#include "capture/layer/record_buffer.h"
+
+#include <cstring>
+
+namespace shaderprobe::layer {
+namespace {
+
+constexpr VkDeviceSize kWord = 4;
+/// A buffer above this size is given back as soon as a smaller one will do.
+constexpr VkDeviceSize kLargeBuffer = 128 << 20;
+
+}  // namespace
+
+RecordBuffer::RecordBuffer(const DeviceContext& device) : device_(device), vk_(device.vk) {
+  create_set();
+  create_commands();
+}
+
+void RecordBuffer::create_set() {
+  const VkDescriptorSetLayoutBinding binding{0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC, 1,
+                                             VK_SHADER_STAGE_ALL};
+  const auto make_layout = [&](uint32_t bindings) {
+    const VkDescriptorSetLayoutCreateInfo info{
+        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+        .bindingCount = bindings,
+        .pBindings = &binding};
+    return Owned(vk_.handle, vk_.CreateDescriptorSetLayout, vk_.DestroyDescriptorSetLayout, info,
+                 "create a set layout");
+  };
+  set_layout_ = make_layout(1);
+  empty_layout_ = make_layout(0);
+  const VkDescriptorPoolSize size{binding.descriptorType, 1};
+  const VkDescriptorPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                                        .maxSets = 1,
+                                        .poolSizeCount = 1,
+                                        .pPoolSizes = &size};
+  descriptor_pool_ = {vk_.handle, vk_.CreateDescriptorPool, vk_.DestroyDescriptorPool, pool,
+                      "create a descriptor pool"};
+  const VkDescriptorSetAllocateInfo set{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr,
+                                        descriptor_pool_.get(), 1, &set_layout_.get()};
+  check(vk_.AllocateDescriptorSets(vk_.handle, &set, &set_), "allocate a descriptor set");
+}
+
+void RecordBuffer::create_commands() {
+  const VkCommandPoolCreateInfo pool{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
+                                     VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
+                                     device_.families[0]};
+  command_pool_ = {vk_.handle, vk_.CreateCommandPool, vk_.DestroyCommandPool, pool,
+                   "create a command pool"};
+  const VkCommandBufferAllocateInfo info{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr,
+                                         command_pool_.get(), VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
+  check(vk_.AllocateCommandBuffers(vk_.handle, &info, &commands_), "allocate a command buffer");
+  vk_.GetDeviceQueue(vk_.handle, device_.families[0], 0, &queue_);
+  device_.set_loader_data(vk_.handle, commands_);
+  device_.set_loader_data(vk_.handle, queue_);
+}
+
+uint32_t RecordBuffer::memory_type(uint32_t allowed, bool on_host) const {
+  const VkMemoryPropertyFlags needed =
+      on_host ? VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT : 0;
+  const VkMemoryPropertyFlags liked =
+      on_host ? VK_MEMORY_PROPERTY_HOST_CACHED_BIT : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+  for (const VkMemoryPropertyFlags flags : {needed | liked, needed}) {
+    for (uint32_t type = 0; type < device_.memory.memoryTypeCount; ++type) {
+      const bool fits = (device_.memory.memoryTypes[type].propertyFlags & flags) == flags;
+      if (fits && (allowed >> type & 1) != 0) return type;
+    }
+  }
+  throw std::runtime_error("the device has no memory type for the record buffer");
+}
+
+void RecordBuffer::reserve(Buffer& buffer, VkDeviceSize size, bool on_host) {
+  if (size <= buffer.size && (buffer.size <= kLargeBuffer || size > buffer.size / 2)) return;
+  buffer = {};
+  const bool addressed = !on_host && device_.report.can.addresses;
+  VkBufferCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                          .size = size,
+                          .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                                   VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
+                                   VK_BUFFER_USAGE_TRANSFER_DST_BIT,
+                          .sharingMode = device_.families.size() > 1 ? VK_SHARING_MODE_CONCURRENT
+                                                                     : VK_SHARING_MODE_EXCLUSIVE,
+                          .queueFamilyIndexCount = static_cast<uint32_t>(device_.families.size()),
+                          .pQueueFamilyIndices = device_.families.data()};
+  if (addressed) info.usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+  buffer.buffer = {vk_.handle, vk_.CreateBuffer, vk_.DestroyBuffer, info,
+                   "create the record buffer"};
+
+  VkMemoryRequirements needs;
+  vk_.GetBufferMemoryRequirements(vk_.handle, buffer.buffer.get(), &needs);
+  const VkMemoryAllocateFlagsInfo flags{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, nullptr,
+                                        VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+  const VkMemoryAllocateInfo allocation{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                        addressed ? &flags : nullptr, needs.size,
+                                        memory_type(needs.memoryTypeBits, on_host)};
+  buffer.memory = {vk_.handle, vk_.AllocateMemory, vk_.FreeMemory, allocation,
+                   "allocate the record buffer"};
+  check(vk_.BindBufferMemory(vk_.handle, buffer.buffer.get(), buffer.memory.get(), 0),
+        "bind the record buffer");
+  if (on_host) {
+    check(vk_.MapMemory(vk_.handle, buffer.memory.get(), 0, VK_WHOLE_SIZE, 0, &buffer.mapped),
+          "map the record buffer");
+  }
+  if (addressed) {
+    const VkBufferDeviceAddressInfo which{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr,
+                                          buffer.buffer.get()};
+    address_ = vk_.GetBufferDeviceAddress(vk_.handle, &which);
+  }
+  buffer.size = size;
+}
+
+void RecordBuffer::barrier(VkCommandBuffer commands) const {
+  const VkMemoryBarrier all{
+      VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, VK_ACCESS_MEMORY_WRITE_BIT,
+      VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT | VK_ACCESS_HOST_READ_BIT};
+  vk_.CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                         VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1,
+                         &all, 0, nullptr, 0, nullptr);
+}
+
+void RecordBuffer::submit(const std::function<void(VkCommandBuffer)>& record) {
+  const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr,
+                                       VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+  check(vk_.BeginCommandBuffer(commands_, &begin), "begin a command buffer");
+  barrier(commands_);
+  record(commands_);
+  barrier(commands_);
+  check(vk_.EndCommandBuffer(commands_), "end a command buffer");
+  const VkSubmitInfo info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                          .commandBufferCount = 1,
+                          .pCommandBuffers = &commands_};
+  check(vk_.QueueSubmit(queue_, 1, &info, VK_NULL_HANDLE), "submit to the device");
+  check(vk_.DeviceWaitIdle(vk_.handle), "wait for the device");
+}
+
+void RecordBuffer::prepare(uint32_t words, uint32_t last_slot, const std::vector<Upload>& uploads) {
+  // A dynamic offset moves the whole range, which has to stay inside the buffer.
+  reserve(records_, (VkDeviceSize{words} + last_slot) * kWord, false);
+  words_ = words;
+  const VkDescriptorBufferInfo range{records_.buffer.get(), 0, words * kWord};
+  const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                   .dstSet = set_,
+                                   .descriptorCount = 1,
+                                   .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC,
+                                   .pBufferInfo = &range};
+  vk_.UpdateDescriptorSets(vk_.handle, 1, &write, 0, nullptr);
+
+  std::vector<VkBufferCopy> copies;
+  VkDeviceSize total = 0;
+  for (const Upload& upload : uploads) {
+    if (upload.offset + upload.words.size() > words)
+      throw std::out_of_range("an upload is too long");
+    copies.push_back({total, upload.offset * kWord, upload.words.size() * kWord});
+    total += copies.back().size;
+  }
+  reserve(staging_, total, true);
+  for (size_t i = 0; i < uploads.size(); ++i) {
+    std::memcpy(static_cast<char*>(staging_.mapped) + copies[i].srcOffset, uploads[i].words.data(),
+                copies[i].size);
+  }
+  submit([&](VkCommandBuffer commands) {
+    vk_.CmdFillBuffer(commands, records_.buffer.get(), 0, words * kWord, 0);
+    if (copies.empty()) return;
+    barrier(commands);
+    vk_.CmdCopyBuffer(commands, staging_.buffer.get(), records_.buffer.get(),
+                      static_cast<uint32_t>(copies.size()), copies.data());
+  });
+}
+
+Words RecordBuffer::read(const std::vector<Range>& ranges) {
+  std::vector<VkBufferCopy> copies;
+  VkDeviceSize total = 0;
+  for (const Range& range : ranges) {
+    if (uint64_t{range.offset} + range.words > words_)
+      throw std::out_of_range("a read is too long");
+    if (range.words != 0) copies.push_back({range.offset * kWord, total, range.words * kWord});
+    total += range.words * kWord;
+  }
+  if (total == 0) return {};
+  reserve(staging_, total, true);
+  submit([&](VkCommandBuffer commands) {
+    vk_.CmdCopyBuffer(commands, records_.buffer.get(), staging_.buffer.get(),
+                      static_cast<uint32_t>(copies.size()), copies.data());
+  });
+  const auto* first = static_cast<const uint32_t*>(staging_.mapped);
+  return {first, first + total / kWord};
+}
+
+}  // namespace shaderprobe::layer

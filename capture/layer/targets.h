@@ -1,0 +1,54 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "capture/layer/control.h"
+#include "capture/layer/dispatch.h"
+
+namespace shaderprobe::layer {
+
+/// Follows images, views, framebuffers and render passes, to tell what each subpass draws to.
+class Targets {
+ public:
+  void add(VkImage image, const VkImageCreateInfo& info) { images_[image] = info.extent; }
+  void add(VkImageView view, const VkImageViewCreateInfo& info);
+  void add(VkFramebuffer framebuffer, const VkFramebufferCreateInfo& info);
+  void add(VkRenderPass pass, const VkRenderPassCreateInfo& info);
+  void add(VkRenderPass pass, const VkRenderPassCreateInfo2& info);
+
+  void remove(VkImage image) { images_.erase(image); }
+  void remove(VkImageView view) { views_.erase(view); }
+  void remove(VkFramebuffer framebuffer) { framebuffers_.erase(framebuffer); }
+  void remove(VkRenderPass pass) { passes_.erase(pass); }
+
+  /// One for each subpass.
+  std::vector<Target> of(const VkRenderPassBeginInfo& begin) const;
+  std::vector<Target> of(const VkRenderingInfo& rendering) const;
+
+  /// A query in a multiview pass takes one slot for each view.
+  uint32_t most_views() const { return most_views_; }
+  void note_views(uint32_t view_mask);
+
+ private:
+  struct Framebuffer {
+    std::vector<VkImageView> views;
+    Target size;
+  };
+  struct Subpass {
+    uint32_t attachment = VK_ATTACHMENT_UNUSED;
+    bool has_depth = false;
+    uint32_t view_mask = 0;
+  };
+
+  template <class Description>
+  Subpass subpass_of(const Description& description, uint32_t view_mask);
+  Target target_of(VkImageView view, Target size) const;
+
+  std::unordered_map<VkImage, VkExtent3D> images_;
+  std::unordered_map<VkImageView, Target> views_;
+  std::unordered_map<VkFramebuffer, Framebuffer> framebuffers_;
+  std::unordered_map<VkRenderPass, std::vector<Subpass>> passes_;
+  uint32_t most_views_ = 1;
+};
+
+}  // namespace shaderprobe::layer
