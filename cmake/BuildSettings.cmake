@@ -14,9 +14,10 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # Vulkan structs are written with designated initialisers, which leave the other fields zero.
-# GCC 12 reports overlaps that cannot happen in std::string concatenation (GCC bug 105651).
+# GCC 12 wrongly reports overlaps in std::string concatenation (GCC bug 105651), and reads of empty
+# std::optionals (bug 80635).
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
-                    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+                    "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized>")
 include_directories(${PROJECT_SOURCE_DIR})
 
 find_program(CCACHE ccache)

@@ -1,2 +1,54 @@
 add_subdirectory(os)
 add_subdirectory(launch)
+add_subdirectory(worker)
+
+add_library(shaderprobe_replay STATIC
+  analysis/heatmap.cpp
+  analysis/heatmap_targets.cpp
+  analysis/profile.cpp
+  analysis/ranking.cpp
+  analysis/rejection.cpp
+  analysis/selection.cpp
+  analysis/trace.cpp
+  analysis/tracer.cpp
+  report/canvas.cpp
+  report/common.cpp
+  report/diff_report.cpp
+  report/events_report.cpp
+  report/grid_files.cpp
+  report/heatmap_picture.cpp
+  report/heatmap_report.cpp
+  report/profile_json.cpp
+  report/profile_text.cpp
+  report/ranking_report.cpp
+  report/state_report.cpp
+  report/text.cpp
+  report/trace_report.cpp
+  session/devices.cpp
+  session/fidelity.cpp
+  session/image.cpp
+  session/matching.cpp
+  session/open_capture.cpp
+  session/probes.cpp
+  session/session.cpp
+  session/shader.cpp
+  session/worker.cpp)
+target_link_libraries(shaderprobe_replay
+  PUBLIC shaderprobe_instrument shaderprobe_os
+  PRIVATE fmt::fmt OpenEXR::OpenEXR PNG::PNG volk)
+add_dependencies(shaderprobe_replay shaderprobe_layer)
+
+add_executable(shaderprobe
+  cli/arguments.cpp
+  cli/console.cpp
+  cli/info_command.cpp
+  cli/instrument_command.cpp
+  cli/main.cpp
+  cli/options.cpp
+  cli/replay_commands.cpp
+  cli/trace_command.cpp)
+target_compile_definitions(shaderprobe PRIVATE SHADERPROBE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(shaderprobe PRIVATE shaderprobe_launch shaderprobe_replay CLI11::CLI11 fmt::fmt)
+# Optimising the parser would take longer than all that it ever runs.
+set_source_files_properties(cli/options.cpp PROPERTIES COMPILE_OPTIONS -O1)
+install(TARGETS shaderprobe)

@@ -10,4 +10,9 @@ class ReplayError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+class Cancelled : public std::runtime_error {
+ public:
+  Cancelled() : std::runtime_error("cancelled") {}
+};
+
 }  // namespace shaderprobe

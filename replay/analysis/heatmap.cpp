@@ -1,0 +1,268 @@
+#include "replay/analysis/heatmap.h"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "instrument/profile/profile.h"
+#include "replay/analysis/heatmap_targets.h"
+
+namespace shaderprobe {
+namespace {
+
+using Batch = std::vector<const Work*>;
+using Cells = std::vector<uint64_t>;
+
+uint32_t tiles_for(uint64_t length, uint32_t tile) {
+  return static_cast<uint32_t>(std::min<uint64_t>((length + tile - 1) / tile, ~0U));
+}
+
+class Mapper {
+ public:
+  Mapper(Session& session, const HeatmapRequest& request)
+      : session_(session),
+        request_(request),
+        is_single_(request.first == request.last),
+        map_{Provenance::of(session, is_single_ ? std::optional(request.first) : std::nullopt)} {
+    map_.function = request.function;
+    map_.tile = request.tile;
+  }
+
+  Heatmap run() {
+    choose_works();
+    choose_clock();
+    size_grid();
+    // A grid that turns out too small, as that of an indexed draw's vertices may, is grown.
+    for (int attempt = 0; !measure(); ++attempt) {
+      if (attempt == 2)
+        throw ReplayError("the event's invocations differ from one replay to the next");
+    }
+    if (!found_function_)
+      throw InputError("no selected shader has a function called " + request_.function);
+    std::ranges::sort(map_.events, {}, &HeatmapEvent::id);
+    return std::move(map_);
+  }
+
+ private:
+  void choose_works() {
+    if (request_.selection.stages.size() > 1) throw InputError("a heatmap shows one stage");
+    if (is_single_) {
+      alone_ = session_.work(request_.first);
+      map_.stage = stages_for(session_, *alone_, request_.selection).back();
+      works_ = {&*alone_};
+    } else {
+      choose_range();
+    }
+    if (map_.stage != Stage::Fragment) {
+      if (!request_.target.empty()) throw InputError("only a heatmap of fragments has a target");
+      return;
+    }
+    map_.targets = group_by_target(works_);
+    map_.target = choose_target(map_.targets, request_.target);
+    if (request_.metric == Metric::Time)
+      std::erase_if(works_, [&](auto* work) { return !is_shown(*work); });
+  }
+
+  void choose_range() {
+    for (const Work& work : session_.frame()) {
+      if (work.event.id >= request_.first && work.event.id <= request_.last)
+        works_.push_back(&work);
+    }
+    const auto has = [](Stage stage) {
+      return [stage](const Work* work) { return work->use_of(stage) != nullptr; };
+    };
+    map_.stage = Stage::Vertex;
+    for (const Stage stage : {Stage::Compute, Stage::Fragment}) {
+      if (std::ranges::any_of(works_, has(stage))) map_.stage = stage;
+    }
+    if (request_.by_workgroup) map_.stage = Stage::Compute;
+    if (!request_.selection.stages.empty()) map_.stage = request_.selection.stages[0];
+    const bool had_work = !works_.empty();
+    std::erase_if(works_, std::not_fn(has(map_.stage)));
+    if (!works_.empty()) return;
+    throw InputError(had_work
+                         ? fmt::format("none of those events has a {} shader", name_of(map_.stage))
+                         : "there is no draw or dispatch among those events");
+  }
+
+  bool is_shown(const Work& work) const {
+    return !map_.target ||
+           std::ranges::binary_search(map_.targets[*map_.target].events, work.event.id);
+  }
+
+  void choose_clock() {
+    options_ = {.metric = request_.metric, .function = request_.function};
+    options_.tiled = request_.by_workgroup || request_.tile != std::array{1U, 1U};
+    if (request_.metric == Metric::Time) {
+      for (const Clock clock : {Clock::Subgroup, Clock::Device}) {
+        if (request_.clock.value_or(clock) != clock) continue;
+        if (map_.timing && map_.timing->calibration.bits >= 32) continue;
+        if (const auto found = session_.calibration(clock))
+          map_.timing = {clock, *found, request_.repeats};
+      }
+      if (map_.timing) {
+        options_.clock = {map_.timing->clock, map_.timing->calibration.mask()};
+      } else {
+        options_.metric = Metric::Instructions;
+        map_.about.warnings.push_back(
+            session_.device().name +
+            " has no such shader clock, so the heatmap counts instructions");
+      }
+    }
+    map_.metric = options_.metric;
+  }
+
+  std::array<uint32_t, 2> tile_of(const Work& work) {
+    if (!request_.by_workgroup) return request_.tile;
+    if (map_.stage != Stage::Compute) throw InputError("only a dispatch has workgroups");
+    const Selection::Id size = workgroup_size(session_, work);
+    return {size[0] * request_.tile[0], size[1] * request_.tile[1]};
+  }
+
+  void size_grid() {
+    map_.width = map_.height = 1;
+    for (const Work* work : works_) {
+      if (!is_shown(*work)) continue;
+      const Event& event = work->event;
+      std::array<uint64_t, 2> extent = {1, 1};
+      if (map_.stage == Stage::Fragment) {
+        extent = {work->command.target.width, work->command.target.height};
+      } else if (map_.stage == Stage::Compute) {
+        const Selection::Id size = workgroup_size(session_, *work);
+        for (size_t i = 0; i < 2; ++i)
+          extent[i] = (uint64_t{event.first_group[i]} + event.groups[i]) * size[i];
+      } else if (map_.stage == Stage::Vertex) {
+        extent = {event.indexed ? 1 : uint64_t{event.first_vertex} + event.vertices,
+                  uint64_t{event.first_instance} + event.instances};
+      }
+      map_.tile = tile_of(*work);
+      map_.width = std::max(map_.width, tiles_for(extent[0], map_.tile[0]));
+      map_.height = std::max(map_.height, tiles_for(extent[1], map_.tile[1]));
+    }
+  }
+
+  uint64_t cell_count() const { return uint64_t{map_.width} * map_.height; }
+
+  /// Returns false if the grid had to grow.
+  bool measure() {
+    if (cell_count() > (session_.buffer_limit() - works_.size() * kSlotWords) / 2 - 1) {
+      throw InputError(
+          fmt::format("{}x{} cells are more than this device's buffers hold; use --tile",
+                      map_.width, map_.height));
+    }
+    const uint32_t repeats = map_.timing ? request_.repeats : 1;
+    repeats_.assign(repeats, Cells(cell_count()));
+    plain_.assign(repeats, 0);
+    probed_.assign(repeats, 0);
+    map_.events.clear();
+    needed_ = {map_.width, map_.height};
+    for_each_batch(session_, works_, [&](const Batch& batch) { measure(batch); });
+    if (needed_ != std::array{map_.width, map_.height}) {
+      map_.width = needed_[0];
+      map_.height = needed_[1];
+      return false;
+    }
+    summarise();
+    return true;
+  }
+
+  ProbeRequest request_for(const Batch& batch) {
+    ProbeRequest probes{.timed = map_.timing.has_value()};
+    cells_at_ = probes.allocate(2 * cell_count());
+    for (const Work* work : batch) {
+      // The pixels of another target may lie outside this one.
+      StageSetup setup =
+          set_up(session_, *work, map_.stage, is_shown(*work) ? request_.selection : Selection());
+      add_warnings(map_.about.warnings, {keep_early_tests(setup, *work).value_or("")});
+      const HeatmapModule& module =
+          **modules_.insert(setup.shader->heat(setup.options, options_)).first;
+      found_function_ |= module.has_function;
+      StageHeader& header = setup.header;
+      header.data = cells_at_;
+      header.width = is_shown(*work) ? map_.width : 0;
+      header.height = map_.height;
+      const std::array<uint32_t, 2> tile = tile_of(*work);
+      header.tile_width = tile[0];
+      header.tile_height = tile[1];
+      probes.events.push_back({work, {{map_.stage, &module.words, header}}});
+    }
+    return probes;
+  }
+
+  void measure(const Batch& batch) {
+    const ProbeRequest probes = request_for(batch);
+    for (size_t repeat = 0; repeat < repeats_.size(); ++repeat) {
+      const ProbeResult result = session_.probe(probes);
+      const layer::Words words =
+          session_.read({{cells_at_, static_cast<uint32_t>(2 * cell_count())}});
+      for (size_t i = 0; i < cell_count(); ++i) {
+        repeats_[repeat][i] += uint64_t{words[2 * i + 1]} << 32 | words[2 * i];
+      }
+      if (repeat == 0) {
+        map_.about.fidelity.merge(session_.check_fidelity());
+        note_events(batch, result);
+      }
+      if (!map_.timing) continue;
+      probed_[repeat] += result.nanoseconds.value_or(0);
+      for (const auto& time : session_.time_plain(batch)) plain_[repeat] += time.value_or(0);
+    }
+  }
+
+  void note_events(const Batch& batch, const ProbeResult& result) {
+    for (size_t i = 0; i < batch.size(); ++i) {
+      const StageHeader& header = result.headers[i][0];
+      needed_ = {std::max(needed_[0], header.needed_width),
+                 std::max(needed_[1], header.needed_height)};
+      HeatmapEvent& event = map_.events.emplace_back(HeatmapEvent{batch[i]->event.id});
+      if (map_.timing) continue;
+      event.invocations = header.invocations;
+      event.total = header.total;
+    }
+  }
+
+  void summarise() {
+    if (!map_.timing) {
+      map_.cells = std::move(repeats_[0]);
+      return;
+    }
+    map_.cells.resize(cell_count());
+    Cells values(repeats_.size());
+    for (size_t i = 0; i < cell_count(); ++i) {
+      for (size_t repeat = 0; repeat < values.size(); ++repeat)
+        values[repeat] = repeats_[repeat][i];
+      std::ranges::sort(values);
+      map_.cells[i] = values[values.size() / 2];
+    }
+    Ticks totals;
+    for (const Cells& cells : repeats_)
+      totals.repeats.push_back(static_cast<double>(std::reduce(cells.begin(), cells.end())));
+    map_.timing->spread = totals.spread();
+    if (median(plain_) > 0.0) {
+      map_.timing->plain_time = median(plain_);
+      map_.timing->probed_time = median(probed_);
+    }
+  }
+
+  Session& session_;
+  const HeatmapRequest& request_;
+  bool is_single_;
+  Heatmap map_;
+  std::optional<Work> alone_;
+  Batch works_;
+  HeatmapOptions options_;
+  std::set<std::shared_ptr<const HeatmapModule>> modules_;
+  bool found_function_ = false;
+
+  uint32_t cells_at_ = 0;
+  std::array<uint32_t, 2> needed_{};
+  std::vector<Cells> repeats_;
+  std::vector<double> plain_, probed_;
+};
+
+}  // namespace
+
+Heatmap heatmap(Session& session, const HeatmapRequest& request) {
+  return Mapper(session, request).run();
+}
+
+}  // namespace shaderprobe

@@ -1,0 +1,174 @@
+#include "replay/analysis/profile.h"
+
+#include <bit>
+#include <utility>
+
+namespace shaderprobe {
+namespace {
+
+constexpr uint32_t kShards = 64;
+/// A sample has about this many invocations at least, and is never thinner than one in 32.
+constexpr uint64_t kSmallestSample = 8192;
+constexpr uint64_t kThinnestSample = 32;
+
+struct Sums {
+  std::vector<std::vector<uint64_t>> by_stage;
+  std::optional<double> nanoseconds;
+};
+
+class Profiler {
+ public:
+  Profiler(Session& session, const ProfileRequest& request)
+      : session_(session),
+        request_(request),
+        work_(session.work(request.event)),
+        result_{Provenance::of(session, request.event)} {
+    for (const Stage stage : stages_for(session, work_, request.selection)) {
+      StageSetup& setup = setups_.emplace_back(set_up(session, work_, stage, request.selection));
+      if (const auto warning = keep_early_tests(setup, work_))
+        result_.about.warnings.push_back(*warning);
+    }
+  }
+
+  ProfileResult run() {
+    count();
+    for (const Clock clock : request_.clocks) {
+      const std::optional<ClockCalibration> calibration = session_.calibration(clock);
+      if (calibration && invocations() > 0) time(clock, *calibration);
+      has_clock_ |= calibration.has_value();
+    }
+    if (!has_clock_ && !request_.clocks.empty()) {
+      result_.about.warnings.push_back(
+          session_.device().name +
+          " has no such shader clock, so costs are counts of instructions");
+    }
+    for (const ProfileBuilder& builder : builders_) result_.shaders.push_back(builder.finish());
+    for (Timing& timing : result_.timings) {
+      Ticks total;
+      for (const ShaderProfile& shader : result_.shaders) {
+        if (!shader.tree.empty()) total += shader.tree[0].total.on(timing.clock);
+      }
+      timing.spread = total.spread();
+    }
+    return std::move(result_);
+  }
+
+ private:
+  using Modules = std::vector<std::shared_ptr<const ProfileModule>>;
+
+  uint64_t invocations() const {
+    uint64_t most = 0;
+    for (const ProfileBuilder& builder : builders_) most = std::max(most, builder.invocations());
+    return most;
+  }
+
+  Sums replay(const Modules& modules, bool timed) {
+    ProbeRequest probes{.events = {{&work_}}, .timed = timed};
+    std::vector<layer::Range> ranges;
+    for (size_t i = 0; i < setups_.size(); ++i) {
+      StageHeader header = setups_[i].header;
+      const uint32_t words = kShards * 2 * modules[i]->sums;
+      header.shard_mask = kShards - 1;
+      header.data = probes.allocate(words);
+      ranges.push_back({header.data, words});
+      probes.events[0].stages.push_back({setups_[i].stage, &modules[i]->words, header});
+    }
+    Sums sums{.nanoseconds = session_.probe(probes).nanoseconds};
+    for (size_t i = 0; i < ranges.size(); ++i) {
+      sums.by_stage.push_back(sum_shards(session_.read({ranges[i]}), modules[i]->sums));
+    }
+    return sums;
+  }
+
+  void count() {
+    for (const StageSetup& setup : setups_)
+      counted_.push_back(setup.shader->counted(setup.options));
+    Sums sums = replay(counted_, false);
+    result_.about.fidelity = session_.check_fidelity();
+    for (size_t i = 0; i < setups_.size(); ++i) {
+      builders_.emplace_back(setups_[i].stage, counted_[i]->table, std::move(sums.by_stage[i]));
+      add_warnings(result_.about.warnings, counted_[i]->table.warnings);
+    }
+  }
+
+  uint32_t sample_one_in(size_t stage) const {
+    if (request_.sample_one_in != 0) return request_.sample_one_in;
+    return std::clamp<uint64_t>(std::bit_floor(builders_[stage].invocations() / kSmallestSample), 1,
+                                kThinnestSample);
+  }
+
+  /// Each repeat takes the next slice of the hash's range, so together they time more of the event.
+  Sums timed_replay(const Modules& modules, uint32_t repeat) {
+    for (size_t i = 0; i < setups_.size(); ++i) {
+      setups_[i].header.sample_limit = ~0U / sample_one_in(i);
+      setups_[i].header.sample_phase = 0U - repeat * (setups_[i].header.sample_limit + 1);
+    }
+    Sums sums = replay(modules, true);
+    bool missed = false;
+    for (size_t i = 0; i < setups_.size(); ++i) {
+      if (sums.by_stage[i][kTimedInvocations] > 0 || builders_[i].invocations() == 0) continue;
+      missed |= std::exchange(setups_[i].header.sample_limit, ~0U) != ~0U;
+    }
+    return missed ? replay(modules, true) : sums;
+  }
+
+  void time(Clock clock, const ClockCalibration& calibration) {
+    Modules modules;
+    for (const StageSetup& setup : setups_) {
+      modules.push_back(setup.shader->timed(setup.options, {clock, calibration.mask()}));
+    }
+    Timing timing{.clock = clock, .calibration = calibration, .repeats = request_.repeats};
+    std::vector<double> probed, probe_costs, shares;
+    for (uint32_t repeat = 0; repeat < request_.repeats; ++repeat) {
+      const Sums sums = timed_replay(modules, repeat);
+      if (repeat == 0) result_.about.fidelity.merge(session_.check_fidelity());
+      if (sums.nanoseconds) probed.push_back(*sums.nanoseconds);
+      for (size_t i = 0; i < builders_.size(); ++i) {
+        const std::optional<double> cost = builders_[i].add_times(clock, sums.by_stage[i]);
+        if (!cost) continue;
+        probe_costs.push_back(*cost);
+        shares.push_back(static_cast<double>(sums.by_stage[i][kTimedInvocations]) /
+                         static_cast<double>(builders_[i].invocations()));
+      }
+      // In turn with the probed ones, so that both see the GPU in the same state.
+      if (plain_.size() >= request_.repeats) continue;
+      if (const auto plain = session_.time_plain({&work_})[0]) plain_.push_back(*plain);
+    }
+    timing.probe_ticks = median(probe_costs).value_or(0);
+    timing.sampled = median(shares).value_or(0);
+    timing.probed_time = median(probed);
+    timing.plain_time = median(plain_);
+    result_.timings.push_back(timing);
+  }
+
+  Session& session_;
+  const ProfileRequest& request_;
+  Work work_;
+  ProfileResult result_;
+  std::vector<StageSetup> setups_;
+  Modules counted_;
+  std::vector<ProfileBuilder> builders_;
+  std::vector<double> plain_;
+  bool has_clock_ = false;
+};
+
+}  // namespace
+
+uint64_t ProfileResult::invocations() const {
+  uint64_t total = 0;
+  for (const ShaderProfile& shader : shaders) total += shader.invocations;
+  return total;
+}
+
+bool ProfileResult::below_resolution(const ProfileNode& node) const {
+  if (timings.empty()) return false;
+  const auto calls = static_cast<double>(std::max<uint64_t>(node.calls, 1));
+  return node.total.on(timings[0].clock).mean() / calls <
+         static_cast<double>(timings[0].calibration.step);
+}
+
+ProfileResult profile(Session& session, const ProfileRequest& request) {
+  return Profiler(session, request).run();
+}
+
+}  // namespace shaderprobe

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "instrument/profile/profile.h"
+#include "replay/analysis/result.h"
+#include "replay/analysis/selection.h"
+
+namespace shaderprobe {
+
+struct ProfileRequest {
+  uint32_t event = 0;
+  Selection selection;
+  /// Those that the device lacks are left out. With none, there are only counts.
+  std::vector<Clock> clocks = {Clock::Subgroup, Clock::Device};
+  uint32_t repeats = kDefaultRepeats;
+  /// Each repeat times one invocation in so many. 0 chooses by the size of the event.
+  uint32_t sample_one_in = 0;
+};
+
+struct ProfileResult {
+  Provenance about;
+  std::vector<ShaderProfile> shaders;
+  /// One for each clock that was used. The first is the main one.
+  std::vector<Timing> timings;
+
+  uint64_t invocations() const;
+  /// Whether one call takes less than the main clock can tell from nothing.
+  bool below_resolution(const ProfileNode& node) const;
+};
+
+/// One replay counts, exactly. Others time, with nothing else in the shader.
+ProfileResult profile(Session& session, const ProfileRequest& request);
+
+}  // namespace shaderprobe

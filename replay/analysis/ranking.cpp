@@ -1,0 +1,136 @@
+#include "replay/analysis/ranking.h"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "replay/analysis/selection.h"
+
+namespace shaderprobe {
+namespace {
+
+class Ranker {
+ public:
+  Ranker(Session& session, const std::vector<Stage>& stages, uint32_t repeats)
+      : session_(session),
+        stages_(stages),
+        repeats_(repeats),
+        result_{Provenance::of(session, {})} {}
+
+  Ranking run() {
+    std::vector<const Work*> works;
+    for (const Work& work : session_.frame()) {
+      const auto is_wanted = [&](const layer::ShaderUse& use) { return wants(use.stage); };
+      if (std::ranges::any_of(work.pipeline.shaders, is_wanted)) works.push_back(&work);
+    }
+    for_each_batch(session_, works, [&](const auto& batch) { measure(batch); });
+    std::ranges::sort(result_.events, {}, [](const EventCost& cost) { return cost.event.id; });
+    for (const EventCost& event : result_.events) add_to_shaders(event);
+    std::ranges::stable_sort(result_.events, std::greater(), &EventCost::instructions);
+    sort_shaders();
+    return std::move(result_);
+  }
+
+ private:
+  bool wants(Stage stage) const {
+    return stages_.empty() || std::ranges::count(stages_, stage) != 0;
+  }
+
+  uint32_t shader_index(Shader& shader, const layer::ShaderUse& use) {
+    const auto [found, is_new] = indices_.try_emplace(&shader, result_.shaders.size());
+    if (is_new) {
+      const std::string file = shader.file_name();
+      result_.shaders.push_back(
+          {use.stage, file.empty() ? fmt::format("{:016x}", use.module) : file, use.entry});
+    }
+    return found->second;
+  }
+
+  void measure(const std::vector<const Work*>& batch) {
+    const size_t first = result_.events.size();
+    ProbeRequest request;
+    std::set<std::shared_ptr<const HeatmapModule>> modules;
+    for (const Work* work : batch) {
+      EventProbe& probe = request.events.emplace_back(EventProbe{work});
+      EventCost& cost = result_.events.emplace_back(EventCost{work->event});
+      for (const layer::ShaderUse& use : work->pipeline.shaders) {
+        if (!wants(use.stage)) continue;
+        StageSetup setup = set_up(session_, *work, use.stage, {});
+        add_warnings(result_.about.warnings, {keep_early_tests(setup, *work).value_or("")});
+        // A heatmap with no cells only adds up the event's totals.
+        const auto& module =
+            *modules.insert(setup.shader->heat(setup.options, {Metric::Instructions})).first;
+        probe.stages.push_back({use.stage, &module->words, setup.header});
+        cost.stages.push_back({use.stage, shader_index(*setup.shader, use)});
+      }
+    }
+    const ProbeResult counts = session_.probe(request);
+    result_.about.fidelity.merge(session_.check_fidelity());
+    const std::vector<std::optional<double>> times = median_times(batch);
+    for (size_t i = 0; i < batch.size(); ++i) {
+      EventCost& cost = result_.events[first + i];
+      cost.time = times[i];
+      for (size_t stage = 0; stage < cost.stages.size(); ++stage) {
+        cost.stages[stage].invocations = counts.headers[i][stage].invocations;
+        cost.instructions += cost.stages[stage].instructions = counts.headers[i][stage].total;
+      }
+    }
+  }
+
+  std::vector<std::optional<double>> median_times(const std::vector<const Work*>& batch) {
+    std::vector<std::vector<double>> samples(batch.size());
+    for (uint32_t repeat = 0; repeat < repeats_; ++repeat) {
+      const std::vector<std::optional<double>> times = session_.time_plain(batch);
+      for (size_t i = 0; i < batch.size(); ++i) {
+        if (times[i]) samples[i].push_back(*times[i]);
+      }
+    }
+    std::vector<std::optional<double>> medians(batch.size());
+    std::ranges::transform(samples, medians.begin(), median);
+    return medians;
+  }
+
+  void add_to_shaders(const EventCost& event) {
+    for (const StageCost& stage : event.stages) {
+      ShaderCost& shader = result_.shaders[stage.shader];
+      shader.events.push_back(event.event.id);
+      shader.invocations += stage.invocations;
+      shader.instructions += stage.instructions;
+      if (!event.time || event.instructions == 0) continue;
+      const double part =
+          static_cast<double>(stage.instructions) / static_cast<double>(event.instructions);
+      shader.time = shader.time.value_or(0) + *event.time * part;
+    }
+  }
+
+  void sort_shaders() {
+    std::vector<uint32_t> order(result_.shaders.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater(),
+                             [&](uint32_t i) { return result_.shaders[i].instructions; });
+    std::vector<ShaderCost> sorted;
+    std::vector<uint32_t> places(order.size());
+    for (const uint32_t index : order) {
+      places[index] = static_cast<uint32_t>(sorted.size());
+      sorted.push_back(std::move(result_.shaders[index]));
+    }
+    result_.shaders = std::move(sorted);
+    for (EventCost& event : result_.events) {
+      for (StageCost& stage : event.stages) stage.shader = places[stage.shader];
+    }
+  }
+
+  Session& session_;
+  const std::vector<Stage>& stages_;
+  uint32_t repeats_;
+  Ranking result_;
+  std::map<const Shader*, uint32_t> indices_;
+};
+
+}  // namespace
+
+Ranking rank_frame(Session& session, const std::vector<Stage>& stages, uint32_t repeats) {
+  return Ranker(session, stages, repeats).run();
+}
+
+}  // namespace shaderprobe

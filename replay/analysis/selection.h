@@ -1,0 +1,72 @@
+#pragma once
+
+#include "instrument/values/condition.h"
+#include "replay/session/session.h"
+
+namespace shaderprobe {
+
+/// Which invocations an analysis looks at. All that is given must hold.
+struct Selection {
+  struct Pixels {
+    uint32_t x, y;
+    uint32_t width = 1, height = 1;
+  };
+  using Id = std::array<uint32_t, 3>;
+
+  std::optional<Pixels> pixels;
+  std::optional<Id> thread;
+  std::optional<Id> workgroup;
+  /// gl_VertexIndex: for an indexed draw, a value in the index buffer plus the vertex offset.
+  std::optional<uint32_t> vertex;
+  /// With `vertex`, the draw's first unless it is given.
+  std::optional<uint32_t> instance;
+  std::optional<uint32_t> primitive;
+  std::optional<uint32_t> sample;
+  /// A layer or view, or the z of threads.
+  std::optional<uint32_t> layer;
+  std::optional<Condition> when;
+  bool marked = false;
+  /// By default, the stages that the rest implies.
+  std::vector<Stage> stages;
+
+  bool narrows() const {
+    return pixels || thread || workgroup || vertex || instance || primitive || sample || layer ||
+           when || marked;
+  }
+};
+
+/// The stages to probe, in pipeline order. Throws InputError if the selection does not fit.
+std::vector<Stage> stages_for(Session& session, const Work& work, const Selection& selection);
+
+/// One stage of one event, ready to be instrumented.
+struct StageSetup {
+  Stage stage;
+  Shader* shader;
+  ProbeOptions options;
+  /// With the selection in it.
+  StageHeader header;
+};
+
+/// Throws InputError if the selection lies outside the event, and ReplayError if the device
+/// cannot probe the stage. `full_key` also reads what only tells invocations apart.
+StageSetup set_up(Session& session, const Work& work, Stage stage, const Selection& selection,
+                  bool full_key = false);
+
+/// Keeps hidden fragments hidden where that cannot change the picture. Returns a warning if
+/// fragments may run under probes that a driver would otherwise skip.
+std::optional<std::string> keep_early_tests(StageSetup& setup, const Work& work);
+
+/// The size of a dispatch's workgroups. Throws InputError if it cannot be told.
+Selection::Id workgroup_size(Session& session, const Work& work);
+
+/// Why a selection found nothing, as in "event 11 does not cover pixel 3,4".
+std::string explain_no_match(uint32_t event, const Selection& selection);
+
+/// Runs `probe` for each group of `works` that can share a replay.
+void for_each_batch(Session& session, const std::vector<const Work*>& works,
+                    const std::function<void(const std::vector<const Work*>&)>& probe);
+
+/// Adds the warnings that are not there yet.
+void add_warnings(std::vector<std::string>& to, const std::vector<std::string>& warnings);
+
+}  // namespace shaderprobe

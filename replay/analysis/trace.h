@@ -1,0 +1,27 @@
+#pragma once
+
+#include "instrument/trace/trace.h"
+#include "replay/analysis/result.h"
+#include "replay/analysis/selection.h"
+
+namespace shaderprobe {
+
+struct TraceRequest {
+  uint32_t event = 0;
+  Selection selection;
+  Detail detail = Detail::Everything;
+  /// The most invocations of each stage. Those with the lowest ids are kept.
+  uint32_t limit = 1024;
+  /// The record buffer grows up to this size, or to the device's limit.
+  uint64_t max_bytes = uint64_t{256} << 20;
+};
+
+struct TraceResult {
+  Provenance about;
+  Trace trace;
+};
+
+/// Has no invocations if none matches.
+TraceResult trace(Session& session, const TraceRequest& request);
+
+}  // namespace shaderprobe

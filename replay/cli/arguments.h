@@ -1,0 +1,31 @@
+#pragma once
+
+// Reads the values of options. All throw InputError, with the option's name.
+
+#include "replay/analysis/selection.h"
+
+namespace shaderprobe::cli {
+
+/// From `least` to `most` whole numbers, with `separators` between them, in the form `example`.
+std::vector<uint32_t> parse_numbers(const std::string& option, const std::string& text,
+                                    size_t least, size_t most, const std::string& example,
+                                    std::string_view separators = ",");
+
+uint32_t parse_number(const std::string& option, const std::string& text, uint32_t least = 0);
+/// A number of bytes, with an optional K, M or G.
+uint64_t parse_size(const std::string& option, const std::string& text);
+std::array<double, 2> parse_range(const std::string& option, const std::string& text);
+
+/// SELECT, as it was typed.
+struct SelectionArguments {
+  std::vector<std::string> pixel, thread, vertex, primitive, stages;
+  std::string rect, workgroup, instance, sample, layer, when;
+  bool marked = false;
+
+  /// Whether a selector is given twice, as for a comparison.
+  bool has_second() const;
+  /// `which` picks among selectors that are given twice.
+  Selection parse(size_t which = 0) const;
+};
+
+}  // namespace shaderprobe::cli

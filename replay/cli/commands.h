@@ -1,0 +1,27 @@
+#pragma once
+
+#include "replay/cli/options.h"
+
+namespace shaderprobe::cli {
+
+// Each returns the exit status.
+int run(const Common& common, const InfoCommand& command);
+int run(const Common& common, const CaptureCommand& command);
+int run(const Common& common, const EventsCommand& command);
+int run(const Common& common, const StateCommand& command);
+int run(const Common& common, const TraceCommand& command);
+int run(const Common& common, const ProfileCommand& command);
+int run(const Common& common, const HeatmapCommand& command);
+int run(const Common& common, const InstrumentCommand& command);
+
+SessionOptions session_options(const Common& common);
+
+/// Prints a line for the user on standard error.
+void tell(const std::string& message);
+void tell_warnings(const std::vector<std::string>& warnings);
+void print_json(const Json& json);
+
+/// Fails early, before a long replay, if `output` is `input` or cannot be written.
+void check_output(const std::filesystem::path& output, const std::filesystem::path& input);
+
+}  // namespace shaderprobe::cli

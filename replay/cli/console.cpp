@@ -1,0 +1,57 @@
+#include <unistd.h>
+
+#include <cmath>
+#include <cstring>
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "replay/cli/commands.h"
+#include "replay/report/text.h"
+#include "replay/session/devices.h"
+
+namespace shaderprobe::cli {
+
+void tell(const std::string& message) {
+  std::cout.flush();
+  std::cerr << "shaderprobe: " + printable(message) + "\n";
+}
+
+void tell_warnings(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) tell("warning: " + warning);
+}
+
+void print_json(const Json& json) {
+  std::cout << dump(json, 1) << '\n';
+}
+
+SessionOptions session_options(const Common& common) {
+  SessionOptions options{.source_directories = common.source_directories};
+  options.worker.timeout =
+      std::chrono::milliseconds(std::llround(std::ceil(common.timeout * 1000)));
+  options.worker.verbose = common.verbose;
+  if (!common.device.empty()) options.worker.device = find_device(common.device);
+  if (common.verbose) {
+    options.progress = tell;
+  } else if (isatty(STDERR_FILENO) != 0) {
+    // Most commands end before anyone would wonder.
+    options.progress = [start = std::chrono::steady_clock::now()](const std::string& activity) {
+      if (std::chrono::steady_clock::now() - start > std::chrono::seconds(3)) tell(activity);
+    };
+  }
+  return options;
+}
+
+void check_output(const std::filesystem::path& output, const std::filesystem::path& input) {
+  namespace fs = std::filesystem;
+  if (output.empty()) return;
+  std::error_code ignored;
+  const std::string cannot = "cannot write " + output.string() + ": ";
+  if (fs::equivalent(output, input, ignored)) throw InputError(cannot + "it is the input");
+  if (fs::is_directory(output, ignored)) throw InputError(cannot + "it is a folder");
+  const fs::path folder = output.has_parent_path() ? output.parent_path() : ".";
+  if (!fs::is_other(output, ignored) && access(folder.c_str(), W_OK) != 0) {
+    throw InputError(cannot + std::strerror(errno));
+  }
+}
+
+}  // namespace shaderprobe::cli

@@ -1,0 +1,126 @@
+#include <fmt/core.h>
+
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "instrument/passes/runtime.h"
+#include "instrument/profile/table_json.h"
+#include "instrument/spirv/validate.h"
+#include "instrument/trace/trace_json.h"
+#include "replay/cli/commands.h"
+#include "replay/os/files.h"
+#include "replay/report/text.h"
+
+namespace shaderprobe::cli {
+namespace {
+
+struct Instrumented {
+  spirv::Words words;
+  /// Writes the site table, after the fields of `head`.
+  std::function<void(std::ostream&, const Json& head)> write_table;
+};
+
+uint32_t first_free_set(const spirv::Module& module) {
+  uint32_t set = ProbeOptions().set;
+  for (const spirv::Instruction& in : module.instructions()) {
+    if (in.op() == spirv::Op::OpDecorate && in[2] == spirv::word(spv::Decoration::DescriptorSet)) {
+      set = std::max(set, in[3] + 1);
+    }
+  }
+  return set;
+}
+
+Instrumented apply(const spirv::Module& module, const SourceMap& source, const ProbeOptions& probe,
+                   const InstrumentCommand& command) {
+  const ClockOptions clock{command.clock.value_or(Clock::Subgroup)};
+  if (command.mode == "trace") {
+    auto result =
+        std::make_shared<TraceModule>(instrument_trace(module, source, probe, {command.detail}));
+    return {std::move(result->words), [result](std::ostream& out, const Json& head) {
+              write_site_table_json(out, result->table, head);
+            }};
+  }
+  if (command.mode == "profile") {
+    auto result = std::make_shared<ProfileModule>(
+        command.clock ? instrument_times(module, source, probe, clock)
+                      : instrument_counts(module, source, probe));
+    return {std::move(result->words), [result](std::ostream& out, Json head) {
+              head["sums"] = result->sums;
+              write_profile_table_json(out, result->table, head);
+            }};
+  }
+  return {instrument_heatmap(module, source, probe,
+                             {.metric = command.metric, .clock = clock, .tiled = true})
+              .words,
+          [&command](std::ostream& out, Json head) {
+            head["metric"] = kMetricNames[static_cast<size_t>(command.metric)];
+            out << dump(head) << '\n';
+          }};
+}
+
+/// Returns whether the validator could judge it.
+bool check_input(const spirv::Module& module) {
+  const spirv::Validation result = spirv::validate(module.words());
+  if (result.verdict == spirv::Validation::Verdict::Invalid)
+    throw InputError("not valid SPIR-V: " + result.message);
+  if (result.verdict == spirv::Validation::Verdict::Valid) return true;
+  tell("warning: the module is unvalidated, as it is newer than the built-in validator: " +
+       result.message);
+  return false;
+}
+
+}  // namespace
+
+int run(const Common& common, const InstrumentCommand& command) {
+  if (command.mode != "trace" && command.mode != "profile" && command.mode != "heatmap") {
+    throw InputError("--mode takes trace|profile|heatmap, not '" + command.mode + "'");
+  }
+  const bool to_device = std::filesystem::is_other(command.output);
+  const std::filesystem::path sites = !command.sites.empty() ? command.sites
+                                      : to_device
+                                          ? command.output
+                                          : std::filesystem::path(command.output) += ".json";
+  for (const auto& output : {command.output, sites}) check_output(output, command.input);
+  const std::string bytes = os::read_file(command.input);
+  Json head = {{"format", kJsonFormat}, {"mode", command.mode}, {"entry_points", Json::array()}};
+  Instrumented result;
+  try {
+    const spirv::Module module = spirv::Module::from_bytes(bytes);
+    const auto entries = chosen_entry_points(module, command.probe);
+    const bool validates = command.validate && check_input(module);
+    ProbeOptions probe = command.probe;
+    probe.set = command.set.value_or(first_free_set(module));
+    const SourceMap source =
+        map_source(module, {common.source_directories, command.decompile ? entries[0] : nullptr});
+    tell_warnings(source.warnings);
+    result = apply(module, source, probe, command);
+    if (const auto after = validates ? spirv::validate(result.words) : spirv::Validation{};
+        !after.message.empty()) {
+      throw ReplayError("the probes made the module invalid, which is a bug in shaderprobe: " +
+                        after.message);
+    }
+    if (!probe.by_address) head.update({{"set", probe.set}, {"binding", probe.binding}});
+    for (const spirv::EntryPoint* entry : entries) {
+      head["entry_points"].push_back({{"name", entry->name},
+                                      {"stage", name_of(entry->stage)},
+                                      {"header", header_offset(entry->stage)}});
+    }
+  } catch (const InputError& error) {
+    throw InputError(command.input.string() + ": " + error.what());
+  }
+  os::write_atomically(sites, [&](std::ostream& out) { result.write_table(out, head); });
+  os::write_atomically(command.output, [&](std::ostream& out) {
+    out.write(reinterpret_cast<const char*>(result.words.data()),
+              static_cast<std::streamsize>(result.words.size() * 4));
+  });
+  if (common.json) {
+    head.update({{"output", command.output}, {"sites", sites}});
+    print_json(head);
+  } else {
+    std::cout << printable(fmt::format("Wrote {} and {}", command.output.string(), sites.string()))
+              << '\n';
+  }
+  return kSuccess;
+}
+
+}  // namespace shaderprobe::cli

@@ -1,0 +1,344 @@
+#include "replay/cli/options.h"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+
+#include "replay/cli/arguments.h"
+
+namespace shaderprobe::cli {
+namespace {
+
+using Setter = std::function<void(const std::string&)>;
+
+/// Declares the commands, and fills in Options as they are parsed. Values arrive as text, so that
+/// every bad one gets a message of ours.
+class Parser {
+ public:
+  Parser()
+      : app_(
+            "Traces, timings and heatmaps of shaders, from RenderDoc captures replayed on your "
+            "GPU.",
+            "shaderprobe") {
+    app_.set_version_flag("--version", "shaderprobe " SHADERPROBE_VERSION);
+    app_.require_subcommand(0, 1);
+    app_.footer(
+        "Exit status: 0 success; 1 no invocation matched, or two traces differ; 2 bad usage or "
+        "input;\n"
+        "3 the replay failed.");
+    add_info();
+    add_capture();
+    add_events_and_state();
+    add_trace();
+    add_profile();
+    add_heatmap();
+    add_instrument();
+  }
+
+  std::variant<Options, int> parse(int count, char** arguments) {
+    try {
+      app_.parse(count, arguments);
+    } catch (const CLI::Success& done) {
+      return app_.exit(done);
+    } catch (const CLI::ParseError& error) {
+      const auto chosen = app_.get_subcommands();
+      throw InputError(fmt::format("{}; see `shaderprobe {}--help`", error.what(),
+                                   chosen.empty() ? "" : chosen[0]->get_name() + " "));
+    }
+    if (!app_.get_subcommands().empty()) return std::move(options_);
+    std::cerr << app_.help();
+    return kBadInput;
+  }
+
+ private:
+  CLI::Option* value(const std::string& name, const std::string& type, const std::string& help,
+                     const Setter& set) {
+    return command_->add_option_function<std::string>(name, set, help)->type_name(type);
+  }
+
+  CLI::Option* text(const std::string& name, const std::string& type, const std::string& help,
+                    std::string& target) {
+    return value(name, type, help, [&target](const std::string& given) { target = given; });
+  }
+
+  CLI::Option* path(const std::string& name, const std::string& help,
+                    std::filesystem::path& target) {
+    return value(name, "FILE", help, [&target](const std::string& given) { target = given; });
+  }
+
+  CLI::Option* texts(const std::string& name, const std::string& type, const std::string& help,
+                     std::vector<std::string>& target) {
+    return command_->add_option(name, target, help)->type_name(type)->allow_extra_args(false);
+  }
+
+  template <class Number>
+  CLI::Option* number(const std::string& name, const std::string& help, Number& target,
+                      uint32_t least = 0) {
+    return value(name, "N", help, [name, least, &target](const std::string& given) {
+      target = parse_number(name, given, least);
+    });
+  }
+
+  /// `names` are in the order of the enumerators.
+  template <class Enum, size_t N, class Target>
+  CLI::Option* choice(const std::string& name, const std::array<std::string_view, N>& names,
+                      const std::string& help, Target& target, size_t first = 0) {
+    const std::string all = fmt::format("{}", fmt::join(std::span(names).subspan(first), "|"));
+    return value(name, all, help, [name, all, first, &names, &target](const std::string& given) {
+      const std::optional<Enum> found = enum_named<Enum>(names, given);
+      if (!found || static_cast<size_t>(*found) < first)
+        throw InputError(fmt::format("{} takes {}, not '{}'", name, all, given));
+      target = *found;
+    });
+  }
+
+  CLI::Option* flag(const std::string& name, const std::string& help, bool& target) {
+    return command_->add_flag(name, target, help);
+  }
+
+  /// Starts a command. `finish` runs once its options are parsed.
+  template <class Command>
+  void start(
+      const std::string& name, const std::string& help, Command& command,
+      const std::function<void()>& finish = [] {}) {
+    command_ = app_.add_subcommand(name, help);
+    command_->callback([this, &command, finish] {
+      finish();
+      options_.command = command;
+    });
+    flag("--json", "Print one JSON object", options_.common.json);
+  }
+
+  void add_worker_options() {
+    Common& common = options_.common;
+    const std::string group = "Replay";
+    text("--device", "N|NAME", "The GPU to replay on, as `info` lists it", common.device)
+        ->group(group);
+    command_
+        ->add_option("--timeout", common.timeout,
+                     "The longest that one replay may take; 0 for no limit (300)")
+        ->type_name("SECONDS")
+        ->check(CLI::Range(0.0, 1e7))
+        ->group(group);
+    flag("-v,--verbose", "Show each replay, and what RenderDoc and the driver print",
+         common.verbose)
+        ->group(group);
+  }
+
+  void add_capture_argument(const std::string& help = "A RenderDoc capture") {
+    path("capture", help, options_.common.capture)->required();
+    add_worker_options();
+  }
+
+  void add_source_directories() {
+    value("--source-dir", "DIR", "Where to look for source files that the shader names; may repeat",
+          [this](const std::string& given) {
+            if (!std::filesystem::is_directory(given))
+              throw InputError("--source-dir " + given + " is not a folder");
+            options_.common.source_directories.emplace_back(given);
+          })
+        ->trigger_on_parse();
+  }
+
+  void add_selection() {
+    SelectionArguments& to = selection_;
+    const std::vector<CLI::Option*> all = {
+        texts("--pixel", "X,Y", "From the top left of the event's target", to.pixel),
+        text("--rect", "X,Y,W,H", "A rectangle of pixels", to.rect)->excludes("--pixel"),
+        texts("--thread", "X,Y,Z", "A global invocation id", to.thread),
+        text("--workgroup", "X,Y,Z", "All threads of a workgroup", to.workgroup)
+            ->excludes("--thread"),
+        texts("--vertex", "I", "A gl_VertexIndex", to.vertex),
+        text("--instance", "J", "A gl_InstanceIndex (the draw's first)", to.instance),
+        texts("--primitive", "P", "A gl_PrimitiveID", to.primitive),
+        text("--sample", "S", "One sample, where each is shaded", to.sample),
+        text("--layer", "L", "One layer or view, or one z of threads", to.layer),
+        text("--when", "'NAME OP NUMBER'", "Invocations in which a variable meets the condition",
+             to.when),
+        flag("--marked", "Invocations that the shader's own dbg_Enable... calls switch on",
+             to.marked),
+        texts("--stage", "STAGE",
+              "vertex, tess-control, tess-eval, geometry, fragment or compute; may repeat",
+              to.stages)};
+    for (CLI::Option* option : all) option->group("Selection");
+    add_source_directories();
+  }
+
+  Selection single_selection() const {
+    if (selection_.has_second())
+      throw InputError("a selector is given twice, which only `trace --diff` allows");
+    return selection_.parse();
+  }
+
+  void add_info() {
+    start("info", "Show what works on this machine, and why not", info_);
+    add_worker_options();
+  }
+
+  void add_capture() {
+    CaptureRequest& request = capture_.request;
+    start("capture", "Capture a frame of an unchanged Vulkan program", capture_);
+    path("-o,--output", "The .rdc to write", request.output)->required();
+    number("--frame", "The frame to capture, from 0 (0)", request.frame);
+    number("--frames", "Capture this many frames, each to its own file (1)", request.frame_count,
+           1);
+    flag("--submissions", "Count queue submissions as frames, even if the program presents",
+         request.count_submissions);
+    text("--comments", "TEXT", "Stored in the capture", request.comments);
+    flag("--keep-running", "Let the program go on after the capture", request.keep_running);
+    command_
+        ->add_option_function<double>(
+            "--timeout",
+            [&request](double seconds) {
+              request.timeout = std::chrono::milliseconds(std::llround(std::ceil(seconds * 1000)));
+            },
+            "The longest to wait for the frame (no limit)")
+        ->type_name("SECONDS")
+        ->check(CLI::Range(0.0, 1e7));
+    command_->add_option("program", request.arguments, "After --, the program and its arguments")
+        ->required();
+  }
+
+  void add_events_and_state() {
+    start("events", "List a capture's events", events_);
+    add_capture_argument();
+    start("state", "Show an event's shaders, targets, fixed state, resources and constants",
+          state_);
+    add_capture_argument();
+    number("--event", "A draw or dispatch", state_.event)->required();
+  }
+
+  void add_trace() {
+    TraceRequest& request = trace_.request;
+    start("trace", "Show what invocations did, statement by statement", trace_, [&] {
+      request.selection = trace_.diff ? selection_.parse(0) : single_selection();
+      if (selection_.has_second()) trace_.second = selection_.parse(1);
+    });
+    add_capture_argument("A RenderDoc capture, or a saved trace");
+    path("other", "With --diff, a saved trace to compare with", trace_.other);
+    number("--event", "A draw or dispatch", trace_.event);
+    add_selection();
+    choice<Detail>("--detail", kDetailNames, "How much to record (everything)", request.detail, 1);
+    number("--limit", "The most invocations of a stage (1024)", request.limit, 1);
+    value("--max-bytes", "SIZE", "The most that the records may take (256M)",
+          [&request](const std::string& given) {
+            request.max_bytes = parse_size("--max-bytes", given);
+          });
+    flag("--diff", "Show where two invocations part: a selector given twice, or two saved traces",
+         trace_.diff);
+    path("-o,--output", "Save the trace as JSON, in place of printing it", trace_.output)
+        ->excludes("--diff");
+  }
+
+  void add_profile() {
+    ProfileRequest& request = profile_.request;
+    start("profile", "Count and time an event's functions and lines, or rank the frame's events",
+          profile_, [&] { request.selection = single_selection(); });
+    add_capture_argument();
+    number("--event", "A draw or dispatch; without it, the whole frame is ranked", profile_.event);
+    add_selection();
+    value("--clock", "subgroup|device|both|none", "The clocks to time with (both)",
+          [&request](const std::string& given) {
+            const auto clock = enum_named<Clock>(kClockNames, given);
+            if (clock) request.clocks = {*clock};
+            if (given == "none") request.clocks.clear();
+            if (!clock && given != "none" && given != "both") {
+              throw InputError("--clock takes subgroup|device|both|none, not '" + given + "'");
+            }
+          });
+    number("--repeats", "Timing replays for each clock (3)", request.repeats, 1);
+    number("--sample-one-in", "Time one invocation in N in each repeat (by the event's size)",
+           request.sample_one_in, 1);
+    number("--top", "The most rows in a table (20)", profile_.text.most_rows, 1);
+    flag("--lines", "List the source with each line's hits", profile_.text.annotate);
+    path("--folded", "Also write folded stacks, for flame graphs", profile_.folded)
+        ->needs("--event");
+    path("--speedscope", "Also write JSON for speedscope", profile_.speedscope)->needs("--event");
+  }
+
+  void add_heatmap() {
+    HeatmapRequest& request = heatmap_.request;
+    start("heatmap", "Show the cost of each pixel, thread or vertex", heatmap_,
+          [&] { request.selection = single_selection(); });
+    add_capture_argument();
+    path("-o,--output", "A .png, or raw sums as .exr or .npy", heatmap_.output)->required();
+    value("--event", "N|A-B", "One event or a range (the whole frame)",
+          [&request](const std::string& given) {
+            const std::vector<uint32_t> ends =
+                parse_numbers("--event", given, 1, 2, "N or A-B", "-");
+            if (ends.front() > ends.back())
+              throw InputError("--event " + given + " ends before it starts");
+            request.first = ends.front();
+            request.last = ends.back();
+          });
+    choice<Metric>("--metric", kMetricNames, "What to add up (time)", request.metric);
+    text("--function", "NAME", "Only this function, with what it calls", request.function);
+    text("--target", "N|NAME", "The render target (the last one drawn to)", request.target);
+    value("--tile", "N|WxH", "Add up this many pixels or threads in a cell (1)",
+          [&request](const std::string& given) {
+            const std::vector<uint32_t> size =
+                parse_numbers("--tile", given, 1, 2, "N or WxH", "x,");
+            request.tile = {size.front(), size.back()};
+            if (std::ranges::min(size) == 0 || std::ranges::max(size) > 65536)
+              throw InputError("--tile takes sizes from 1 to 65536");
+          });
+    flag("--by-workgroup", "One cell for each workgroup", request.by_workgroup);
+    choice<Clock>("--clock", kClockNames, "The clock to time with (subgroup)", request.clock);
+    number("--repeats", "Timing replays; each cell is their median (3)", request.repeats, 1);
+    flag("--overlay", "Lay the PNG over the frame", heatmap_.overlay);
+    command_->add_option("--opacity", heatmap_.opacity, "Of the overlay (0.65)")
+        ->type_name("0..1")
+        ->check(CLI::Range(0.0, 1.0));
+    value("--range", "LOW,HIGH", "Of the PNG's colours (1st to 99th percentile)",
+          [this](const std::string& given) { heatmap_.range = parse_range("--range", given); });
+    add_selection();
+  }
+
+  void add_instrument() {
+    InstrumentCommand& to = instrument_;
+    start("instrument", "Add probes to a SPIR-V module, and write its site table", to);
+    path("module", "A SPIR-V module", to.input)->required();
+    path("-o,--output", "The module to write", to.output)->required();
+    text("--mode", "trace|profile|heatmap", "The probes to add", to.mode)->required();
+    value("--entry", "NAME", "Only this entry point (all)",
+          [&to](const std::string& given) { to.probe.entry = given; });
+    choice<Stage>("--stage", kStageNames, "Only entry points of this stage", to.probe.stage)
+        ->type_name("STAGE");
+    path("--sites", "The site table to write (OUTPUT.json)", to.sites);
+    choice<Detail>("--detail", kDetailNames, "Of a trace (everything)", to.detail, 1);
+    choice<Metric>("--metric", kMetricNames, "Of a heatmap (time)", to.metric);
+    choice<Clock>("--clock", kClockNames, "Time with this clock; without it, a profile counts",
+                  to.clock);
+    number("--set", "The record buffer's descriptor set (7, or the first above the module's)",
+           to.set);
+    number("--binding", "Its binding (0)", to.probe.binding);
+    flag("--by-address", "Reach it through an address in specialisation constants",
+         to.probe.by_address);
+    flag("--decompile", "Give a module that has no source the lines of decompiled GLSL",
+         to.decompile);
+    flag("--validate", "Check the module before and after with the built-in validator",
+         to.validate);
+    add_source_directories();
+  }
+
+  CLI::App app_;
+  CLI::App* command_ = nullptr;
+  Options options_;
+  SelectionArguments selection_;
+  InfoCommand info_;
+  CaptureCommand capture_;
+  EventsCommand events_;
+  StateCommand state_;
+  TraceCommand trace_;
+  ProfileCommand profile_;
+  HeatmapCommand heatmap_;
+  InstrumentCommand instrument_;
+};
+
+}  // namespace
+
+std::variant<Options, int> parse(int count, char** arguments) {
+  return Parser().parse(count, arguments);
+}
+
+}  // namespace shaderprobe::cli

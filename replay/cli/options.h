@@ -1,0 +1,86 @@
+#pragma once
+
+#include <variant>
+
+#include "replay/analysis/heatmap.h"
+#include "replay/analysis/profile.h"
+#include "replay/analysis/trace.h"
+#include "replay/launch/capture_program.h"
+#include "replay/report/profile_report.h"
+
+namespace shaderprobe::cli {
+
+enum ExitStatus : int { kSuccess = 0, kFinding = 1, kBadInput = 2, kReplayFailed = 3 };
+
+/// What the commands that replay have in common.
+struct Common {
+  std::filesystem::path capture;
+  std::string device;
+  double timeout = 300;
+  std::vector<std::filesystem::path> source_directories;
+  bool json = false;
+  bool verbose = false;
+};
+
+struct InfoCommand {};
+
+struct CaptureCommand {
+  CaptureRequest request;
+};
+
+struct EventsCommand {};
+
+struct StateCommand {
+  uint32_t event = 0;
+};
+
+struct TraceCommand {
+  std::optional<uint32_t> event;
+  TraceRequest request;
+  /// Each of --pixel, --thread, --vertex and --primitive may be given twice with --diff.
+  std::optional<Selection> second;
+  bool diff = false;
+  /// A saved trace to compare with.
+  std::filesystem::path other;
+  std::filesystem::path output;
+};
+
+struct ProfileCommand {
+  std::optional<uint32_t> event;
+  ProfileRequest request;
+  ProfileTextOptions text;
+  std::filesystem::path folded, speedscope;
+};
+
+struct HeatmapCommand {
+  HeatmapRequest request;
+  std::filesystem::path output;
+  bool overlay = false;
+  double opacity = 0.65;
+  std::optional<std::array<double, 2>> range;
+};
+
+struct InstrumentCommand {
+  std::filesystem::path input, output, sites;
+  std::string mode;
+  ProbeOptions probe;
+  std::optional<uint32_t> set;
+  Detail detail = Detail::Everything;
+  Metric metric = Metric::Time;
+  /// For a profile, it asks for the module that times in place of the one that counts.
+  std::optional<Clock> clock;
+  bool decompile = false;
+  bool validate = false;
+};
+
+struct Options {
+  Common common;
+  std::variant<InfoCommand, CaptureCommand, EventsCommand, StateCommand, TraceCommand,
+               ProfileCommand, HeatmapCommand, InstrumentCommand>
+      command;
+};
+
+/// An exit status if there is nothing to run: help was printed, or an error. Throws InputError.
+std::variant<Options, int> parse(int count, char** arguments);
+
+}  // namespace shaderprobe::cli

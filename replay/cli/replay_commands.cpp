@@ -1,0 +1,127 @@
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "replay/cli/commands.h"
+#include "replay/os/files.h"
+#include "replay/report/common.h"
+#include "replay/report/frame_report.h"
+#include "replay/report/heatmap_report.h"
+#include "replay/report/text.h"
+
+namespace shaderprobe::cli {
+namespace {
+
+int rank(const Common& common, const ProfileCommand& command) {
+  const ProfileRequest& request = command.request;
+  if (request.selection.narrows()) throw InputError("a selection needs --event");
+  Session session(common.capture, session_options(common));
+  const Ranking ranking =
+      rank_frame(session, request.selection.stages, request.clocks.empty() ? 0 : request.repeats);
+  if (common.json) {
+    print_json(ranking_to_json(ranking));
+  } else {
+    write_ranking_text(std::cout, ranking, command.text.most_rows);
+  }
+  tell_warnings(warnings_of(ranking.about));
+  return kSuccess;
+}
+
+/// Nothing ran: that is a failure only if the user asked for certain invocations.
+int report_nothing(uint32_t event, const Selection& selection) {
+  tell(selection.narrows() ? explain_no_match(event, selection) : "warning: no invocation ran");
+  return selection.narrows() ? kFinding : kSuccess;
+}
+
+}  // namespace
+
+int run(const Common& common, const CaptureCommand& command) {
+  CaptureRequest request = command.request;
+  request.on_written = [&](const std::filesystem::path& file) {
+    if (!common.json) std::cout << "Wrote " << printable(file.string()) << std::endl;
+  };
+  const std::vector<std::filesystem::path> files = capture_program(request);
+  if (common.json) print_json({{"format", kJsonFormat}, {"files", files}});
+  return kSuccess;
+}
+
+int run(const Common& common, const EventsCommand&) {
+  const Session session(common.capture, session_options(common));
+  if (common.json) {
+    print_json(events_to_json(session.events()));
+  } else {
+    write_events_text(std::cout, session.events());
+  }
+  return kSuccess;
+}
+
+int run(const Common& common, const StateCommand& command) {
+  Session session(common.capture, session_options(common));
+  const Event& event = session.event(command.event);
+  const Json state = session.state(command.event);
+  if (common.json) {
+    Json json = {
+        {"format", kJsonFormat}, {"event", event.id}, {"kind", event.kind}, {"name", event.name}};
+    json.update(state);
+    print_json(json);
+  } else {
+    write_state_text(std::cout, event, state);
+  }
+  return kSuccess;
+}
+
+int run(const Common& common, const ProfileCommand& command) {
+  if (!command.event) return rank(common, command);
+  for (const auto& output : {command.folded, command.speedscope})
+    check_output(output, common.capture);
+  Session session(common.capture, session_options(common));
+  ProfileRequest request = command.request;
+  request.event = *command.event;
+  const ProfileResult result = profile(session, request);
+  if (!command.folded.empty()) {
+    os::write_atomically(command.folded,
+                         [&](std::ostream& out) { write_folded_stacks(out, result); });
+  }
+  if (!command.speedscope.empty()) {
+    os::write_atomically(command.speedscope, [&](std::ostream& out) {
+      out << dump(profile_to_speedscope(result)) << '\n';
+    });
+  }
+  if (common.json) {
+    print_json(profile_to_json(result));
+  } else if (result.invocations() > 0 || !request.selection.narrows()) {
+    write_profile_text(std::cout, result, command.text);
+  }
+  tell_warnings(warnings_of(result.about));
+  return result.invocations() == 0 ? report_nothing(request.event, request.selection) : kSuccess;
+}
+
+int run(const Common& common, const HeatmapCommand& command) {
+  check_heatmap_path(command.output);
+  check_output(command.output, common.capture);
+  Session session(common.capture, session_options(common));
+  Heatmap map = heatmap(session, command.request);
+  std::optional<Image> backdrop;
+  if (command.overlay) {
+    if (map.target) {
+      backdrop = session.target(map.targets[*map.target].events.back(), {},
+                                command.request.selection.layer.value_or(0));
+    }
+    if (!backdrop)
+      map.about.warnings.emplace_back("there is no picture that can be shown beneath this heatmap");
+  }
+  save_heatmap(command.output, map,
+               {command.range, backdrop ? &*backdrop : nullptr, command.opacity});
+  if (common.json) {
+    Json json = heatmap_to_json(map);
+    json["output"] = command.output;
+    print_json(json);
+  } else {
+    std::cout << "Wrote " << printable(command.output.string()) << ": ";
+    write_heatmap_text(std::cout, map);
+  }
+  tell_warnings(warnings_of(map.about));
+  const bool ran = std::ranges::any_of(map.cells, [](uint64_t cell) { return cell != 0; });
+  return ran ? kSuccess : report_nothing(map.events.back().id, command.request.selection);
+}
+
+}  // namespace shaderprobe::cli

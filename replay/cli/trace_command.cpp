@@ -1,0 +1,120 @@
+#include <fmt/core.h>
+
+#include <fstream>
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "replay/cli/commands.h"
+#include "replay/os/files.h"
+#include "replay/report/common.h"
+#include "replay/report/text.h"
+#include "replay/report/trace_report.h"
+
+namespace shaderprobe::cli {
+namespace {
+
+bool is_saved_trace(const std::filesystem::path& path) {
+  char first = 0;
+  std::ifstream(path) >> first;
+  return first == '{' || path.extension() == ".json";
+}
+
+/// One result, or two if there are two selections or two files.
+std::vector<TraceResult> gather(const Common& common, const TraceCommand& command) {
+  if (!command.other.empty() && (!command.diff || command.second)) {
+    throw InputError("a second file needs --diff, and takes the place of a second selector");
+  }
+  std::vector<TraceResult> results;
+  if (is_saved_trace(common.capture)) {
+    if (command.event || command.request.selection.narrows()) {
+      throw InputError(common.capture.string() +
+                       " is a saved trace, which takes no --event and no selection");
+    }
+    results.push_back(load_trace(common.capture));
+  } else {
+    if (!command.event) throw InputError("--event is required; `shaderprobe events` lists them");
+    if (!command.request.selection.narrows()) {
+      throw InputError(
+          "say what to trace: --pixel, --rect, --thread, --workgroup, --vertex, --primitive, "
+          "--when or --marked");
+    }
+    Session session(common.capture, session_options(common));
+    TraceRequest request = command.request;
+    request.event = *command.event;
+    results.push_back(trace(session, request));
+    if (command.second) {
+      request.selection = *command.second;
+      results.push_back(trace(session, request));
+    }
+  }
+  if (!command.other.empty()) results.push_back(load_trace(command.other));
+  return results;
+}
+
+/// Of several fragments at a pixel, the last that was drawn is the one that the user sees.
+const Invocation& visible_one(const Trace& trace) {
+  const Invocation* chosen = &trace.invocations.back();
+  for (const Invocation& invocation : trace.invocations) {
+    if (invocation.rejected != true && !invocation.discarded()) chosen = &invocation;
+  }
+  if (trace.invocations.size() > 1) {
+    tell(fmt::format("warning: of {} invocations, the {} is compared", trace.invocations.size(),
+                     describe(*chosen)));
+  }
+  return *chosen;
+}
+
+int compare(const Common& common, std::vector<TraceResult>& results) {
+  const std::vector<Invocation>& first = results[0].trace.invocations;
+  if (results.size() == 1 && first.size() != 2) {
+    throw InputError(fmt::format(
+        "--diff needs two invocations, not {}: give a selector twice, or two saved traces",
+        first.size()));
+  }
+  const Invocation& a = results.size() == 1 ? first[0] : visible_one(results[0].trace);
+  const Invocation& b = results.size() == 1 ? first[1] : visible_one(results[1].trace);
+  const TraceDiff found = diff(a, b);
+  Provenance about = results[0].about;
+  about.fidelity.merge(results.back().about.fidelity);
+  add_warnings(about.warnings, results.back().about.warnings);
+  if (common.json) {
+    Json json = provenance_to_json(about);
+    json.update(diff_to_json(a, b, found));
+    print_json(json);
+  } else {
+    write_diff_text(std::cout, a, b, found);
+  }
+  tell_warnings(warnings_of(about));
+  return found.same() ? kSuccess : kFinding;
+}
+
+}  // namespace
+
+int run(const Common& common, const TraceCommand& command) {
+  check_output(command.output, common.capture);
+  std::vector<TraceResult> results = gather(common, command);
+  const auto is_empty = [](const TraceResult& result) { return result.trace.invocations.empty(); };
+  const auto empty = std::ranges::find_if(results, is_empty);
+  if (command.diff && empty == results.end()) return compare(common, results);
+
+  const TraceResult& result = empty == results.end() ? results[0] : *empty;
+  if (!command.output.empty()) {
+    os::write_atomically(command.output, [&](std::ostream& out) { write_trace_json(out, result); });
+  }
+  if (common.json) {
+    write_trace_json(std::cout, result);
+  } else if (command.output.empty()) {
+    write_trace_text(std::cout, result);
+  } else {
+    std::cout << fmt::format("Wrote {}, with {} invocation(s)\n",
+                             printable(command.output.string()), result.trace.invocations.size());
+  }
+  tell_warnings(warnings_of(result.about));
+  if (empty == results.end()) return kSuccess;
+  const bool is_second = command.second && empty != results.begin();
+  tell(explain_no_match(result.about.event.value_or(0),
+                        is_second ? *command.second : command.request.selection));
+  return kFinding;
+}
+
+}  // namespace shaderprobe::cli

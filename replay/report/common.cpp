@@ -1,0 +1,88 @@
+#include "replay/report/common.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "replay/report/text.h"
+
+namespace shaderprobe {
+
+Json provenance_to_json(const Provenance& about) {
+  Json json = {{"format", kJsonFormat}, {"capture", about.capture}, {"device", about.device}};
+  if (about.event) json["event"] = *about.event;
+  const Fidelity& fidelity = about.fidelity;
+  json["fidelity"] = {
+      {"identical", fidelity.identical},
+      {"deterministic", fidelity.deterministic ? Json(*fidelity.deterministic) : Json()},
+      {"compared_bytes", fidelity.compared_bytes},
+      {"differing_bytes", fidelity.differing_bytes},
+      {"differing_resources", fidelity.differing_resources}};
+  json["warnings"] = about.warnings;
+  return json;
+}
+
+Provenance provenance_from_json(const Json& json) {
+  try {
+    Provenance about{json.value("capture", ""), json.value("device", "")};
+    if (json.contains("event")) about.event = json["event"].get<uint32_t>();
+    const Json& fidelity = json.at("fidelity");
+    about.fidelity = {fidelity.at("identical"), std::nullopt,
+                      fidelity.value("compared_bytes", uint64_t{0}),
+                      fidelity.value("differing_bytes", uint64_t{0}),
+                      fidelity.value("differing_resources", std::vector<std::string>())};
+    if (fidelity.value("deterministic", Json()).is_boolean()) {
+      about.fidelity.deterministic = fidelity["deterministic"].get<bool>();
+    }
+    about.warnings = json.value("warnings", std::vector<std::string>());
+    return about;
+  } catch (const Json::exception&) {
+    throw InputError("its capture, event or fidelity cannot be read");
+  }
+}
+
+std::vector<std::string> warnings_of(const Provenance& about) {
+  std::vector<std::string> warnings = about.warnings;
+  if (!about.fidelity.identical) warnings.push_back(about.fidelity.warning());
+  return warnings;
+}
+
+std::string fidelity_line(const Fidelity& fidelity) {
+  if (!fidelity.identical) return "Fidelity: " + printable(fidelity.warning()) + ".";
+  if (fidelity.compared_bytes == 0)
+    return "Fidelity: there is no target or bound resource to compare.";
+  return "Fidelity: the outputs are identical to a plain replay's.";
+}
+
+Json milliseconds(std::optional<double> nanoseconds) {
+  return nanoseconds ? Json(*nanoseconds / 1e6) : Json();
+}
+
+Json timing_to_json(const Timing& timing) {
+  return {{"clock", kClockNames[static_cast<size_t>(timing.clock)]},
+          {"step", timing.calibration.step},
+          {"bits", timing.calibration.bits},
+          {"read_ticks", timing.calibration.read_ticks},
+          {"probe_ticks", timing.probe_ticks},
+          {"repeats", timing.repeats},
+          {"sampled", timing.sampled},
+          {"spread", timing.spread},
+          {"plain_ms", milliseconds(timing.plain_time)},
+          {"probed_ms", milliseconds(timing.probed_time)},
+          {"overhead", timing.overhead() ? Json(*timing.overhead()) : Json()}};
+}
+
+std::string timing_line(const Timing& timing) {
+  std::string line =
+      fmt::format("{} clock: step {}, {} repeat{}", kClockNames[static_cast<size_t>(timing.clock)],
+                  timing.calibration.step, timing.repeats, timing.repeats == 1 ? "" : "s");
+  if (timing.sampled < 1)
+    line += fmt::format(" of {} of the invocations", percent(timing.sampled, 1));
+  if (timing.repeats > 1) line += ", spread " + percent(timing.spread, 1);
+  if (const auto overhead = timing.overhead()) {
+    line += fmt::format(", {:.2f}x the plain {}", *overhead, duration(*timing.plain_time));
+  }
+  return line;
+}
+
+}  // namespace shaderprobe

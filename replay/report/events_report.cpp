@@ -1,0 +1,52 @@
+#include <fmt/format.h>
+
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "replay/report/frame_report.h"
+#include "replay/report/text.h"
+
+namespace shaderprobe {
+namespace {
+
+std::string details_of(const Event& event) {
+  if (event.is_dispatch()) return fmt::format("{} workgroups", fmt::join(event.groups, "x"));
+  if (!event.is_draw()) return {};
+  std::string text = grouped(event.vertices) + (event.indexed ? " indices" : " vertices");
+  if (event.instances != 1) text += ", " + grouped(event.instances) + " instances";
+  return event.target.empty() ? text : text + ", to " + event.target;
+}
+
+}  // namespace
+
+Json events_to_json(const std::vector<Event>& events) {
+  Json list = Json::array();
+  for (const Event& event : events) {
+    Json json = {{"id", event.id}, {"kind", event.kind}, {"name", event.name}};
+    if (event.parent != 0) json["parent"] = event.parent;
+    if (event.is_draw()) {
+      json.update({{"vertices", event.vertices},
+                   {"instances", event.instances},
+                   {"indexed", event.indexed}});
+      if (!event.target.empty()) json["target"] = event.target;
+    }
+    if (event.is_dispatch()) json["workgroups"] = event.groups;
+    list.push_back(std::move(json));
+  }
+  return {{"format", kJsonFormat}, {"events", list}};
+}
+
+void write_events_text(std::ostream& out, const std::vector<Event>& events) {
+  Table table({"event", "<kind", "<name"});
+  std::map<uint32_t, size_t> depths;
+  for (const Event& event : events) {
+    const size_t depth = depths[event.id] = event.parent == 0 ? 0 : depths[event.parent] + 1;
+    if (event.kind == "end-marker" || event.kind == "command-buffer") continue;
+    const std::string details = details_of(event);
+    table.add({std::to_string(event.id), event.kind,
+               std::string(2 * depth, ' ') + event.name + (details.empty() ? "" : "  " + details)});
+  }
+  table.write(out);
+}
+
+}  // namespace shaderprobe

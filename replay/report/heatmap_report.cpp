@@ -1,0 +1,140 @@
+#include "replay/report/heatmap_report.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+#include <numeric>
+#include <ostream>
+
+#include "replay/os/files.h"
+#include "replay/report/common.h"
+#include "replay/report/grid_files.h"
+#include "replay/report/text.h"
+
+namespace shaderprobe {
+namespace {
+
+std::string extension_of(const std::filesystem::path& path) {
+  std::string extension = path.extension();
+  for (char& letter : extension)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return extension;
+}
+
+}  // namespace
+
+HeatmapStatistics statistics_of(const Heatmap& map) {
+  std::vector<uint64_t> values = map.cells;
+  std::erase(values, 0);
+  if (values.empty()) return {.high = 1};
+  const auto rank = [&](size_t index) {
+    std::nth_element(values.begin(), values.begin() + static_cast<ptrdiff_t>(index), values.end());
+    return values[index];
+  };
+  const size_t last = values.size() - 1;
+  const auto hottest = static_cast<size_t>(std::ranges::max_element(map.cells) - map.cells.begin());
+  HeatmapStatistics found{
+      values.size(),
+      std::reduce(values.begin(), values.end()),
+      std::ranges::min(values),
+      rank(last / 2),
+      map.cells[hottest],
+      {static_cast<uint32_t>(hottest % map.width), static_cast<uint32_t>(hottest / map.width)},
+      rank(last / 100),
+      rank(last - last / 100)};
+  if (found.low == found.high) {
+    found.low = found.min == found.max ? 0 : found.min;
+    found.high = found.max;
+  }
+  return found;
+}
+
+std::string unit_of(const Heatmap& map) {
+  const std::string what = map.metric == Metric::Time           ? "ticks"
+                           : map.metric == Metric::Instructions ? "instructions"
+                           : map.function.empty()               ? "invocations"
+                                                                : "calls";
+  const char* cell = map.stage == Stage::Fragment ? "pixel"
+                     : map.stage == Stage::Vertex ? "vertex"
+                     : has_threads(map.stage)     ? "thread"
+                                                  : "primitive";
+  if (map.tile == std::array{1U, 1U}) return what + " per " + cell;
+  return fmt::format("{} per {}x{} {} tile", what, map.tile[0], map.tile[1], cell);
+}
+
+void check_heatmap_path(const std::filesystem::path& path) {
+  const std::string extension = extension_of(path);
+  if (extension != ".png" && extension != ".exr" && extension != ".npy") {
+    throw InputError("cannot tell the format of " + path.string() +
+                     ": end it in .png, .exr or .npy");
+  }
+}
+
+void save_heatmap(const std::filesystem::path& path, const Heatmap& map,
+                  const HeatmapStyle& style) {
+  check_heatmap_path(path);
+  const std::string extension = extension_of(path);
+  os::write_atomically(path, [&](std::ostream& out) {
+    if (extension == ".png") return draw_heatmap(map, style).write_png(out);
+    const Grid grid{map.width, map.height, {map.cells.begin(), map.cells.end()}};
+    (extension == ".npy" ? write_npy : write_exr)(out, grid);
+  });
+}
+
+void write_heatmap_text(std::ostream& out, const Heatmap& map) {
+  const HeatmapStatistics found = statistics_of(map);
+  out << fmt::format("{}x{} cells of {}{}; {} ran\n", map.width, map.height, unit_of(map),
+                     map.function.empty() ? "" : " in " + printable(map.function),
+                     grouped(found.covered));
+  if (found.covered > 0) {
+    out << fmt::format("min {}, median {}, max {} at {},{}; sum {}\n", grouped(found.min),
+                       grouped(found.median), grouped(found.max), found.hottest[0],
+                       found.hottest[1], grouped(found.sum));
+  }
+  if (map.targets.size() > 1) {
+    Table table({"<", "--target", "<name", "size", "draws"});
+    for (uint32_t index = 0; index < map.targets.size(); ++index) {
+      const HeatmapTarget& target = map.targets[index];
+      table.add({index == map.target ? "shown" : "", std::to_string(index), target.name,
+                 fmt::format("{}x{}", target.width, target.height), grouped(target.events.size())});
+    }
+    table.write(out);
+  }
+  if (map.timing) out << "Ticks are of the " << timing_line(*map.timing) << ".\n";
+  out << fidelity_line(map.about.fidelity) << '\n';
+}
+
+Json heatmap_to_json(const Heatmap& map) {
+  const HeatmapStatistics found = statistics_of(map);
+  Json json = provenance_to_json(map.about);
+  json.update({{"metric", kMetricNames[static_cast<size_t>(map.metric)]},
+               {"stage", name_of(map.stage)},
+               {"width", map.width},
+               {"height", map.height},
+               {"tile", map.tile},
+               {"covered", found.covered},
+               {"sum", found.sum},
+               {"min", found.min},
+               {"median", found.median},
+               {"max", found.max},
+               {"hottest", found.hottest},
+               {"range", {found.low, found.high}}});
+  if (!map.function.empty()) json["function"] = map.function;
+  if (map.timing) json["timing"] = timing_to_json(*map.timing);
+  if (map.target) json["target"] = *map.target;
+  json["targets"] = json["events"] = Json::array();
+  for (const HeatmapTarget& target : map.targets) {
+    json["targets"].push_back({{"name", target.name},
+                               {"width", target.width},
+                               {"height", target.height},
+                               {"events", target.events}});
+  }
+  for (const HeatmapEvent& event : map.events) {
+    json["events"].push_back({{"id", event.id}});
+    if (event.invocations)
+      json["events"].back().update({{"invocations", *event.invocations}, {"sum", *event.total}});
+  }
+  return json;
+}
+
+}  // namespace shaderprobe

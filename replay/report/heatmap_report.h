@@ -1,0 +1,46 @@
+#pragma once
+
+#include "replay/analysis/heatmap.h"
+#include "replay/report/canvas.h"
+
+namespace shaderprobe {
+
+/// Of the cells where something ran.
+struct HeatmapStatistics {
+  uint64_t covered = 0;
+  uint64_t sum = 0;
+  uint64_t min = 0, median = 0, max = 0;
+  std::array<uint32_t, 2> hottest{};
+  /// The range of the colour map: from the 1st to the 99th percentile, so that a few cells that
+  /// were interrupted do not darken all the rest.
+  uint64_t low = 0, high = 0;
+};
+
+HeatmapStatistics statistics_of(const Heatmap& map);
+
+/// A perceptually even colour, from dark violet at 0 to yellow at 1.
+Color heat_color(double position);
+
+struct HeatmapStyle {
+  /// In place of the statistics' range.
+  std::optional<std::array<double, 2>> range;
+  /// A picture to lie beneath the cells.
+  const Image* backdrop = nullptr;
+  double opacity = 0.65;
+};
+
+/// The cells, enlarged if they are few, above a legend.
+Canvas draw_heatmap(const Heatmap& map, const HeatmapStyle& style = {});
+
+/// Throws InputError unless `path` ends in .png, .exr or .npy.
+void check_heatmap_path(const std::filesystem::path& path);
+void save_heatmap(const std::filesystem::path& path, const Heatmap& map,
+                  const HeatmapStyle& style = {});
+
+void write_heatmap_text(std::ostream& out, const Heatmap& map);
+Json heatmap_to_json(const Heatmap& map);
+
+/// As in `ticks per pixel`.
+std::string unit_of(const Heatmap& map);
+
+}  // namespace shaderprobe

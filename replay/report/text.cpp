@@ -1,0 +1,89 @@
+#include "replay/report/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <ostream>
+
+namespace shaderprobe {
+namespace {
+
+bool is_continuation(char byte) {
+  return (static_cast<unsigned char>(byte) & 0xC0) == 0x80;
+}
+
+/// The length of the character at the start of `text`, or 0 if it is not one to print.
+size_t printable_length(std::string_view text) {
+  const auto first = static_cast<unsigned char>(text[0]);
+  if (first < 0x80) return (first >= ' ' && first != 0x7F) || first == '\t' ? 1 : 0;
+  const size_t length = std::countl_one(first);
+  if (first < 0xC2 || length > 4 || length > text.size()) return 0;
+  if (!std::ranges::all_of(text.substr(1, length - 1), is_continuation)) return 0;
+  const bool is_control = first == 0xC2 && static_cast<unsigned char>(text[1]) < 0xA0;
+  return is_control ? 0 : length;
+}
+
+size_t width_of(std::string_view text) {
+  return text.size() - std::ranges::count_if(text, is_continuation);
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string safe;
+  while (!text.empty()) {
+    const size_t length = printable_length(text);
+    if (length == 0) safe += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
+    safe += text.substr(0, length);
+    text.remove_prefix(std::max<size_t>(length, 1));
+  }
+  return safe;
+}
+
+std::string grouped(uint64_t number) {
+  std::string text = std::to_string(number);
+  for (size_t at = text.size(); at > 3;) text.insert(at -= 3, ",");
+  return text;
+}
+
+std::string percent(double part, double whole) {
+  return whole > 0 ? fmt::format("{:.1f}%", 100 * part / whole) : "-";
+}
+
+std::string duration(double nanoseconds) {
+  if (nanoseconds >= 1e9) return fmt::format("{:.2f} s", nanoseconds / 1e9);
+  if (nanoseconds >= 1e6) return fmt::format("{:.2f} ms", nanoseconds / 1e6);
+  return fmt::format("{:.1f} us", nanoseconds / 1e3);
+}
+
+Table::Table(std::vector<std::string> headings) {
+  for (std::string& heading : headings) {
+    left_.push_back(heading.starts_with('<'));
+    if (left_.back()) heading.erase(0, 1);
+  }
+  rows_.push_back(std::move(headings));
+}
+
+void Table::add(std::vector<std::string> row) {
+  row.resize(left_.size());
+  for (std::string& cell : row) cell = printable(cell);
+  rows_.push_back(std::move(row));
+}
+
+void Table::write(std::ostream& out, std::string_view indent) const {
+  std::vector<size_t> widths(left_.size());
+  for (const auto& row : rows_) {
+    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
+  }
+  for (const auto& row : rows_) {
+    std::string line(indent);
+    for (size_t i = 0; i < row.size(); ++i) {
+      const std::string padding(widths[i] - width_of(row[i]), ' ');
+      line += (left_[i] ? row[i] + padding : padding + row[i]) + "  ";
+    }
+    out << line.erase(line.find_last_not_of(' ') + 1) << '\n';
+  }
+}
+
+}  // namespace shaderprobe

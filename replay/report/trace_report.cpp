@@ -1,0 +1,200 @@
+#include "replay/report/trace_report.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+#include <ostream>
+#include <utility>
+
+#include "instrument/trace/trace_json.h"
+#include "replay/os/files.h"
+#include "replay/report/common.h"
+#include "replay/report/text.h"
+
+namespace shaderprobe {
+namespace {
+
+std::string_view without_indent(std::string_view line) {
+  return line.substr(std::min(line.find_first_not_of(" \t"), line.size()));
+}
+
+/// Writes one invocation. A statement is written when it ends, so after the calls that it makes.
+class StatementWriter {
+ public:
+  StatementWriter(std::ostream& out, const Invocation& invocation)
+      : out_(out),
+        invocation_(invocation),
+        table_(invocation.steps.table()),
+        latest_(table_.variables.size()) {}
+
+  void write() {
+    invocation_.steps.for_each([&](uint32_t, const Step& step) { add(step); });
+    while (!open_.empty()) leave();
+    if (invocation_.stage != Stage::Geometry) {
+      for (const Step& output : outputs_of(invocation_)) print("out  " + step_text(table_, output));
+    }
+    if (invocation_.truncated) print("... the rest did not fit in the record buffer");
+  }
+
+ private:
+  struct Statement {
+    Location location;
+    std::vector<std::string> written, used;
+    std::vector<uint32_t> variables;  ///< Those that it has shown.
+  };
+
+  void print(const std::string& text) {
+    out_ << std::string(2 * std::max<size_t>(open_.size(), 1), ' ') << printable(text) << '\n';
+  }
+
+  void finish_call_line() {
+    if (!call_.empty()) print(std::exchange(call_, {}) + ")");
+  }
+
+  void close() {
+    Statement& statement = open_.back();
+    for (const std::string& text : statement.written) print("//> " + text);
+    for (const std::string& text : statement.used) print("//  " + text);
+    const Location at = statement.location;
+    if (at.known()) {
+      const bool other_file = std::exchange(file_, at.file) != at.file;
+      print(fmt::format("{}{}. {}",
+                        other_file ? std::string(table_.source.file_name(at)) + ":" : "", at.line,
+                        without_indent(table_.source.text(at))));
+    }
+    if (at.known() || !statement.written.empty() || !statement.used.empty()) out_ << '\n';
+    statement = {};
+  }
+
+  void leave() {
+    finish_call_line();
+    close();
+    open_.pop_back();
+  }
+
+  void note_uses(const Site& site) {
+    for (const uint32_t variable : site.uses) {
+      std::vector<uint32_t>& shown = open_.back().variables;
+      if (!latest_[variable] || std::ranges::count(shown, variable) != 0) continue;
+      shown.push_back(variable);
+      open_.back().used.push_back(step_text(table_, *latest_[variable]));
+    }
+  }
+
+  void add(const Step& step) {
+    const Site& site = step.site();
+    if (!site.is_argument) finish_call_line();
+    if (!open_.empty()) note_uses(site);
+    if (site.variable != kNone && site.name == table_.variables[site.variable].name)
+      latest_[site.variable] = step;
+    if (site.kind == StepKind::Enter) return enter(step);
+    if (open_.empty()) {
+      if (site.kind != StepKind::Output)
+        print((site.kind == StepKind::Input ? "in   " : "") + step_text(table_, step));
+    } else if (site.is_argument) {
+      call_ += (call_.ends_with('(') ? "" : ", ") + site.name + " = " +
+               to_text(table_.types, step.value());
+    } else if (site.kind == StepKind::Line) {
+      close();
+      open_.back().location = site.location;
+    } else if (site.kind == StepKind::Resume) {
+      close();
+      std::ranges::fill(latest_, std::nullopt);
+      print("... recording is switched on");
+      out_ << '\n';
+    } else {
+      add_to_statement(step);
+    }
+  }
+
+  void enter(const Step& step) {
+    if (open_.empty()) out_ << '\n';
+    for (uint32_t variable = 0; variable < latest_.size(); ++variable) {
+      const uint32_t scope = table_.variables[variable].scope;
+      if (scope != kNone && frame_of(table_.scopes, scope) == step.site().scope)
+        latest_[variable].reset();
+    }
+    open_.emplace_back();
+    if (open_.size() > 1) call_ = "call " + step.site().name + "(";
+  }
+
+  void add_to_statement(const Step& step) {
+    const Site& site = step.site();
+    Statement& statement = open_.back();
+    if (site.kind == StepKind::Read || site.kind == StepKind::Result ||
+        site.kind == StepKind::Input) {
+      const std::string text = step_text(table_, step);
+      if (std::ranges::count(statement.used, text) == 0) statement.used.push_back(text);
+    } else if (site.kind != StepKind::Exit || site.type != kNone) {
+      statement.written.push_back(step_text(table_, step));
+      if (site.variable != kNone) statement.variables.push_back(site.variable);
+    }
+    if (site.kind == StepKind::Exit) leave();
+  }
+
+  std::ostream& out_;
+  const Invocation& invocation_;
+  const SiteTable& table_;
+  std::vector<Statement> open_;  ///< One for each frame.
+  std::vector<std::optional<Step>> latest_;
+  std::string call_;
+  uint32_t file_ = kNone;
+};
+
+std::string heading(const Invocation& invocation) {
+  std::string text = describe(invocation);
+  if (invocation.runs > 1) text += fmt::format(", run {} times", invocation.runs);
+  if (invocation.discarded()) text += ": DISCARDED";
+  if (invocation.rejected == true) text += ": REJECTED by the depth or stencil test";
+  if (invocation.stage == Stage::Fragment && !invocation.rejected && !invocation.discarded()) {
+    text += " (whether it passed the depth and stencil tests is not known)";
+  }
+  const SourceOrigin origin = invocation.steps.table().source.origin;
+  if (origin > SourceOrigin::Lines)
+    text += origin == SourceOrigin::Decompiled ? " [decompiled]" : " [disassembly]";
+  return text;
+}
+
+}  // namespace
+
+std::string step_text(const SiteTable& table, const Step& step) {
+  const Site& site = step.site();
+  std::string text = step.name();
+  if (site.operand_type != kNone && text.ends_with(')')) {
+    text.insert(text.size() - 1, ", " + to_text(table.types, step.operand()));
+  }
+  if (site.kind == StepKind::Result) text += "(...)";
+  if (site.kind == StepKind::Emit) text = (text == "vertex" ? "emit " : "end ") + text;
+  if (site.kind == StepKind::Enter) text = "call " + text;
+  if (site.type == kNone) return site.kind == StepKind::Exit ? "return from " + text : text;
+  const std::string value = to_text(table.types, step.value());
+  if (site.kind == StepKind::Branch) return text + " is " + value;
+  if (site.kind == StepKind::Exit) return text + " returns " + value;
+  return table.types[site.type].name + " " + text + " = " + value;
+}
+
+void write_trace_text(std::ostream& out, const TraceResult& result) {
+  for (const Invocation& invocation : result.trace.invocations) {
+    out << "== " << heading(invocation) << "\n\n";
+    StatementWriter(out, invocation).write();
+    out << '\n';
+  }
+  if (!result.trace.invocations.empty()) out << fidelity_line(result.about.fidelity) << '\n';
+}
+
+void write_trace_json(std::ostream& out, const TraceResult& result) {
+  write_trace_json(out, result.trace, provenance_to_json(result.about));
+}
+
+TraceResult load_trace(const std::filesystem::path& path) {
+  const std::string text = os::read_file(path);
+  try {
+    Json head;
+    Trace trace = read_trace_json(text, &head);
+    return {provenance_from_json(head), std::move(trace)};
+  } catch (const InputError& error) {
+    throw InputError(path.string() + ": " + error.what());
+  }
+}
+
+}  // namespace shaderprobe

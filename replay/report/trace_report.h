@@ -1,0 +1,24 @@
+#pragma once
+
+#include <iosfwd>
+
+#include "instrument/trace/diff.h"
+#include "replay/analysis/trace.h"
+
+namespace shaderprobe {
+
+/// For each statement: the values written, the values used, and the numbered line.
+void write_trace_text(std::ostream& out, const TraceResult& result);
+
+void write_trace_json(std::ostream& out, const TraceResult& result);
+/// Reopens what write_trace_json wrote. Throws InputError.
+TraceResult load_trace(const std::filesystem::path& path);
+
+void write_diff_text(std::ostream& out, const Invocation& a, const Invocation& b,
+                     const TraceDiff& found);
+Json diff_to_json(const Invocation& a, const Invocation& b, const TraceDiff& found);
+
+/// As in `vec2 cell = {3, 1}`.
+std::string step_text(const SiteTable& table, const Step& step);
+
+}  // namespace shaderprobe

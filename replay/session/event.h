@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "capture/layer/control.h"
+
+namespace shaderprobe {
+
+/// One of RenderDoc's actions.
+struct Event {
+  uint32_t id = 0;
+  std::string kind;  ///< "draw", "dispatch", "clear", "marker" and so on.
+  std::string name;
+  uint32_t parent = 0;  ///< The id of the marker around it, or 0.
+
+  uint32_t vertices = 0;  ///< Or indices.
+  uint32_t instances = 0;
+  uint32_t first_vertex = 0;
+  uint32_t first_instance = 0;
+  bool indexed = false;
+  std::string target;  ///< The name of a draw's first target, where RenderDoc gives it.
+
+  std::array<uint32_t, 3> groups{};
+  std::array<uint32_t, 3> first_group{};
+
+  bool is_draw() const { return kind == "draw"; }
+  bool is_dispatch() const { return kind == "dispatch"; }
+  bool runs_shaders() const { return is_draw() || is_dispatch(); }
+};
+
+/// A draw or a dispatch, with what the layer saw of it.
+struct Work {
+  Event event;
+  layer::Command command;
+  layer::PipelineReport pipeline;
+  /// Whether `command` is from a replay of the whole frame, and can have a slot of its own in one.
+  bool in_frame = false;
+  uint32_t draw_index = 0;  ///< Within a multi-draw.
+
+  const layer::ShaderUse* use_of(Stage stage) const {
+    for (const layer::ShaderUse& use : pipeline.shaders) {
+      if (use.stage == stage) return &use;
+    }
+    return nullptr;
+  }
+  bool has_tests() const {
+    return command.target.has_depth && (command.depth.test || command.depth.stencil);
+  }
+  /// Whether a fragment that passes the tests may change what later ones are tested against.
+  bool tests_write() const { return has_tests() && (command.depth.stencil || command.depth.write); }
+};
+
+}  // namespace shaderprobe

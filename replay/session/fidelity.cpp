@@ -1,0 +1,52 @@
+#include "replay/session/fidelity.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace shaderprobe {
+
+void Fidelity::merge(const Fidelity& other) {
+  identical &= other.identical;
+  if (other.deterministic) deterministic = deterministic.value_or(false) || *other.deterministic;
+  compared_bytes = std::max(compared_bytes, other.compared_bytes);
+  differing_bytes = std::max(differing_bytes, other.differing_bytes);
+  for (const std::string& name : other.differing_resources) {
+    if (std::ranges::count(differing_resources, name) == 0) differing_resources.push_back(name);
+  }
+}
+
+std::string Fidelity::warning() const {
+  if (identical) return {};
+  const std::string where = fmt::format("{} of {} bytes, in {}", differing_bytes, compared_bytes,
+                                        fmt::join(differing_resources, ", "));
+  if (deterministic == false) {
+    return "the outputs differ from a plain replay's (" + where +
+           "), but plain replays also differ from each other: the shader has a race or uses "
+           "atomics";
+  }
+  return "the probes changed the outputs (" + where +
+         "); the driver has compiled the arithmetic otherwise, so values may differ from the "
+         "program's";
+}
+
+Fidelity compare(const Outputs& plain, const Outputs& probed) {
+  Fidelity result{.compared_bytes = plain.bytes.size()};
+  if (plain.bytes.size() != probed.bytes.size()) {
+    return {false, {}, plain.bytes.size(), plain.bytes.size(), {"the list of outputs"}};
+  }
+  size_t offset = 0;
+  for (const Outputs::Resource& resource : plain.resources) {
+    const std::byte* a = plain.bytes.data() + offset;
+    const std::byte* b = probed.bytes.data() + offset;
+    offset += resource.size;
+    if (std::memcmp(a, b, resource.size) == 0) continue;
+    for (size_t i = 0; i < resource.size; ++i) result.differing_bytes += a[i] != b[i] ? 1 : 0;
+    result.identical = false;
+    result.differing_resources.push_back(resource.name);
+  }
+  return result;
+}
+
+}  // namespace shaderprobe

@@ -1,0 +1,109 @@
+#include "replay/session/image.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <map>
+
+namespace shaderprobe {
+namespace {
+
+enum class Number : uint8_t { UNorm, SNorm, UInt, SInt, Float };
+
+struct Field {
+  uint32_t shift;
+  uint32_t bits;
+};
+
+/// A float with a 5-bit exponent: a half, or one of the unsigned 11- and 10-bit kinds.
+float small_float(uint32_t value, uint32_t bits) {
+  const int mantissa_bits = bits == 16 ? 10 : static_cast<int>(bits) - 5;
+  const auto mantissa = static_cast<float>(value & ((1U << mantissa_bits) - 1));
+  const int exponent = static_cast<int>(value >> mantissa_bits & 31);
+  float size = std::ldexp(std::ldexp(mantissa, -mantissa_bits) + (exponent == 0 ? 0.0F : 1.0F),
+                          std::max(exponent, 1) - 15);
+  if (exponent == 31) size = mantissa == 0 ? INFINITY : NAN;
+  return (value & 0x8000) != 0 ? -size : size;
+}
+
+float convert(uint32_t value, uint32_t bits, Number number) {
+  const int32_t with_sign = static_cast<int32_t>(value << (32 - bits)) >> (32 - bits);
+  const auto most = static_cast<float>(~0U >> (32 - bits));
+  switch (number) {
+    case Number::UNorm:
+      return static_cast<float>(value) / most;
+    case Number::SNorm:
+      return std::max(static_cast<float>(with_sign) / ((most - 1) / 2), -1.0F);
+    case Number::UInt:
+      return static_cast<float>(value);
+    case Number::SInt:
+      return static_cast<float>(with_sign);
+    default:
+      return bits == 32 ? std::bit_cast<float>(value) : small_float(value, bits);
+  }
+}
+
+std::vector<Field> fields_of(const TexelFormat& format) {
+  static const std::map<std::string, std::vector<Field>> packed = {
+      {"R10G10B10A2", {{0, 10}, {10, 10}, {20, 10}, {30, 2}}},
+      {"R11G11B10", {{0, 11}, {11, 11}, {22, 10}}},
+      {"R5G6B5", {{0, 5}, {5, 6}, {11, 5}}},
+      {"D16S8", {{0, 16}}},
+      {"D24S8", {{0, 24}}},
+      {"D32S8", {{0, 32}}},
+  };
+  if (const auto found = packed.find(format.packing); found != packed.end()) return found->second;
+  std::vector<Field> fields;
+  const uint32_t bits = format.component_bytes * 8;
+  if (format.packing != "Regular" || bits == 0 || bits > 32) return fields;
+  for (uint32_t i = 0; i < std::min(format.components, 4U); ++i) fields.push_back({i * bits, bits});
+  return fields;
+}
+
+Number number_of(const TexelFormat& format, uint32_t bits) {
+  if (format.number == "Float" || (format.number == "Depth" && bits == 32)) return Number::Float;
+  if (format.number == "UInt" || format.number == "UScaled") return Number::UInt;
+  if (format.number == "SInt" || format.number == "SScaled") return Number::SInt;
+  return format.number == "SNorm" ? Number::SNorm : Number::UNorm;
+}
+
+}  // namespace
+
+bool decode_texels(Image& image, const TexelFormat& format, std::span<const std::byte> bytes) {
+  const std::vector<Field> fields = fields_of(format);
+  const size_t count = size_t{image.width} * image.height;
+  if (fields.empty() || count == 0) return false;
+  const size_t needed = (fields.back().shift + fields.back().bits + 7) / 8;
+  // A depth texel may be followed by its stencil and by padding.
+  image.is_depth = format.number == "Depth";
+  const size_t stride = image.is_depth ? bytes.size() / count : needed;
+  if (stride < needed || bytes.size() < count * stride) return false;
+  const Number number = number_of(format, fields[0].bits);
+  image.components = static_cast<uint32_t>(fields.size());
+  image.is_float = number == Number::Float && !image.is_depth;
+  image.texels.assign(count, {0, 0, 0, 1});
+  for (size_t index = 0; index < count; ++index) {
+    std::array<uint32_t, 4> words{};
+    std::memcpy(words.data(), &bytes[index * stride], needed);
+    std::array<float, 4>& texel = image.texels[index];
+    for (size_t i = 0; i < fields.size(); ++i) {
+      const auto [shift, bits] = fields[i];
+      texel[i] = convert(words[shift / 32] >> shift % 32 & ~0U >> (32 - bits), bits, number);
+    }
+    if (format.bgra) std::swap(texel[0], texel[2]);
+  }
+  return true;
+}
+
+std::array<uint8_t, 3> Image::display(uint32_t x, uint32_t y) const {
+  const auto encode = [&](float value) {
+    value = std::isnan(value) ? 0 : std::clamp(value, 0.0F, 1.0F);
+    return static_cast<uint8_t>(std::lround(255 * (is_float ? std::pow(value, 1 / 2.2F) : value)));
+  };
+  const std::array<float, 4>& texel = at(x, y);
+  const bool grey = components == 1;
+  return {encode(texel[0]), encode(texel[grey ? 0 : 1]), encode(texel[grey ? 0 : 2])};
+}
+
+}  // namespace shaderprobe

@@ -1,0 +1,88 @@
+#include "replay/session/open_capture.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+namespace shaderprobe {
+namespace {
+
+Event event_from(const Json& json) {
+  using Three = std::array<uint32_t, 3>;
+  return {json.at("id"),
+          json.at("kind"),
+          json.at("name"),
+          json.at("parent"),
+          json.value("vertices", 0U),
+          json.value("instances", 0U),
+          json.value("first_vertex", 0U),
+          json.value("first_instance", 0U),
+          json.value("indexed", false),
+          json.value("target", ""),
+          json.value("groups", Three{}),
+          json.value("first_group", Three{})};
+}
+
+std::string on_one_line(const std::string& text) {
+  std::string line;
+  for (const char letter : text) {
+    const bool is_space = letter == '\n' || letter == ' ';
+    if (!is_space || !line.ends_with(' ')) line += is_space ? ' ' : letter;
+  }
+  return line.substr(0, line.find_last_not_of(" .") + 1);
+}
+
+[[noreturn]] void explain(const WorkerFailure& failure, const std::string& path,
+                          const RenderDocHost& host) {
+  const std::string detail = on_one_line(failure.what());
+  if (failure.kind.ends_with("IncompatibleVersion")) {
+    throw InputError(fmt::format(
+        "{} was made by a version of RenderDoc that {} cannot read, most likely a newer one ({})",
+        path, host.version, detail));
+  }
+  if (failure.kind.starts_with("input:")) {
+    throw InputError(fmt::format("{} is damaged or cut short ({})", path, detail));
+  }
+  if (failure.kind == "APIHardwareUnsupported") {
+    throw ReplayError(fmt::format(
+        "{} needs what this device does not support; replay it on a GPU like the one that made it, "
+        "or pick one with --device ({})",
+        path, detail));
+  }
+  throw ReplayError(
+      fmt::format("cannot replay {}: {}; `shaderprobe info` shows what works here", path, detail));
+}
+
+}  // namespace
+
+void check_capture_file(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string magic(4, '\0');
+  if (!file || (!file.read(magic.data(), 4) && file.bad())) {
+    throw InputError(fmt::format("cannot read {}: {}", path.string(), std::strerror(errno)));
+  }
+  if (magic != "RDOC") throw InputError(path.string() + " is not a RenderDoc capture");
+}
+
+std::vector<Event> open_capture(Worker& worker, const std::filesystem::path& path) {
+  const std::string activity = "opening " + path.string();
+  std::vector<Event> events;
+  try {
+    const std::string api = worker.call("open_file", {{"path", path}}, activity);
+    if (api != "Vulkan") {
+      throw InputError(
+          fmt::format("{} is a capture of {}; only Vulkan is supported", path.string(), api));
+    }
+    for (const Json& json : worker.call("open_replay", {}, activity))
+      events.push_back(event_from(json));
+  } catch (const WorkerFailure& failure) {
+    explain(failure, path, worker.host());
+  }
+  if (events.empty()) throw InputError(path.string() + " has no events");
+  return events;
+}
+
+}  // namespace shaderprobe

@@ -1,0 +1,274 @@
+#include "replay/session/session.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "replay/session/matching.h"
+#include "replay/session/open_capture.h"
+
+namespace shaderprobe {
+namespace {
+
+/// Plain replays that must all agree before a difference is put down to the probes.
+constexpr int kDeterminismReplays = 4;
+
+std::string nearest_events(const std::vector<Event>& events, uint32_t id) {
+  std::string before;
+  for (const Event& event : events) {
+    if (!event.runs_shaders()) continue;
+    if (event.id > id) {
+      return before.empty()
+                 ? fmt::format("the first draw or dispatch is {}", event.id)
+                 : fmt::format("the nearest draws or dispatches are {} and {}", before, event.id);
+    }
+    before = std::to_string(event.id);
+  }
+  return before.empty() ? "the capture has no draw or dispatch"
+                        : "the last draw or dispatch is " + before;
+}
+
+bool same_commands(const ProbeRequest& request, const layer::Report& report) {
+  std::unordered_map<uint32_t, std::vector<const layer::Command*>> seen;
+  for (const layer::Command& command : report.commands) seen[command.recorded].push_back(&command);
+  return std::ranges::all_of(request.events, [&](const EventProbe& event) {
+    const layer::Command& expected = event.work->command;
+    const auto& runs = seen[expected.recorded];
+    return runs.size() == 1 && runs[0]->counts == expected.counts &&
+           runs[0]->draws == expected.draws;
+  });
+}
+
+}  // namespace
+
+Session::Session(std::filesystem::path capture, SessionOptions options)
+    : capture_(std::move(capture)), options_(std::move(options)) {
+  check_capture_file(capture_);
+  open();
+}
+
+void Session::open() {
+  if (options_.progress) options_.progress("opening " + capture_.filename().string());
+  event_baseline_ = frame_baseline_ = {};
+  try {
+    worker_.emplace(options_.worker);
+    std::vector<Event> events = open_capture(*worker_, capture_);
+    // After a crash, callers may still hold the old list, which is the same.
+    if (events_.empty()) events_ = std::move(events);
+    device_ = worker_->call_layer<layer::DeviceReport>(layer::Call::Describe);
+  } catch (...) {
+    worker_.reset();
+    throw;
+  }
+  if (options_.restrict_device) options_.restrict_device(device_.can);
+}
+
+Worker& Session::worker() {
+  if (!worker_ || !worker_->alive()) open();
+  return *worker_;
+}
+
+const Event& Session::event(uint32_t id) const {
+  const auto found = std::ranges::find(events_, id, &Event::id);
+  if (found != events_.end() && found->runs_shaders()) return *found;
+  const std::string problem = found != events_.end()
+                                  ? "is " + found->name + ", not a draw or a dispatch"
+                              : id > events_.back().id ? "does not exist"
+                                                       : "is not a draw or a dispatch";
+  throw InputError(fmt::format("event {} {}; {}", id, problem, nearest_events(events_, id)));
+}
+
+layer::Report Session::replay(uint32_t id, layer::Plan plan, const std::string& purpose) {
+  const bool whole = id == kWholeFrame;
+  const std::string activity =
+      fmt::format("replaying {} {}", whole ? "the frame" : fmt::format("event {}", id), purpose);
+  Worker& host = worker();
+  if (options_.progress) options_.progress(activity);
+  plan.phase = whole ? layer::Phase::BeforeEvent : layer::Phase::Event;
+  layer::Report report;
+  try {
+    host.call_layer(layer::Call::Arm, plan);
+    // The last event is always the end of the capture, so all draws come before it.
+    host.call("replay", {{"event", whole ? events_.back().id : id}}, activity);
+    report = host.call_layer<layer::Report>(layer::Call::Collect);
+  } catch (const ReplayError& error) {
+    if (!host.alive()) throw;
+    // The device may be lost, or the layer still armed.
+    worker_.reset();
+    throw ReplayError(fmt::format("{} failed: {}", activity, error.what()));
+  }
+  ++statistics_.replays;
+  statistics_.pipelines_built += report.variants_built;
+  if (report.phases_seen != 1) {
+    throw ReplayError(fmt::format(
+        "RenderDoc {} announced the replay {} times, not once, so the layer cannot tell which "
+        "commands belong to it; this version is not supported",
+        host.host().version, report.phases_seen));
+  }
+  return report;
+}
+
+Outputs Session::outputs(uint32_t id) {
+  const Json dispatch = id == kWholeFrame ? Json() : Json(event(id).is_dispatch());
+  Outputs found;
+  size_t total = 0;
+  for (const Json& item :
+       worker().call("outputs", {{"dispatch", dispatch}}, "reading the outputs")) {
+    found.resources.push_back({item.at("name"), item.at("bytes")});
+    total += found.resources.back().size;
+  }
+  found.bytes = worker_->bulk(total);
+  return found;
+}
+
+layer::Report Session::take_baseline(uint32_t id) {
+  layer::Report report = replay(id, {}, "without probes");
+  baseline_for(id) = {id, outputs(id)};
+  return report;
+}
+
+Json Session::state(uint32_t id) {
+  const bool dispatch = event(id).is_dispatch();
+  replay(id, {}, "for its state");
+  return worker().call("state", {{"dispatch", dispatch}}, "reading the state");
+}
+
+std::optional<Image> Session::target(uint32_t id, std::optional<uint32_t> location,
+                                     uint32_t layer) {
+  if (!event(id).is_draw()) return std::nullopt;
+  replay(id, {}, "for its picture");
+  const Json json =
+      worker().call("target", {{"location", location ? Json(*location) : Json()}, {"layer", layer}},
+                    "reading the target");
+  if (json.is_null()) return std::nullopt;
+  Image image{json.at("name"), json.at("format"), json.at("width"), json.at("height")};
+  const TexelFormat format{json.at("packing"), json.at("number"), json.at("components"),
+                           json.at("component_bytes"), json.at("bgra")};
+  if (!decode_texels(image, format, worker_->bulk(json.at("bytes")))) return std::nullopt;
+  return image;
+}
+
+Work Session::work(uint32_t id) {
+  const Event& wanted = event(id);
+  if (!works_.contains(id)) works_.emplace(id, match_event(wanted, take_baseline(id)));
+  return works_.at(id);
+}
+
+const std::vector<Work>& Session::frame() {
+  if (frame_) return *frame_;
+  frame_ = match_frame(events_, take_baseline(kWholeFrame));
+  if (frame_) return *frame_;
+  // Slow, but it needs no match.
+  std::vector<Work> works;
+  for (const Event& each : events_) {
+    if (each.runs_shaders()) works.push_back(work(each.id));
+  }
+  return *(frame_ = std::move(works));
+}
+
+Shader& Session::shader(const Work& work, Stage stage) {
+  const layer::ShaderUse* use = work.use_of(stage);
+  if (use == nullptr) {
+    std::string has;
+    for (const layer::ShaderUse& other : work.pipeline.shaders) {
+      has += (has.empty() ? "; it has " : ", ") + std::string(name_of(other.stage));
+    }
+    throw InputError(
+        fmt::format("event {} has no {} shader{}", work.event.id, name_of(stage), has));
+  }
+  const std::tuple key(use->module, stage, use->entry);
+  if (const auto found = shaders_.find(key); found != shaders_.end()) return found->second;
+  auto words = worker().call_layer<layer::Words>(layer::Call::Module, use->module);
+  return shaders_.try_emplace(key, std::move(words), stage, use->entry, options_.source_directories)
+      .first->second;
+}
+
+std::vector<std::vector<const Work*>> Session::batches(const std::vector<const Work*>& works) {
+  std::unordered_map<uint32_t, uint32_t> draws_wanted;
+  for (const Work* work : works) ++draws_wanted[work->command.recorded];
+  // A multi-draw is split to give each draw its slot, which would make gl_DrawID always 0.
+  const auto can_split = [&](const Work& work) {
+    return draws_wanted[work.command.recorded] == work.command.draws &&
+           std::ranges::none_of(work.pipeline.shaders, [&](const layer::ShaderUse& use) {
+             return shader(work, use.stage).behaviour().built_ins.contains(spv::BuiltIn::DrawIndex);
+           });
+  };
+  std::vector<std::vector<const Work*>> groups(1);
+  for (const Work* work : works) {
+    const bool shares = work->in_frame && work->pipeline.free_set != layer::kNoSet &&
+                        (work->command.draws <= 1 || can_split(*work));
+    (shares ? groups[0] : groups.emplace_back()).push_back(work);
+  }
+  if (groups[0].empty()) groups.erase(groups.begin());
+  return groups;
+}
+
+ProbeResult Session::probe(const ProbeRequest& request) {
+  if (request.total_words() > buffer_limit()) {
+    throw ReplayError(fmt::format("the records need {} MiB, and this device's buffers hold {} MiB",
+                                  request.total_words() >> 18, buffer_limit() >> 18));
+  }
+  const Work& first = *request.events.at(0).work;
+  const uint32_t id = request.is_whole_frame() ? kWholeFrame : first.event.id;
+  worker();
+  if (baseline_for(id).event != id) take_baseline(id);
+  const layer::Report report = replay(id, plan_for(request), "with probes");
+  if (id != kWholeFrame) match_event(first.event, report);
+  if (id == kWholeFrame && !same_commands(request, report)) {
+    throw ReplayError(
+        "two replays of the frame ran different commands, so records cannot be matched to events");
+  }
+  last_probed_ = id;
+  last_data_start_ = request.data_start();
+  const std::vector<layer::Range> slots = {{0, last_data_start_}};
+  return result_of(request, report, worker().call_layer<layer::Words>(layer::Call::Read, slots));
+}
+
+layer::Words Session::read(std::vector<layer::Range> ranges) {
+  for (layer::Range& range : ranges) range.offset += last_data_start_;
+  return worker().call_layer<layer::Words>(layer::Call::Read, ranges);
+}
+
+Fidelity Session::check_fidelity() {
+  Baseline& baseline = baseline_for(last_probed_);
+  Fidelity fidelity = compare(baseline.outputs, outputs(last_probed_));
+  if (fidelity.identical) return fidelity;
+  for (int i = 0; i < kDeterminismReplays && !baseline.deterministic; ++i) {
+    replay(last_probed_, {}, "to see whether it differs from itself");
+    if (!compare(baseline.outputs, outputs(last_probed_)).identical) baseline.deterministic = false;
+  }
+  fidelity.deterministic = baseline.deterministic = baseline.deterministic.value_or(true);
+  return fidelity;
+}
+
+std::vector<std::optional<double>> Session::time_plain(const std::vector<const Work*>& batch) {
+  const bool whole = batch.size() > 1;
+  layer::Plan plan;
+  for (const Work* work : batch) plan.timed.push_back(whole ? work->command.recorded : 0);
+  std::ranges::sort(plan.timed);
+  plan.timed.erase(std::unique(plan.timed.begin(), plan.timed.end()), plan.timed.end());
+  std::unordered_map<uint32_t, double> times;
+  for (const layer::Command& command :
+       replay(whole ? kWholeFrame : batch.at(0)->event.id, plan, "to time it").commands) {
+    const uint32_t shares = whole ? std::max(command.draws, 1U) : 1;
+    if (command.nanoseconds >= 0) times[command.recorded] = command.nanoseconds / shares;
+  }
+  std::vector<std::optional<double>> result;
+  for (const Work* work : batch) {
+    const auto found = times.find(whole ? work->command.recorded : 0);
+    result.push_back(found == times.end() ? std::nullopt : std::optional(found->second));
+  }
+  return result;
+}
+
+std::optional<ClockCalibration> Session::calibration(Clock clock) {
+  if (!(clock == Clock::Device ? device_.can.device_clock : device_.can.subgroup_clock)) return {};
+  if (!calibrations_.contains(clock)) {
+    const layer::Job job{calibration_shader(clock), kCalibrationWords};
+    calibrations_[clock] = calibrate(worker().call_layer<layer::Words>(layer::Call::Dispatch, job));
+  }
+  return calibrations_[clock];
+}
+
+}  // namespace shaderprobe

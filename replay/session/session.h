@@ -1,0 +1,105 @@
+#pragma once
+
+#include <functional>
+
+#include "instrument/profile/calibration.h"
+#include "replay/session/fidelity.h"
+#include "replay/session/image.h"
+#include "replay/session/probes.h"
+#include "replay/session/shader.h"
+#include "replay/session/worker.h"
+
+namespace shaderprobe {
+
+struct SessionOptions {
+  WorkerOptions worker;
+  std::vector<std::filesystem::path> source_directories;
+  /// Told what each replay is for, as it starts.
+  std::function<void(const std::string&)> progress;
+  /// May clear capabilities, to work as on a device that lacks them.
+  std::function<void(layer::Capabilities&)> restrict_device;
+};
+
+/// An open capture. It keeps the worker, the shaders and their probed forms between requests, and
+/// starts a new worker after a crash. Use it from one thread.
+///
+/// Calls throw InputError for a bad capture or event, and ReplayError if the replay fails.
+class Session {
+ public:
+  struct Statistics {
+    uint32_t replays = 0;
+    uint32_t pipelines_built = 0;
+  };
+
+  explicit Session(std::filesystem::path capture, SessionOptions options = {});
+
+  const std::filesystem::path& capture() const { return capture_; }
+  const layer::DeviceReport& device() const { return device_; }
+  const Statistics& statistics() const { return statistics_; }
+  const std::vector<Event>& events() const { return events_; }
+  /// Throws InputError unless it is a draw or a dispatch.
+  const Event& event(uint32_t id) const;
+
+  Json state(uint32_t id);
+  /// A target as it is after the event: by default the first. Nothing if there is none to show.
+  std::optional<Image> target(uint32_t id, std::optional<uint32_t> location = {},
+                              uint32_t layer = 0);
+
+  Work work(uint32_t id);
+  /// All draws and dispatches, in order.
+  const std::vector<Work>& frame();
+  Shader& shader(const Work& work, Stage stage);
+
+  /// Splits some of frame() into groups that can each be probed in one replay.
+  std::vector<std::vector<const Work*>> batches(const std::vector<const Work*>& works);
+  /// The most that a request's total_words() may be.
+  uint64_t buffer_limit() const { return device_.can.max_buffer_words; }
+  ProbeResult probe(const ProbeRequest& request);
+  /// From the data of the last request.
+  layer::Words read(std::vector<layer::Range> ranges);
+  /// Compares what the last request's replay wrote with a plain replay. Call it before any other.
+  Fidelity check_fidelity();
+
+  /// The GPU time of each of a batch's commands in a plain replay, where it can be measured. Each
+  /// draw of a multi-draw gets an equal share.
+  std::vector<std::optional<double>> time_plain(const std::vector<const Work*>& batch);
+  /// Nothing if the device lacks the clock.
+  std::optional<ClockCalibration> calibration(Clock clock);
+
+ private:
+  /// What a plain replay of an event, or of the frame, wrote.
+  struct Baseline {
+    uint32_t event = 0;
+    Outputs outputs;
+    std::optional<bool> deterministic;
+  };
+
+  void open();
+  Worker& worker();
+  /// `id` is an event, or kWholeFrame.
+  layer::Report replay(uint32_t id, layer::Plan plan, const std::string& purpose);
+  Outputs outputs(uint32_t id);
+  layer::Report take_baseline(uint32_t id);
+  Baseline& baseline_for(uint32_t id) {
+    return id == kWholeFrame ? frame_baseline_ : event_baseline_;
+  }
+
+  static constexpr uint32_t kWholeFrame = ~0U;
+
+  std::filesystem::path capture_;
+  SessionOptions options_;
+  std::optional<Worker> worker_;
+  layer::DeviceReport device_;
+  std::vector<Event> events_;
+  Statistics statistics_;
+
+  std::map<uint32_t, Work> works_;
+  std::optional<std::vector<Work>> frame_;
+  std::map<std::tuple<uint64_t, Stage, std::string>, Shader> shaders_;
+  std::map<Clock, std::optional<ClockCalibration>> calibrations_;
+  Baseline event_baseline_, frame_baseline_;
+  uint32_t last_probed_ = 0;
+  uint32_t last_data_start_ = 0;
+};
+
+}  // namespace shaderprobe

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "instrument/passes/heatmap_pass.h"
+#include "instrument/passes/profile_pass.h"
+#include "instrument/passes/trace_pass.h"
+#include "instrument/spirv/reflection.h"
+
+namespace shaderprobe {
+
+/// One entry point of one module, with the probed forms of it that have been asked for.
+class Shader {
+ public:
+  /// Throws InputError if `words` do not have that entry point.
+  Shader(spirv::Words words, Stage stage, const std::string& entry,
+         std::vector<std::filesystem::path> source_directories);
+  Shader(const Shader&) = delete;
+
+  const spirv::Module& module() const { return module_; }
+  const spirv::EntryPoint& entry() const { return entry_; }
+  const spirv::Behaviour& behaviour() const { return behaviour_; }
+  /// With text, which may take decompiling.
+  const SourceMap& source();
+  /// The file that it was compiled from, if it says so. Takes no decompiling.
+  std::string file_name();
+
+  // Each has been validated, so that a fault of ours cannot reach the driver.
+  std::shared_ptr<const TraceModule> traced(const ProbeOptions& probe, const TraceOptions& options);
+  std::shared_ptr<const ProfileModule> counted(const ProbeOptions& probe);
+  std::shared_ptr<const ProfileModule> timed(const ProbeOptions& probe, const ClockOptions& clock);
+  std::shared_ptr<const HeatmapModule> heat(const ProbeOptions& probe,
+                                            const HeatmapOptions& options);
+
+ private:
+  template <class Options, class Result>
+  using Cache = std::map<std::pair<ProbeOptions, Options>, std::shared_ptr<const Result>>;
+
+  template <class Options, class Result, class Make>
+  std::shared_ptr<const Result> cached(Cache<Options, Result>& cache, const ProbeOptions& probe,
+                                       const Options& options, Make make);
+  const SourceMap& source_without_text();
+
+  spirv::Module module_;
+  const spirv::EntryPoint& entry_;
+  spirv::Behaviour behaviour_;
+  std::vector<std::filesystem::path> directories_;
+  std::optional<SourceMap> source_, source_without_text_;
+  Cache<TraceOptions, TraceModule> traces_;
+  Cache<std::optional<ClockOptions>, ProfileModule> profiles_;
+  Cache<HeatmapOptions, HeatmapModule> heatmaps_;
+};
+
+}  // namespace shaderprobe

@@ -1,0 +1,153 @@
+#include "replay/session/worker.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "replay/os/files.h"
+
+namespace shaderprobe {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int kChannel = 3;
+constexpr int kBulk = 4;
+
+/// RenderDoc's module is built for one Python: usually the system's, not the first on PATH.
+std::vector<std::string> python_candidates() {
+  if (const auto chosen = os::environment("SHADERPROBE_PYTHON")) return {*chosen};
+  std::vector<std::string> candidates = {"/usr/bin/python3", "python3"};
+  for (int minor = 15; minor >= 6; --minor) candidates.push_back(fmt::format("python3.{}", minor));
+  return candidates;
+}
+
+std::map<std::string, std::optional<std::string>> worker_environment(const WorkerOptions& options) {
+  const std::string folder = layer_library().parent_path();
+  // The loader ignores the paths to add if VK_LAYER_PATH is set.
+  const char* path = os::environment("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH";
+  return {
+      {path, os::prepend_to_list(folder, path)},
+      {"VK_INSTANCE_LAYERS", os::prepend_to_list(layer::kLayerName, "VK_INSTANCE_LAYERS")},
+      {"SHADERPROBE_LAYER", layer_library()},
+      {layer::kDeviceVariable,
+       options.device.empty() ? std::nullopt : std::optional(options.device)},
+      {"ENABLE_VULKAN_RENDERDOC_CAPTURE", std::nullopt},
+  };
+}
+
+std::string last_line(std::string text) {
+  text.erase(text.find_last_not_of(" \r\n") + 1);
+  return text.substr(text.rfind('\n') + 1);
+}
+
+}  // namespace
+
+std::filesystem::path layer_library() {
+  return os::private_directory() / "layer" / "libshaderprobe_layer.so";
+}
+
+Worker::Worker(WorkerOptions options)
+    : options_(std::move(options)),
+      bulk_(os::Descriptor::memory_file("shaderprobe-bulk")),
+      log_(os::Descriptor::memory_file("shaderprobe-log")) {
+  std::string first_reason;
+  const std::vector<std::string> candidates = python_candidates();
+  for (const std::string& python : candidates) {
+    try {
+      start(python);
+      return;
+    } catch (const WorkerFailure& error) {
+      if (first_reason.empty()) first_reason = python + ": " + error.what();
+    } catch (const InputError& error) {
+      if (candidates.size() == 1) first_reason = error.what();
+    } catch (const WorkerDied& error) {
+      if (candidates.size() == 1) throw;
+      if (first_reason.empty()) first_reason = python + ": " + error.what();
+    }
+  }
+  throw ReplayError(fmt::format(
+      "found no Python with RenderDoc's module ({}); install python3-renderdoc, or name such a "
+      "Python in SHADERPROBE_PYTHON",
+      first_reason.empty() ? "no Python at all" : first_reason));
+}
+
+void Worker::start(const std::string& python) {
+  auto [ours, theirs] = os::Descriptor::channel();
+  channel_ = std::move(ours);
+  const int output = options_.verbose ? 2 : log_.number();
+  process_ = std::make_unique<os::Process>(os::Launch{
+      .arguments = {python, "-B", os::private_directory() / "worker" / "main.py"},
+      .environment = worker_environment(options_),
+      .descriptors = {
+          {1, output}, {2, output}, {kChannel, theirs.number()}, {kBulk, bulk_.number()}}});
+  theirs = {};
+  const Json host = receive("starting");
+  host_ = {host.value("version", ""), host.value("module", ""), host.value("host", ""),
+           host.value("python", "")};
+}
+
+Worker::~Worker() {
+  // A closed channel tells it to shut down.
+  channel_ = {};
+  if (process_) process_->wait_for(3s);
+}
+
+void Worker::report_death(const std::string& activity) {
+  process_->wait_for(500ms);
+  const os::ExitStatus status = process_->stop();
+  process_.reset();
+  const std::string words = last_line(log_.tail(400));
+  throw WorkerDied(fmt::format("the replay worker crashed while {}: it {}{}", activity,
+                               status.describe(),
+                               words.empty() ? "" : ", after printing: " + words));
+}
+
+Json Worker::receive(const std::string& activity) {
+  const auto deadline = std::chrono::steady_clock::now() + options_.timeout;
+  std::string line;
+  while (!line.ends_with('\n')) {
+    if (!channel_.receive(line, 20ms)) report_death(activity);
+    if (options_.cancel != nullptr && *options_.cancel) {
+      process_.reset();
+      throw Cancelled();
+    }
+    if (options_.timeout > 0ms && !line.ends_with('\n') &&
+        std::chrono::steady_clock::now() > deadline) {
+      process_.reset();
+      throw ReplayError(fmt::format("timed out after {} s while {}; --timeout allows more",
+                                    std::chrono::duration<double>(options_.timeout).count(),
+                                    activity));
+    }
+  }
+  Json reply = Json::parse(line, nullptr, false);
+  if (reply.is_object() && reply.contains("result")) return std::move(reply["result"]);
+  if (reply.is_object() && reply["error"].is_string() && reply["kind"].is_string()) {
+    throw WorkerFailure(reply["kind"], reply["error"]);
+  }
+  process_.reset();
+  throw ReplayError("the replay worker's answer makes no sense, while " + activity);
+}
+
+Json Worker::call(const std::string& name, const Json& arguments, const std::string& activity) {
+  if (!process_) throw ReplayError("the replay worker has ended");
+  const Json request = {{"call", name},
+                        {"arguments", arguments.is_null() ? Json::object() : arguments}};
+  if (!channel_.send(dump(request) + "\n")) report_death(activity);
+  return receive(activity);
+}
+
+std::vector<std::byte> Worker::bulk(size_t size) const {
+  std::vector<std::byte> bytes(size);
+  if (!bulk_.read_at(0, bytes)) throw ReplayError("the replay worker sent less data than it said");
+  return bytes;
+}
+
+std::vector<std::byte> Worker::exchange(const std::vector<std::byte>& request) {
+  bulk_.overwrite(request);
+  const int64_t size = call("layer", {{"size", request.size()}}, "waiting for the device");
+  if (size < 0) throw ReplayError("the layer cannot use the file that it shares with the session");
+  return bulk(static_cast<size_t>(size));
+}
+
+}  // namespace shaderprobe

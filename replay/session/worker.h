@@ -1,0 +1,90 @@
+#pragma once
+
+#include <atomic>
+#include <filesystem>
+#include <memory>
+
+#include "capture/layer/archive.h"
+#include "capture/layer/control.h"
+#include "instrument/values/value_json.h"
+#include "replay/error.h"
+#include "replay/os/descriptor.h"
+#include "replay/os/process.h"
+
+namespace shaderprobe {
+
+struct WorkerOptions {
+  /// For each call. Zero for none.
+  std::chrono::milliseconds timeout = std::chrono::minutes(5);
+  /// The layer::device_identity of the device to replay on; empty lets RenderDoc choose.
+  std::string device;
+  /// Lets RenderDoc, the driver and any layers print to our standard error.
+  bool verbose = false;
+  /// Set from any thread, it ends the call in progress with Cancelled.
+  const std::atomic<bool>* cancel = nullptr;
+};
+
+struct RenderDocHost {
+  std::string version;
+  std::string module;
+  std::string program;
+  std::string python;
+};
+
+/// RenderDoc refused a call. The worker lives on.
+class WorkerFailure : public ReplayError {
+ public:
+  WorkerFailure(std::string kind, const std::string& message)
+      : ReplayError(message), kind(std::move(kind)) {}
+
+  /// RenderDoc's name for the result, after "input:" if the capture is at fault.
+  std::string kind;
+};
+
+class WorkerDied : public ReplayError {
+ public:
+  using ReplayError::ReplayError;
+};
+
+/// The process that holds RenderDoc. It ends with this object, or with the thread that made it.
+class Worker {
+ public:
+  /// Finds a Python that has RenderDoc's module. Throws ReplayError if there is none.
+  explicit Worker(WorkerOptions options);
+  Worker(const Worker&) = delete;
+  ~Worker();
+
+  const RenderDocHost& host() const { return host_; }
+  /// False once it has crashed, timed out or been cancelled.
+  bool alive() const { return process_ != nullptr; }
+
+  /// Calls a method of the adapter. `activity` reads on from "while", for errors.
+  Json call(const std::string& name, const Json& arguments, const std::string& activity);
+  /// What the last call left in the bulk file.
+  std::vector<std::byte> bulk(size_t size) const;
+
+  template <class Result = void, class... Argument>
+  Result call_layer(layer::Call call, const Argument&... argument) {
+    layer::Encoder request;
+    ((request << call) << ... << argument);
+    const std::vector<std::byte> bytes = exchange(request.bytes());
+    layer::Decoder reply(bytes);
+    if (const auto error = reply.read<std::string>(); !error.empty()) throw ReplayError(error);
+    if constexpr (!std::is_void_v<Result>) return reply.read<Result>();
+  }
+
+ private:
+  void start(const std::string& python);
+  Json receive(const std::string& activity);
+  [[noreturn]] void report_death(const std::string& activity);
+  std::vector<std::byte> exchange(const std::vector<std::byte>& request);
+
+  WorkerOptions options_;
+  RenderDocHost host_;
+  os::Descriptor channel_, bulk_, log_;
+  std::unique_ptr<os::Process> process_;
+};
+
+std::filesystem::path layer_library();
+
+}  // namespace shaderprobe

@@ -1,0 +1,5 @@
+set(files adapter.py events.py main.py state.py versions.py)
+foreach(file IN LISTS files)
+  configure_file(${file} ${SHADERPROBE_PRIVATE_BUILD_DIR}/worker/${file} COPYONLY)
+endforeach()
+install(FILES ${files} DESTINATION ${SHADERPROBE_PRIVATE_DIR}/worker)

@@ -1,0 +1,174 @@
+"""The calls that the session can make. Each public method of Replay is one."""
+
+import ctypes
+import os
+import sys
+from typing import Any, Dict, Iterator, List, Optional
+
+import renderdoc as rd
+
+import events
+import state
+import versions
+
+Json = Dict[str, Any]
+
+# The file is at fault; with any other result, this machine is.
+_BAD_FILE = ("FileNotFound", "FileIOFailed", "FileCorrupted", "FileIncompatibleVersion",
+             "APIIncompatibleVersion", "APIDataCorrupted", "APIUnsupported", "ImageUnsupported",
+             "CompressionFailed")
+_MOST_LAYERS = 16
+
+
+class Failure(Exception):
+    """`kind` is RenderDoc's name for the result, after "input:" if the file is at fault."""
+
+    def __init__(self, kind: str, message: str) -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
+def _check(result: Any) -> None:
+    if not result.OK():
+        code = str(result.code.name)
+        raise Failure(("input:" if code in _BAD_FILE else "") + code, result.Message())
+
+
+class Replay:
+    def __init__(self, bulk: int, layer_path: str) -> None:
+        self._bulk = bulk
+        self._layer_path = layer_path
+        self._layer = None  # type: Any
+        self._file = None  # type: Any
+        self._controller = None  # type: Any
+        self._names = {}  # type: Dict[Any, str]
+        self._textures = {}  # type: Dict[Any, Any]
+        self._buffers = {}  # type: Dict[Any, Any]
+        # RenderDoc's log would stay behind in /tmp if the worker were killed.
+        rd.SetDebugLogFile(os.environ.get("SHADERPROBE_RENDERDOC_LOG", os.devnull))
+        environment = rd.GlobalEnvironment()
+        # The thread that would list them races with the replay for the process's environment.
+        environment.enumerateGPUs = False
+        rd.InitialiseReplay(environment, [])
+        versions.keep_the_lone_replay()
+
+    def describe_host(self) -> Json:
+        return {"version": rd.GetVersionString(), "module": getattr(rd, "__file__", ""),
+                "host": sys.executable, "python": sys.version.split()[0]}
+
+    def close(self) -> None:
+        # Shutting down saves RenderDoc's cache of its own shaders, which speeds up the next start.
+        for handle in (self._controller, self._file):
+            if handle is not None:
+                handle.Shutdown()
+        rd.ShutdownReplay()
+
+    def load_layer(self) -> None:
+        try:
+            self._layer = ctypes.CDLL(self._layer_path).shaderprobe_layer_call
+        except (OSError, AttributeError) as error:
+            raise Failure("layer", "cannot load shaderprobe's layer: {}".format(error))
+        self._layer.restype = ctypes.c_int64
+        self._layer.argtypes = [ctypes.c_int, ctypes.c_uint64]
+
+    def open_file(self, path: str) -> str:
+        """Returns the name of the capture's graphics API."""
+        self._file = rd.OpenCaptureFile()
+        _check(self._file.OpenFile(path, "rdc", None))
+        return str(self._file.DriverName())
+
+    def open_replay(self) -> List[Json]:
+        """Returns the events."""
+        self.load_layer()
+        result, self._controller = self._file.OpenCapture(rd.ReplayOptions(), None)
+        _check(result)
+        controller = self._controller
+        self._names = {item.resourceId: item.name for item in controller.GetResources()}
+        self._textures = {item.resourceId: item for item in controller.GetTextures()}
+        self._buffers = {item.resourceId: item for item in controller.GetBuffers()}
+        return list(events.walk(controller.GetRootActions(), controller.GetStructuredFile(),
+                                self._names))
+
+    def replay(self, event: int) -> None:
+        self._controller.SetFrameEvent(event, True)
+        _check(self._controller.GetFatalErrorStatus())
+
+    def layer(self, size: int) -> int:
+        return int(self._layer(self._bulk, size))
+
+    def state(self, dispatch: bool) -> Json:
+        reader = state.StateReader(self._controller, self._names, self._textures, self._buffers)
+        return reader.read(dispatch)
+
+    def outputs(self, dispatch: Optional[bool]) -> List[Json]:
+        """Puts in the bulk file all that the current event can write to, or, for None, all that
+        any event can."""
+        views = self._all_outputs() if dispatch is None else self._event_outputs(dispatch)
+        listed = []
+        offset = 0
+        for view in sorted(set((view.resource, view.mip, view.layer) for view in views)):
+            start = offset
+            for data in self._contents(*view):
+                offset = self._write(data, offset)
+            if offset > start:
+                listed.append({"name": self._names.get(view[0], ""), "bytes": offset - start})
+        return listed
+
+    def target(self, location: Optional[int], layer: int) -> Optional[Json]:
+        """Puts a colour target in the bulk file: by default the first, or else the depth target."""
+        bound = self._controller.GetPipelineState()
+        colors = list(bound.GetOutputTargets())
+        choices = colors + [bound.GetDepthTarget()] if location is None else colors[location:][:1]
+        for view in map(versions.view_of, choices):
+            texture = self._textures.get(view.resource)
+            if texture is None:
+                continue
+            place = rd.Subresource(view.mip, view.layer + layer, 0)
+            size = self._write(self._controller.GetTextureData(view.resource, place), 0)
+            form = texture.format
+            return {"name": self._names.get(view.resource, ""), "bytes": size,
+                    "width": max(texture.width >> view.mip, 1),
+                    "height": max(texture.height >> view.mip, 1),
+                    "format": form.Name(), "packing": form.type.name, "number": form.compType.name,
+                    "components": form.compCount, "component_bytes": form.compByteWidth,
+                    "bgra": form.BGRAOrder()}
+        return None
+
+    def _write(self, data: bytes, offset: int) -> int:
+        rest = memoryview(data)
+        while rest:
+            count = os.pwrite(self._bulk, rest, offset)
+            rest = rest[count:]
+            offset += count
+        return offset
+
+    def _event_outputs(self, dispatch: bool) -> Iterator[versions.View]:
+        bound = self._controller.GetPipelineState()
+        if not dispatch:
+            yield from map(versions.view_of,
+                           list(bound.GetOutputTargets()) + [bound.GetDepthTarget()])
+        for stage, _ in versions.stages(dispatch):
+            if bound.GetShaderReflection(stage) is not None:
+                for _, _, _, views in versions.resources(bound, stage, True):
+                    yield from views
+
+    def _all_outputs(self) -> Iterator[versions.View]:
+        kinds = rd.TextureCategory
+        written = kinds.ColorTarget | kinds.DepthTarget | kinds.ShaderReadWrite
+        for resource, texture in self._textures.items():
+            if texture.creationFlags & written:
+                yield versions.View(resource, 0, 0, None)
+        for resource, buffer in self._buffers.items():
+            if buffer.creationFlags & rd.BufferCategory.ReadWrite:
+                yield versions.View(resource, 0, 0, None)
+
+    def _contents(self, resource: Any, mip: int, first_layer: int) -> Iterator[bytes]:
+        if resource in self._buffers:
+            yield self._controller.GetBufferData(resource, 0, 0)
+        texture = self._textures.get(resource)
+        if texture is None:
+            return
+        first_layer = min(first_layer, texture.arraysize - 1)
+        for layer in range(first_layer, min(texture.arraysize, first_layer + _MOST_LAYERS)):
+            for sample in range(max(texture.msSamp, 1)):
+                yield self._controller.GetTextureData(resource, rd.Subresource(mip, layer, sample))

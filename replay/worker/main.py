@@ -1,0 +1,45 @@
+"""The worker: a process that holds RenderDoc's replay, so that a crash or a hang ends only it.
+
+It answers one line of JSON with another, on descriptor 3. Bulk data goes through the file on
+descriptor 4. It holds no analysis, and keeps to Python 3.6, which RenderDoc's releases embed.
+"""
+
+import json
+import os
+import sys
+import traceback
+from typing import Any, Dict
+
+CHANNEL = 3
+BULK = 4
+
+
+def send(message: Dict[str, Any]) -> None:
+    data = memoryview((json.dumps(message) + "\n").encode())
+    while data:
+        data = data[os.write(CHANNEL, data):]
+
+
+def serve() -> None:
+    try:
+        import adapter
+    except ImportError as error:
+        send({"error": str(error), "kind": "host"})
+        return
+    replay = adapter.Replay(BULK, os.environ["SHADERPROBE_LAYER"])
+    send({"result": replay.describe_host()})
+    with os.fdopen(CHANNEL, "rb", closefd=False) as requests:
+        for line in requests:
+            request = json.loads(line.decode())
+            try:
+                send({"result": getattr(replay, request["call"])(**request["arguments"])})
+            except adapter.Failure as failure:
+                send({"error": str(failure), "kind": failure.kind})
+            except Exception:
+                send({"error": "the worker failed: " + traceback.format_exc(), "kind": "replay"})
+    replay.close()
+
+
+if __name__ == "__main__":
+    sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
+    serve()

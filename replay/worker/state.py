@@ -1,0 +1,143 @@
+"""The pipeline's state at the current event, as JSON."""
+
+import math
+from typing import Any, Dict, List, Optional
+
+import renderdoc as rd
+
+import versions
+
+Json = Dict[str, Any]
+
+_FIELDS = {"Float": "f32v", "Double": "f64v", "Half": "f16v", "SInt": "s32v", "UInt": "u32v",
+           "SShort": "s16v", "UShort": "u16v", "SLong": "s64v", "ULong": "u64v", "SByte": "s8v",
+           "UByte": "u8v", "Bool": "u32v", "GPUPointer": "u64v"}
+
+
+def _name(value: Any) -> str:
+    return str(getattr(value, "name", value))
+
+
+def _number(value: Any) -> Any:
+    return value if not isinstance(value, float) or math.isfinite(value) else str(value)
+
+
+def _value(variable: Any) -> Any:
+    members = list(variable.members)
+    if members and members[0].name.endswith("]"):
+        return [_value(member) for member in members]
+    kind = _name(variable.type)
+    if members or kind not in _FIELDS:
+        return {member.name: _value(member) for member in members}
+    rows, columns = variable.rows, variable.columns
+    numbers = getattr(variable.value, _FIELDS[kind])[:rows * columns]
+    flat = [bool(n) if kind == "Bool" else _number(float(n) if kind == "Half" else n)
+            for n in numbers]
+    if rows > 1:
+        return [flat[column::columns] for column in range(columns)]
+    return flat[0] if columns == 1 else flat
+
+
+def _stencil(face: Any) -> Json:
+    return {"compare": _name(face.function), "reference": face.reference,
+            "compare_mask": face.compareMask, "write_mask": face.writeMask,
+            "fail": _name(face.failOperation), "depth_fail": _name(face.depthFailOperation),
+            "pass": _name(face.passOperation)}
+
+
+def _blend(blend: Any) -> Json:
+    def equation(part: Any) -> Json:
+        return {"source": _name(part.source), "destination": _name(part.destination),
+                "operation": _name(part.operation)}
+    mask = "".join(letter for bit, letter in enumerate("RGBA") if blend.writeMask >> bit & 1)
+    return {"enabled": blend.enabled, "write_mask": mask,
+            "color": equation(blend.colorBlend), "alpha": equation(blend.alphaBlend)}
+
+
+class StateReader:
+    def __init__(self, controller: Any, names: Dict[Any, str], textures: Dict[Any, Any],
+                 buffers: Dict[Any, Any]) -> None:
+        self._controller = controller
+        self._state = controller.GetPipelineState()
+        self._names = names
+        self._textures = textures
+        self._buffers = buffers
+
+    def read(self, dispatch: bool) -> Json:
+        state = self._state
+        pipeline = (state.GetComputePipelineObject() if dispatch
+                    else state.GetGraphicsPipelineObject())
+        result = {"pipeline": self._names.get(pipeline, ""),
+                  "shaders": [self._shader(pipeline, stage, name)
+                              for stage, name in versions.stages(dispatch)
+                              if state.GetShaderReflection(stage) is not None]}
+        if not dispatch:
+            result.update(self._fixed_function())
+        return result
+
+    def _view(self, view: versions.View) -> Optional[Json]:
+        if view.resource == rd.ResourceId.Null():
+            return None
+        result = {"name": self._names.get(view.resource, "")}  # type: Json
+        texture = self._textures.get(view.resource)
+        if texture is not None:
+            result.update(format=texture.format.Name(), width=max(texture.width >> view.mip, 1),
+                          height=max(texture.height >> view.mip, 1), mip=view.mip,
+                          layer=view.layer, samples=texture.msSamp)
+        elif view.resource in self._buffers:
+            result["bytes"] = self._buffers[view.resource].length
+        return result
+
+    def _shader(self, pipeline: Any, stage: Any, name: str) -> Json:
+        state = self._state
+        resources = [{"name": declared.name, "set": in_set, "binding": binding,
+                      "writable": writable, "bound": [self._view(view) for view in views]}
+                     for writable in (False, True)
+                     for declared, in_set, binding, views
+                     in versions.resources(state, stage, writable)]
+        blocks = state.GetShaderReflection(stage).constantBlocks
+        return {"stage": name, "name": self._names.get(state.GetShader(stage), ""),
+                "entry": state.GetShaderEntryPoint(stage), "resources": resources,
+                "constants": [self._constants(pipeline, stage, index, block)
+                              for index, block in enumerate(blocks)]}
+
+    def _constants(self, pipeline: Any, stage: Any, index: int, block: Any) -> Json:
+        state = self._state
+        buffer, offset, size, in_set, binding = versions.constant_block(state, stage, index)
+        variables = self._controller.GetCBufferVariableContents(
+            pipeline, state.GetShader(stage), stage, state.GetShaderEntryPoint(stage), index,
+            buffer, offset, size)
+        result = {"name": block.name}  # type: Json
+        if block.bufferBacked:
+            result.update(kind="uniform", set=in_set, binding=binding,
+                          buffer=self._names.get(buffer, ""))
+        else:
+            result["kind"] = "specialisation" if block.compileConstants else "push"
+        result["values"] = {variable.name: _value(variable) for variable in variables}
+        return result
+
+    def _targets(self) -> List[Json]:
+        views = [self._view(versions.view_of(bound)) for bound in self._state.GetOutputTargets()]
+        return [dict(view, location=index) for index, view in enumerate(views) if view]
+
+    def _fixed_function(self) -> Json:
+        state = self._state
+        vulkan = self._controller.GetVulkanPipelineState()
+        port, scissor, depth = state.GetViewport(0), state.GetScissor(0), vulkan.depthStencil
+        return {
+            "targets": self._targets(),
+            "depth_target": self._view(versions.view_of(state.GetDepthTarget())),
+            "topology": _name(state.GetPrimitiveTopology()),
+            "cull": _name(vulkan.rasterizer.cullMode),
+            "front_face": "counter-clockwise" if vulkan.rasterizer.frontCCW else "clockwise",
+            "viewport": {"x": _number(port.x), "y": _number(port.y), "width": _number(port.width),
+                         "height": _number(port.height), "min_depth": _number(port.minDepth),
+                         "max_depth": _number(port.maxDepth)},
+            "scissor": {"x": scissor.x, "y": scissor.y, "width": scissor.width,
+                        "height": scissor.height},
+            "depth": {"test": depth.depthTestEnable, "write": depth.depthWriteEnable,
+                      "compare": _name(depth.depthFunction)},
+            "stencil": {"test": depth.stencilTestEnable, "front": _stencil(depth.frontFace),
+                        "back": _stencil(depth.backFace)},
+            "blend": [_blend(blend) for blend in state.GetColorBlends()],
+        }
