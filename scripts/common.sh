@@ -1,0 +1,80 @@
+# shellcheck shell=bash
+# What the scripts share: the Debian 12 packages, and how to install them and build.
+# Sourcing this changes to the repository's root; `caller_dir` is where the user was.
+# shellcheck disable=SC2034  # The scripts that source this use the variables.
+
+set -euo pipefail
+
+caller_dir=$PWD
+CDPATH='' cd -P -- "$(dirname -- "${BASH_SOURCE[0]}")/.."
+
+# Another python3 may be first on PATH, and only Debian's sees Debian's modules.
+python=/usr/bin/python3
+
+# All that configuring looks for, which includes the libraries of the tests and benchmarks.
+build_packages=(
+  ccache cmake g++ ninja-build
+  glslang-tools libspirv-cross-c-shared-dev spirv-headers spirv-tools
+  librenderdoc-dev libvulkan-dev libvulkan-volk-dev vulkan-validationlayers-dev
+  libcli11-dev libfmt-dev libopenexr-dev libpng-dev nlohmann-json3-dev zlib1g-dev
+  libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev
+)
+# RenderDoc, and lavapipe for where there is no GPU.
+replay_packages=(libvulkan1 mesa-vulkan-drivers python3 python3-renderdoc)
+# vkcube is in vulkan-tools, and xvfb-run needs xauth.
+test_packages=(vulkan-tools vulkan-validationlayers xauth xvfb)
+lint_packages=(clang-format clang-tidy flake8 mypy)
+
+cores=$(nproc)
+
+announce() {
+  printf '\n==> %s\n' "$*" >&2
+}
+
+fail() {
+  printf '%s: %s\n' "${0##*/}" "$*" >&2
+  exit 2
+}
+
+# install_packages PACKAGE...: installs those that are missing.
+install_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    announce "This is not Debian, so install the equivalents of these yourself: $*"
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    if [[ $(dpkg-query --show --showformat='${db:Status-Abbrev}' "$package" 2>/dev/null) \
+      != *[ih]i\ * ]]; then
+      missing+=("$package")
+    fi
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || fail "as root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  announce "Installing ${missing[*]}"
+  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive
+    apt-get --quiet --yes -o DPkg::Lock::Timeout=300)
+  # One broken source fails the update, though the others may have all that we need.
+  "${apt[@]}" update >&2 || true
+  "${apt[@]}" install --no-install-recommends "${missing[@]}" >&2
+}
+
+# configure PRESET
+configure() {
+  local strict=OFF
+  # The presets share build/, whose cache would otherwise stay strict after one strict build.
+  [[ $1 != strict ]] || strict=ON
+  cmake --preset "$1" -DCMAKE_COMPILE_WARNING_AS_ERROR="$strict" --log-level=WARNING >&2
+}
+
+# build PRESET [TARGET...]: builds the targets, or everything, into build/.
+build() {
+  announce "Building"
+  configure "$1"
+  shift
+  cmake --build build --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}" --target "${@:-all}" >&2
+}
