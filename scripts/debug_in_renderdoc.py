@@ -185,7 +185,8 @@ def main() -> None:
     parser.add_argument("--primitive", type=int, default=ANY)
     options = parser.parse_args()
 
-    rd.SetDebugLogFile(os.devnull)
+    # RenderDoc deletes its log at exit, which must not hit the null device itself.
+    rd.SetDebugLogFile("/proc/self/fd/%d" % os.open(os.devnull, os.O_WRONLY))
     environment = rd.GlobalEnvironment()
     environment.enumerateGPUs = False
     rd.InitialiseReplay(environment, [])

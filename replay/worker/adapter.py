@@ -45,7 +45,9 @@ class Replay:
         self._textures = {}  # type: Dict[Any, Any]
         self._buffers = {}  # type: Dict[Any, Any]
         # RenderDoc's log would stay behind in /tmp if the worker were killed.
-        rd.SetDebugLogFile(os.environ.get("SHADERPROBE_RENDERDOC_LOG", os.devnull))
+        # It deletes its log at exit, so the null device goes by a name that cannot be deleted.
+        nowhere = "/proc/self/fd/%d" % os.open(os.devnull, os.O_WRONLY)
+        rd.SetDebugLogFile(os.environ.get("SHADERPROBE_RENDERDOC_LOG", nowhere))
         environment = rd.GlobalEnvironment()
         # The thread that would list them races with the replay for the process's environment.
         environment.enumerateGPUs = False
