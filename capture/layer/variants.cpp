@@ -94,17 +94,20 @@ class VariantBuilder {
         stage.pNext, VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO);
     if (size != nullptr) data.subgroup_size = {size->sType, nullptr, size->requiredSubgroupSize};
     stage.pNext = size != nullptr ? &data.subgroup_size : nullptr;
-    if (swapped && original_.report.free_set == kNoSet) {
-      stage.pSpecializationInfo = with_address(data, stage.pSpecializationInfo);
-    }
+    stage.pSpecializationInfo = with_address(data, stage.pSpecializationInfo, *use);
     return stage;
   }
 
-  const VkSpecializationInfo* with_address(StageData& data, const VkSpecializationInfo* own) const {
+  /// The safe structs do not copy `own->pData`, so the values come from `use`.
+  const VkSpecializationInfo* with_address(StageData& data, const VkSpecializationInfo* own,
+                                           const ShaderUse& use) const {
     if (own != nullptr) {
-      const auto* values = static_cast<const char*>(own->pData);
       data.entries.assign(own->pMapEntries, own->pMapEntries + own->mapEntryCount);
-      data.values.assign(values, values + own->dataSize);
+      data.values.resize(own->dataSize);
+    }
+    for (const auto& [id, bits] : use.constants) {
+      const auto entry = std::ranges::find(data.entries, id, &VkSpecializationMapEntry::constantID);
+      std::copy_n(reinterpret_cast<const char*>(&bits), entry->size, &data.values[entry->offset]);
     }
     data.values.resize((data.values.size() + 3) / 4 * 4);
     const auto offset = static_cast<uint32_t>(data.values.size());
