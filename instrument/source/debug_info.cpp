@@ -27,6 +27,11 @@ class Reader {
     for (const spirv::Function& function : module_.functions()) read_function(function);
     map_.source = {has_debug_lines_ ? SourceOrigin::DebugInfo : SourceOrigin::Lines,
                    files_.finish(directories)};
+    for (const SourceFile& file : map_.source.files) {
+      if (std::ranges::none_of(file.lines, is_damaged)) continue;
+      warn("the compiler has damaged the non-ASCII text of " + file.name +
+           ", so later lines may show the wrong text; name its folder with --source-dir");
+    }
     return !map_.source.files.empty();
   }
 

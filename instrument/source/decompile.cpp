@@ -1,7 +1,8 @@
 #include "instrument/source/decompile.h"
 
 #include <algorithm>
-#include <unordered_set>
+#include <unordered_map>
+#include <utility>
 
 #include "instrument/source/files.h"
 #include "instrument/source/glsl_writer.h"
@@ -48,14 +49,23 @@ bool is_statement(std::string_view line) {
   return !words.empty() && words != std::vector<std::string_view>{"else"};
 }
 
-/// Takes the marks out of line `number` and gives it to the instructions that they name.
-void take_marks(SourceMap& map, const Module& module, std::string& line, uint32_t number) {
-  std::vector<uint32_t> positions;
+/// As in `vec2 _7;`.
+bool only_declares(std::string_view line) {
+  const std::vector<std::string_view> words = identifiers_in(line);
+  return line.ends_with(';') && line.find_first_of("=(+-") == std::string_view::npos &&
+         words.size() > 1 && words[0] != "return";
+}
+
+/// Takes the marks out of line `number` and gives it to the instructions that they name. Those on
+/// a declaration wait in `positions` for the next statement.
+void take_marks(SourceMap& map, const Module& module, std::string& line, uint32_t number,
+                std::vector<uint32_t>& positions) {
   for (size_t start = 0; (start = line.find(kMarkStart)) != std::string::npos;) {
     positions.push_back(std::strtoul(&line[start + 1], nullptr, 10));
     line.erase(start, std::max(line.find(kMarkEnd, start), start) - start + 1);
   }
-  for (uint32_t position : positions) {
+  if (only_declares(line)) return;
+  for (uint32_t position : std::exchange(positions, {})) {
     if (position >= module.size()) continue;
     if (!is_statement(line) && module[position].op() != Op::OpReturn) continue;
     // The mark of a branch stands before its merge instruction.
@@ -90,15 +100,22 @@ void name_functions(SourceMap& map, const Module& module, const Glsl& glsl,
 }
 
 void name_values(SourceMap& map, const Module& module, const Glsl& glsl) {
-  std::unordered_set<std::string_view> words;
+  std::unordered_map<std::string_view, std::vector<uint32_t>> words;
+  uint32_t number = 0;
   for (const std::string& line : map.source.files[0].lines) {
-    for (const std::string_view word : identifiers_in(line)) words.insert(word);
+    ++number;
+    for (const std::string_view word : identifiers_in(line)) words[word].push_back(number);
   }
   const auto name = [&](uint32_t first, uint32_t last, uint32_t scope) {
     for (uint32_t position = first; position < last; ++position) {
       const auto found = glsl.names.find(module[position].result());
       if (found == glsl.names.end() || !words.contains(found->second)) continue;
       map.declarations[found->first] = {found->second, scope};
+      if (module[position].op() != Op::OpPhi) continue;
+      // A phi is assigned in several places, so it goes where its function declares it.
+      const std::vector<uint32_t>& uses = words[found->second];
+      const auto declared = std::ranges::lower_bound(uses, map.scopes[scope].location.line);
+      if (declared != uses.end()) map.places[position].location = {0, *declared};
     }
   };
   name(0, module.functions_start(), kNone);
@@ -120,8 +137,9 @@ bool decompile(SourceMap& map, const Module& module, const spirv::EntryPoint& en
     return false;
   }
   std::vector<std::string> lines = split_lines(glsl.text);
+  std::vector<uint32_t> waiting;
   for (uint32_t index = 0; index < lines.size(); ++index) {
-    take_marks(map, module, lines[index], index + 1);
+    take_marks(map, module, lines[index], index + 1, waiting);
   }
   map.source = {SourceOrigin::Decompiled,
                 {{"decompiled-" + std::string(name_of(entry.stage)) + ".glsl", std::move(lines)}}};

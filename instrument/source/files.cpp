@@ -77,6 +77,10 @@ std::vector<std::string> split_lines(std::string_view text) {
   return lines;
 }
 
+bool is_damaged(std::string_view text) {
+  return text.find('\xFF') != std::string_view::npos;
+}
+
 uint32_t FileTable::index_of(const std::string& name) {
   const auto [found, is_new] = indices_.try_emplace(name, static_cast<uint32_t>(files_.size()));
   if (is_new) files_.push_back({name});
@@ -108,7 +112,9 @@ void FileTable::place_lines(const std::string& name, std::string_view text) {
 }
 
 std::vector<SourceFile> FileTable::finish(const std::vector<fs::path>& directories) {
-  for (const auto& [name, text] : texts_) place_lines(name, text);
+  for (const auto& [name, text] : texts_) {
+    place_lines(name, is_damaged(text) ? find_text(name, directories).value_or(text) : text);
+  }
   for (const SourceFile& file : files_) {
     if (!file.lines.empty()) continue;
     if (const auto text = find_text(file.name, directories)) place_lines(file.name, *text);

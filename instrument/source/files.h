@@ -10,6 +10,10 @@ namespace shaderprobe {
 /// Splits at LF, CRLF or CR, and drops a byte-order mark.
 std::vector<std::string> split_lines(std::string_view text);
 
+/// Some versions of glslang overwrite up to three bytes after a non-ASCII one with 0xFF, which is
+/// never UTF-8. Line ends may be among them.
+bool is_damaged(std::string_view text);
+
 /// Builds the table of files that a module's line information refers to.
 class FileTable {
  public:
