@@ -3,9 +3,8 @@
 #include <algorithm>
 
 #include "instrument/error.h"
-#include "instrument/passes/operation_names.h"
 #include "instrument/passes/selection.h"
-#include "instrument/passes/trace_recorder.h"
+#include "instrument/passes/trace_operations.h"
 #include "instrument/source/disassemble.h"
 #include "instrument/source/identifiers.h"
 
@@ -31,7 +30,8 @@ class TracePass {
         places_(runtime),
         condition_(runtime, places_),
         stream_(runtime),
-        recorder_(runtime, places_, stream_) {}
+        recorder_(runtime, places_, stream_),
+        operations_(module_, places_, recorder_, options.detail) {}
 
   TraceModule run() {
     note_interfaces();
@@ -57,7 +57,7 @@ class TracePass {
   void note_interfaces() {
     for (const Runtime::Entry& entry : runtime_.entries) {
       for (const Write& input : places_.interface(entry, StorageClass::Input)) {
-        recorded_inputs_.insert(input.place.root);
+        operations_.note_recorded_input(input.place.root);
       }
       if (entry.point.stage != Stage::Geometry) continue;
       for (const Function* function : module_.reachable_from({entry.point.function})) {
@@ -130,20 +130,7 @@ class TracePass {
         kind == StepKind::Input ? StorageClass::Input : StorageClass::Output;
     for (const Write& write : places_.interface(entry, storage)) {
       if (Site* site = recorder_.add_write(code, kind, write))
-        describe_interface(*site, write.place);
-    }
-  }
-
-  void describe_interface(Site& site, const Place& place) const {
-    const Id block = module_.pointee(module_.type_of(place.root));
-    const auto decoration = [&](spv::Decoration which) {
-      const auto own =
-          place.member ? module_.decoration(block, which, *place.member) : std::nullopt;
-      return own || place.member.value_or(0) > 0 ? own : module_.decoration(place.root, which);
-    };
-    site.interface_location = decoration(spv::Decoration::Location);
-    if (const auto built_in = decoration(spv::Decoration::BuiltIn)) {
-      site.built_in = built_in_name(*built_in);
+        describe_interface(*site, module_, write.place);
     }
   }
 
@@ -169,6 +156,8 @@ class TracePass {
       recorder_.move_to(before, position);
       // A DebugValue of a constant may be all that an optimiser has left of a line.
       if ((place.runs_line || is_bound_constant(position)) && place.location != line) {
+        // The decoder joins a line across blocks only where it starts a record, so phis go first.
+        if (!line.known()) recorder_.flush(before);
         recorder_.add(StepKind::Line);
         line = place.location;
       }
@@ -292,7 +281,7 @@ class TracePass {
 
   void trace_after(Code& code, uint32_t position) {
     const Instruction& in = module_[position];
-    if (options_.detail >= Detail::Variables) trace_operation(code, in);
+    if (options_.detail >= Detail::Variables) operations_.trace(code, in);
     for (const Write& write : places_.writes_of(position)) {
       if (!wants(write)) continue;
       const bool is_local = places_.is_local(write.place);
@@ -301,78 +290,9 @@ class TracePass {
                             : is_output ? StepKind::Output
                                         : StepKind::Store;
       Site* site = recorder_.add_write(code, kind, write);
-      if (site != nullptr && kind == StepKind::Output) describe_interface(*site, write.place);
+      if (site != nullptr && kind == StepKind::Output)
+        describe_interface(*site, module_, write.place);
     }
-  }
-
-  void trace_operation(Code& code, const Instruction& in) {
-    const Op op = in.op();
-    if (op == Op::OpLoad) return trace_load(code, in);
-    if (op == Op::OpTraceRayKHR) return trace_read(code, in[11], 0);
-    if (op == Op::OpExecuteCallableKHR) return trace_read(code, in[2], 0);
-    const std::string name = built_in_function(module_, in);
-    if (name.empty()) return;
-    if (spirv::is_atomic(op)) return trace_atomic(code, in, name);
-    if (op == Op::OpImageWrite) {
-      recorder_.add_at(code, StepKind::Store, resource_of(in[1]), name + "(", ")");
-      recorder_.add_value(code, in[3], module_.type_of(in[3]));
-      recorder_.add_operand(code, "coordinate", in[2]);
-    } else if (options_.detail < Detail::Everything) {
-      return;
-    } else if (reads_texture(op)) {
-      recorder_.add_at(code, StepKind::Read, resource_of(in[3]), name + "(", ")");
-      recorder_.add_value(code, in.result(), in.type());
-      recorder_.add_operand(code, "coordinate", in[4]);
-    } else {
-      recorder_.add(StepKind::Result, name);
-      recorder_.add_value(code, in.result(), in.type());
-    }
-  }
-
-  /// The variable that an image came from.
-  Place resource_of(Id image) const {
-    for (int step = 0; step < 16; ++step) {
-      const Instruction& in = module_.definition(image);
-      if (in.op() == Op::OpLoad) return places_.locate(in[3]);
-      if (in.op() != Op::OpSampledImage && in.op() != Op::OpImage && in.op() != Op::OpCopyObject)
-        break;
-      image = in[3];
-    }
-    return places_.locate(image);
-  }
-
-  void trace_atomic(Code& code, const Instruction& in, const std::string& name) {
-    const Id pointer = in[spirv::atomic_pointer(in)];
-    const Instruction& texel = module_.definition(pointer);
-    const bool is_image = texel.op() == Op::OpImageTexelPointer;
-    recorder_.add_at(code, StepKind::Atomic, places_.locate(is_image ? texel[3] : pointer),
-                     name + "(", ")");
-    if (in.op() == Op::OpAtomicStore) return recorder_.add_operand(code, "operand", in[4]);
-    recorder_.add_value(code, in.result(), in.type());
-    recorder_.add_operand(code, "operand", in[in.op() == Op::OpAtomicCompareExchange ? 7 : 6]);
-  }
-
-  void trace_load(Code& code, const Instruction& in) {
-    const Place place = places_.locate(in[3]);
-    if (place.hidden) return;
-    const bool is_known = places_.is_local(place) || recorded_inputs_.contains(place.root);
-    if (is_known && recorder_.is_tracked(place)) return recorder_.use(place);
-    if (place.storage == StorageClass::Input && !is_known) {
-      if (!recorder_.can_record(in.type(), place.name)) return;
-      describe_interface(recorder_.add_at(code, StepKind::Input, place), place);
-      return recorder_.add_value(code, in.result(), in.type());
-    }
-    trace_read(code, in[3], in.result());
-  }
-
-  /// Reads the pointer anew if there is no `value`.
-  void trace_read(Code& code, Id pointer, Id value) {
-    if (options_.detail < Detail::Everything) return;
-    const Place place = places_.locate(pointer);
-    if (place.storage == StorageClass::UniformConstant) return;
-    if (!recorder_.can_record(place.type, place.name)) return;
-    recorder_.add_at(code, StepKind::Read, place);
-    recorder_.add_value(code, places_.value_of(code, {place, value, pointer}), place.type);
   }
 
   Runtime& runtime_;
@@ -383,7 +303,7 @@ class TracePass {
   ConditionProbes condition_;
   TraceStream stream_;
   TraceRecorder recorder_;
-  std::unordered_set<Id> recorded_inputs_;
+  OperationTracer operations_;
   std::multimap<Id, const Runtime::Entry*> geometry_entries_;
   bool has_enable_call_ = false;
 };

@@ -63,12 +63,16 @@ void TraceStream::disable(Code& code) {
   runtime_.disarm(code);
 }
 
+void TraceStream::store_length(Code& code, Uint cursor) {
+  const Uint start = code.load_uint(start_);
+  buffer_.store(start + word_at(offsetof(TraceHeader, needed_words)), cursor - start);
+}
+
 void TraceStream::end(Code& code) {
   const Bool matched = runtime_.matched(code);
   code.when(code.load_bool(tracing_), [&] {
     const Uint start = code.load_uint(start_);
-    buffer_.store(start + word_at(offsetof(TraceHeader, needed_words)),
-                  code.load_uint(cursor_) - start);
+    store_length(code, code.load_uint(cursor_));
     buffer_.store(start + word_at(offsetof(TraceHeader, matched)), code.select(matched, 1U, 0U));
   });
   code.store(tracing_, code.truth(false));
@@ -88,17 +92,19 @@ Id TraceStream::writer(uint32_t count) {
   if (function != 0) return function;
   function =
       define_function(runtime_.editor, count, [&](Code& code, const std::vector<Uint>& words) {
-        const Uint cursor = code.load_uint(cursor_);
         Bool on = code.load_bool(tracing_);
-        Uint next = cursor + count;
-        if (runtime_.options.marked) {
-          on = on & switched_on(code);
-          next = code.select(on, next, cursor);
-        }
-        code.when(on & (next <= code.load_uint(limit_)), [&] {
-          for (uint32_t i = 0; i < count; ++i) buffer_.store(cursor + i, words[i]);
+        if (runtime_.options.marked) on = on & switched_on(code);
+        // Lavapipe computes a plain result anew for lanes that have left a loop, which would move
+        // their cursor. A phi keeps its value, and with a store on both sides it stays a phi.
+        code.when(on, [&] {
+          const Uint cursor = code.load_uint(cursor_);
+          const Uint next = cursor + count;
+          const auto store = [&] {
+            for (uint32_t i = 0; i < count; ++i) buffer_.store(cursor + i, words[i]);
+          };
+          code.when(next <= code.load_uint(limit_), store, [&] { store_length(code, next); });
+          code.store(cursor_, next);
         });
-        code.store(cursor_, next);
       });
   return function;
 }

@@ -32,6 +32,7 @@ class TraceStream {
  private:
   spirv::Bool passes_filter(spirv::Code& code, const KeyOf<spirv::Uint>& key);
   spirv::Id writer(uint32_t count);
+  void store_length(spirv::Code& code, spirv::Uint cursor);
   void end(spirv::Code& code);
 
   Runtime& runtime_;

@@ -85,7 +85,7 @@ class StageTracer {
     return true;
   }
 
-  void collect(Session& session, Trace& trace) const {
+  void collect(Session& session, Trace& trace, size_t stages) const {
     std::vector<Invocation> found = decode(session);
     sort_invocations(found);
     const bool complete = found.size() >= matches_;
@@ -100,8 +100,8 @@ class StageTracer {
     }
     if (std::ranges::any_of(found, &Invocation::truncated)) {
       trace.truncated = true;
-      trace.needed_bytes +=
-          (needed_words_ + uint64_t{header_.max_matches} * kKeyWords + filter_.size()) * 4;
+      // Each stage gets an equal share of the buffer.
+      trace.needed_bytes = std::max(trace.needed_bytes, needed_budget() * 4 * stages);
       trace.warnings.push_back(
           fmt::format("the last steps are missing: all would take {} bytes; raise --max-bytes, "
                       "select less, or lower --detail",
@@ -112,6 +112,12 @@ class StageTracer {
   }
 
  private:
+  /// Allows for the list of matches, which takes up to an eighth of any budget.
+  uint64_t needed_budget() const {
+    const uint64_t words = needed_words_ + filter_.size();
+    return words + std::min<uint64_t>(words / 7 + 1, uint64_t{kFirstMatches} * kKeyWords);
+  }
+
   uint64_t input_words() const {
     const std::vector<Record>& records = module_->table.records;
     uint64_t words = 0;
@@ -133,6 +139,7 @@ class StageTracer {
     if (!filter_.empty() || (started_ <= limit_ && started_ == matches_)) {
       if (asked_for_all_ == started_) return false;
       header_.max_traces = asked_for_all_ = started_;
+      wanted_words_ = std::min(wanted_words_, kFirstWords / started_);
       return true;
     }
     const auto most_matches = static_cast<uint32_t>(budget_ * 3 / 4 / kKeyWords);
@@ -261,7 +268,7 @@ TracerOutput run_tracer(Session& session, const Work& work, const TraceRequest& 
       again += tracers[i].review(session, result.headers[0][i], round == kMostReplays) ? 1 : 0;
     }
   }
-  for (const StageTracer& tracer : tracers) tracer.collect(session, output.trace);
+  for (const StageTracer& tracer : tracers) tracer.collect(session, output.trace, tracers.size());
   if (job.check_fidelity) output.fidelity = session.check_fidelity();
   return output;
 }

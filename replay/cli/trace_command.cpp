@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <fstream>
+#include <iomanip>
 #include <iostream>
 #include <nlohmann/json.hpp>
 
@@ -14,9 +15,9 @@ namespace shaderprobe::cli {
 namespace {
 
 bool is_saved_trace(const std::filesystem::path& path) {
-  char first = 0;
-  std::ifstream(path) >> first;
-  return first == '{' || path.extension() == ".json";
+  std::string start;
+  std::ifstream(path) >> std::setw(8) >> start;
+  return start.starts_with('{') || start.starts_with("\xEF\xBB\xBF") || path.extension() == ".json";
 }
 
 /// One result, or two if there are two selections or two files.

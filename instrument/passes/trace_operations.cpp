@@ -1,0 +1,95 @@
+#include "instrument/passes/trace_operations.h"
+
+#include "instrument/passes/operation_names.h"
+
+namespace shaderprobe {
+
+using spirv::Code;
+using spirv::Id;
+using spirv::Instruction;
+using spirv::Op;
+using spv::StorageClass;
+
+void describe_interface(Site& site, const spirv::Module& module, const Place& place) {
+  const Id block = module.pointee(module.type_of(place.root));
+  const auto decoration = [&](spv::Decoration which) {
+    const auto own = place.member ? module.decoration(block, which, *place.member) : std::nullopt;
+    return own || place.member.value_or(0) > 0 ? own : module.decoration(place.root, which);
+  };
+  site.interface_location = decoration(spv::Decoration::Location);
+  if (const auto built_in = decoration(spv::Decoration::BuiltIn)) {
+    site.built_in = built_in_name(*built_in);
+  }
+}
+
+void OperationTracer::trace(Code& code, const Instruction& in) {
+  const Op op = in.op();
+  if (op == Op::OpLoad) return trace_load(code, in);
+  if (op == Op::OpTraceRayKHR) return trace_read(code, in[11], 0);
+  if (op == Op::OpExecuteCallableKHR) return trace_read(code, in[2], 0);
+  const std::string name = built_in_function(module_, in);
+  if (name.empty()) return;
+  if (spirv::is_atomic(op)) return trace_atomic(code, in, name);
+  if (op == Op::OpImageWrite) {
+    recorder_.add_at(code, StepKind::Store, resource_of(in[1]), name + "(", ")");
+    recorder_.add_value(code, in[3], module_.type_of(in[3]));
+    recorder_.add_operand(code, "coordinate", in[2]);
+  } else if (detail_ < Detail::Everything) {
+    return;
+  } else if (reads_texture(op)) {
+    recorder_.add_at(code, StepKind::Read, resource_of(in[3]), name + "(", ")");
+    recorder_.add_value(code, in.result(), in.type());
+    recorder_.add_operand(code, "coordinate", in[4]);
+  } else {
+    recorder_.add(StepKind::Result, name);
+    recorder_.add_value(code, in.result(), in.type());
+  }
+}
+
+/// The variable that an image came from.
+Place OperationTracer::resource_of(Id image) const {
+  for (int step = 0; step < 16; ++step) {
+    const Instruction& in = module_.definition(image);
+    if (in.op() == Op::OpLoad) return places_.locate(in[3]);
+    if (in.op() != Op::OpSampledImage && in.op() != Op::OpImage && in.op() != Op::OpCopyObject)
+      break;
+    image = in[3];
+  }
+  return places_.locate(image);
+}
+
+void OperationTracer::trace_atomic(Code& code, const Instruction& in, const std::string& name) {
+  const Id pointer = in[spirv::atomic_pointer(in)];
+  const Instruction& texel = module_.definition(pointer);
+  const bool is_image = texel.op() == Op::OpImageTexelPointer;
+  recorder_.add_at(code, StepKind::Atomic, places_.locate(is_image ? texel[3] : pointer),
+                   name + "(", ")");
+  if (in.op() == Op::OpAtomicStore) return recorder_.add_operand(code, "operand", in[4]);
+  recorder_.add_value(code, in.result(), in.type());
+  recorder_.add_operand(code, "operand", in[in.op() == Op::OpAtomicCompareExchange ? 7 : 6]);
+}
+
+void OperationTracer::trace_load(Code& code, const Instruction& in) {
+  const Place place = places_.locate(in[3]);
+  if (place.hidden) return;
+  const bool is_known = places_.is_local(place) || recorded_inputs_.contains(place.root);
+  if (is_known && recorder_.is_tracked(place)) return recorder_.use(place);
+  if (place.storage == StorageClass::Input && !is_known) {
+    if (!recorder_.can_record(in.type(), place.name)) return;
+    describe_interface(recorder_.add_at(code, StepKind::Input, place), module_, place);
+    return recorder_.add_value(code, in.result(), in.type());
+  }
+  trace_read(code, in[3], in.result());
+}
+
+/// Reads the pointer anew if there is no `value`.
+void OperationTracer::trace_read(Code& code, Id pointer, Id value) {
+  if (detail_ < Detail::Everything) return;
+  const Place place = places_.locate(pointer);
+  if (place.storage == StorageClass::UniformConstant) return;
+  if (!recorder_.can_record(place.type, place.name)) return;
+  recorder_.add_at(code, StepKind::Read, place);
+  recorder_.add_value(code, places_.value_of(code, {place, value, pointer}), place.type);
+}
+
+}  // namespace shaderprobe
