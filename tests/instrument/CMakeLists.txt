@@ -1,0 +1,1 @@
+add_suite(instrument-tests module_test.cpp validity_test.cpp)
