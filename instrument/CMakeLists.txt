@@ -10,7 +10,9 @@ add_library(shaderprobe_instrument STATIC
   passes/regions.cpp
   passes/runtime.cpp
   passes/selection.cpp
+  passes/shadow.cpp
   passes/stopwatch.cpp
+  passes/trace_operations.cpp
   passes/trace_pass.cpp
   passes/trace_recorder.cpp
   passes/trace_stream.cpp

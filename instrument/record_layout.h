@@ -84,9 +84,9 @@ struct StageHeader {
 
   // Profiles. There are shard_mask + 1 copies of the 64-bit counters, to spread the atomics.
   uint32_t shard_mask = 0;
-  uint32_t sample_phase = 0;    ///< A tile is timed if its hash plus this ...
+  uint32_t sample_phase = 0;    ///< A patch is timed if its hash plus this ...
   uint32_t sample_limit = ~0U;  ///< ... is at most this.
-  uint32_t padding = 0;
+  uint32_t settle_ticks = 0;    ///< How long a timed invocation waits before it starts.
 
   std::array<RankRange, 4> ranges{};  ///< By NumberClass.
 
@@ -98,7 +98,8 @@ struct StageHeader {
   uint64_t invocations = 0;
   uint64_t total = 0;  ///< The sum of this event's contributions to the heatmap.
 
-  std::array<uint32_t, 12> reserved{};
+  uint32_t zero = 0;  ///< A zero that the driver's compiler cannot know of.
+  std::array<uint32_t, 11> reserved{};
 };
 
 inline constexpr uint32_t kHeaderWords = 64;

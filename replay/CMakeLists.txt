@@ -8,6 +8,7 @@ add_library(shaderprobe_replay STATIC
   analysis/profile.cpp
   analysis/ranking.cpp
   analysis/rejection.cpp
+  analysis/result.cpp
   analysis/selection.cpp
   analysis/trace.cpp
   analysis/tracer.cpp

@@ -3,3 +3,19 @@ include(GoogleTest)
 
 add_subdirectory(support)
 add_subdirectory(capture)
+
+# add_suite(NAME SOURCE...): a GoogleTest program that may run the command line or link the session.
+function(add_suite name)
+  add_executable(${name} ${ARGN})
+  # Tests spend their time in replays, and GoogleTest's macros are slow to optimise.
+  target_compile_options(${name} PRIVATE -O0)
+  target_link_libraries(${name} PRIVATE shaderprobe_replay shaderprobe_test_support fmt::fmt
+                                        GTest::gmock GTest::gtest_main)
+  add_dependencies(${name} shaderprobe)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST)
+endfunction()
+
+add_subdirectory(bench)
+add_subdirectory(instrument)
+add_subdirectory(replay)
+add_subdirectory(trace)

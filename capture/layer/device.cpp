@@ -123,6 +123,8 @@ void Device::record(VkCommandBuffer commands, Command command, const Issue& issu
     command.depth = known->depth;
   }
   known->commands.push_back(command);
+  // No driver expects a draw outside a pass, which RenderDoc may record for an event alone.
+  if (plan_->phase == Phase::Event && !command.is_dispatch && command.target.width == 0) return;
   if (const auto probe = probes_.find(command.recorded); probe != probes_.end() && pipeline) {
     return record_probed(commands, *known, command, *probe->second, issue);
   }

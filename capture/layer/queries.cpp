@@ -15,8 +15,7 @@ Queries::Queries(const DeviceContext& device, RecordBuffer& buffer, const Plan& 
     : device_(device),
       stride_(stride),
       timestamps_(create(VK_QUERY_TYPE_TIMESTAMP,
-                         device.report.can.timestamps ? plan.timed : std::vector<uint32_t>(),
-                         2 * stride)),
+                         device.report.can.timestamps ? plan.timed : std::vector<uint32_t>(), 3 * stride)),
       samples_(create(VK_QUERY_TYPE_OCCLUSION, plan.counted, stride)) {
   if (timestamps_.size + samples_.size == 0) return;
   buffer.submit([&](VkCommandBuffer commands) {
@@ -45,7 +44,12 @@ void Queries::stamp(VkCommandBuffer commands, uint32_t query) const {
 }
 
 void Queries::begin(VkCommandBuffer commands, const Command& command) const {
-  if (const auto query = timestamps_.first_query(command)) stamp(commands, *query);
+  if (const auto query = timestamps_.first_query(command)) {
+    stamp(commands, *query);
+    // Lavapipe stamps each tile as it gets there, and reports the last. It also starts over after
+    // each stamp, so a spare one makes the first come before all of the draw's tiles.
+    if (device_.report.can.is_cpu) stamp(commands, *query + 2 * stride_);
+  }
   if (const auto query = samples_.first_query(command)) {
     device_.vk.CmdBeginQuery(commands, samples_.handle.get(), *query, 0);
   }

@@ -80,7 +80,7 @@ class HeatmapPass {
     for (const FunctionPlan::Crossing& probe : clock_probes(plan, in_target)) {
       Code code(runtime_.editor, probe.position);
       stopwatch_->probe(weight(code, probe.region),
-                        stopwatch_->returned_words(code, probe.position));
+                        stopwatch_->passed_words(code, places_, probe.position));
     }
     for (const FunctionPlan::Crossing& call : plan.calls) {
       Code code(runtime_.editor, call.position);

@@ -14,6 +14,9 @@ struct ClockOptions {
   Clock clock = Clock::Subgroup;
   /// The clock's bits, of the low 32. Intervals are taken modulo its width, so it may wrap.
   uint32_t mask = ~0U;
+  /// Whether the device overlaps work and favours its oldest invocations, as GPUs do. Probes then
+  /// wait for results, and obey the header's settle_ticks.
+  bool overlaps = true;
 
   auto operator<=>(const ClockOptions&) const = default;
 };
@@ -48,6 +51,8 @@ struct ProbeOptions {
   std::string watched;
   /// Only invocations count that the shader's own dbg_Enable... calls switch on.
   bool marked = false;
+  /// Sums and products are recorded from a copy of the arithmetic: see passes/shadow.h.
+  bool recompute = false;
 
   auto operator<=>(const ProbeOptions&) const = default;
 };

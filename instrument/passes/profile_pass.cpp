@@ -89,12 +89,11 @@ class ProfilePass {
   }
 
   ProfileModule time(const ClockOptions& clock) {
-    const auto count = static_cast<uint32_t>(kFirstRegionTimer + tree_.table().regions.size());
+    const auto count = static_cast<uint32_t>(2 * (kFirstRegionTimer + tree_.table().regions.size()));
     Sums timers(runtime_, count);
-    Stopwatch stopwatch(runtime_, clock, [&](Uint slot, Uint ticks) { timers.add(slot, ticks); });
+    Stopwatch stopwatch = stopwatch_for(timers, clock);
     for (const FunctionPlan& plan : plans_) {
-      pass_bases(plan, &CallTree::Base::region,
-                 [&](Id own) { time_function(stopwatch, plan, own); });
+      pass_bases(plan, &CallTree::Base::region, [&](Id own) { time_function(stopwatch, plan, own); });
     }
     const Id finish = timers.define_finish();
     runtime_.finish_at_early_ends(finish);
@@ -102,14 +101,13 @@ class ProfilePass {
     runtime_.wrap_entries([&](Code& code, const Runtime::Entry& entry, const InvocationKey& key) {
       const uint32_t root = tree_.base_of_entry(entry.point.function).region;
       code.store(base_, root);
+      selection_.test_inputs(code, entry);
       const auto timed = [&] {
-        selection_.test_inputs(code, entry);
-        timers.add(code.number(kTimedInvocations), 1U);
+        stopwatch.settle(code);
         stopwatch.start(code);
-        for (uint32_t i = 0; i < kEmptyProbes; ++i) stopwatch.probe(code.number(kEmptyProbeTicks));
+        for (uint32_t i = 0; i < kEmptyProbes; ++i) stopwatch.probe(code.number(kEmptyProbeTimer));
         Runtime::call_original(code, entry);
-        stopwatch.probe(code.number(kFirstRegionTimer + root),
-                        stopwatch.output_words(code, places_, entry));
+        stopwatch.probe(code.number(kFirstRegionTimer + root), stopwatch.output_words(code, places_, entry));
         code.call(finish);
       };
       can_sample &= may_split(entry);
@@ -124,7 +122,32 @@ class ProfilePass {
     return result(count, can_sample);
   }
 
+  ProfileModule time_whole(const ClockOptions& clock) {
+    Sums timer(runtime_, 2);
+    Stopwatch stopwatch = stopwatch_for(timer, clock);
+    const Id flush = timer.define_finish();
+    runtime_.finish_at_early_ends(define_function(runtime_.editor, 0, [&](Code& code, const auto&) {
+      stopwatch.probe(code.number(0));
+      code.call(flush);
+    }));
+    runtime_.wrap_entries([&](Code& code, const Runtime::Entry& entry, const InvocationKey&) {
+      selection_.test_inputs(code, entry);
+      stopwatch.start(code);
+      Runtime::call_original(code, entry);
+      stopwatch.probe(code.number(0), stopwatch.output_words(code, places_, entry));
+      code.call(flush);
+    });
+    return result(2, false);
+  }
+
  private:
+  Stopwatch stopwatch_for(const Sums& timers, const ClockOptions& clock) {
+    return {runtime_, clock, [&](Uint timer, Uint ticks) {
+              timers.add(timer * 2U, ticks);
+              timers.add(timer * 2U + 1U, 1U);
+            }};
+  }
+
   /// Two copies are safe only if all lanes that work together take the same one.
   static bool may_split(const Runtime::Entry& entry) {
     if (has_workgroups(entry.point.stage)) return true;
@@ -173,7 +196,7 @@ class ProfilePass {
       for (const FunctionPlan::Crossing& probe : probes) {
         Code code(runtime_.editor, probe.position);
         stopwatch.probe(Uint{&code, base} + (kFirstRegionTimer + probe.region),
-                        stopwatch.returned_words(code, probe.position));
+                        stopwatch.passed_words(code, places_, probe.position));
       }
     }
   }
@@ -201,6 +224,11 @@ ProfileModule instrument_counts(const spirv::Module& module, const SourceMap& so
 ProfileModule instrument_times(const spirv::Module& module, const SourceMap& source,
                                const ProbeOptions& probe, const ClockOptions& clock) {
   return ProfilePass(module, source, probe).time(clock);
+}
+
+ProfileModule instrument_whole_time(const spirv::Module& module, const SourceMap& source,
+                                    const ProbeOptions& probe, const ClockOptions& clock) {
+  return ProfilePass(module, source, probe).time_whole(clock);
 }
 
 }  // namespace shaderprobe

@@ -23,4 +23,8 @@ ProfileModule instrument_counts(const spirv::Module& module, const SourceMap& so
 ProfileModule instrument_times(const spirv::Module& module, const SourceMap& source,
                                const ProbeOptions& probe, const ClockOptions& clock);
 
+/// Times each invocation as a whole, into timer 0. That hardly changes the shader.
+ProfileModule instrument_whole_time(const spirv::Module& module, const SourceMap& source,
+                                    const ProbeOptions& probe, const ClockOptions& clock);
+
 }  // namespace shaderprobe

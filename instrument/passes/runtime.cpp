@@ -63,6 +63,11 @@ Uint Runtime::header(Code& code, uint32_t field) {
   return buffer.load(header_index(code, field));
 }
 
+Uint Runtime::hidden_zero(Code& code) {
+  if (zero_ == 0) zero_ = editor.private_variable(editor.uint_type());
+  return code.load_uint(zero_);
+}
+
 KeyOf<Uint> Runtime::key(Code& code) {
   const auto at = [&](size_t word) { return code.load_uint(key_[word]); };
   return {at(0), at(1), at(2), at(3), at(4)};
@@ -92,6 +97,7 @@ void Runtime::wrap_entries(const Wrapper& body) {
       const InvocationKey found = read_key(code, entry.point, options);
       for (size_t i = 0; i < kKeyWords; ++i) code.store(key_[i], found.key.words()[i]);
       code.store(header_offset_, header_offset(entry.point.stage));
+      if (zero_ != 0) code.store(zero_, header(code, HEADER_FIELD(zero)));
       // Helper lanes need no test: their stores and atomics have no effect.
       code.store(armed_, code.truth(true));
       body(code, entry, found);

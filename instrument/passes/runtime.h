@@ -49,6 +49,9 @@ class Runtime {
   spirv::Uint header_index(spirv::Code& code, uint32_t field);
   spirv::Uint header(spirv::Code& code, uint32_t field);
 
+  /// A zero that the driver cannot know to be one.
+  spirv::Uint hidden_zero(spirv::Code& code);
+
   KeyOf<spirv::Uint> key(spirv::Code& code);
   /// Whether the invocation is probed and its key lies in the header's box.
   spirv::Bool in_box(spirv::Code& code);
@@ -74,6 +77,7 @@ class Runtime {
   spirv::Id header_offset_;
   spirv::Id armed_;
   spirv::Id matched_;
+  spirv::Id zero_ = 0;
   std::array<spirv::Id, kKeyWords> key_{};
 };
 

@@ -12,19 +12,21 @@ namespace {
 /// The bits of a signalling NaN, which arithmetic does not produce.
 constexpr uint32_t kUnlikely = 0x7FA3B1C5;
 constexpr uint32_t kMaxAwaitedWords = 16;
+/// Ends the wait even if the clock stands still.
+constexpr uint32_t kMaxSettleReads = 1U << 18;
 
 }  // namespace
 
 Stopwatch::Stopwatch(Runtime& runtime, const ClockOptions& options,
                      const std::function<void(Uint, Uint)>& charge)
     : runtime_(runtime),
-      clock_(options.clock),
-      running_(runtime.editor.private_variable(runtime.editor.bool_type())),
+      options_(options),
+      probing_(runtime.editor.private_variable(runtime.editor.bool_type())),
       last_(runtime.editor.private_variable(runtime.editor.uint_type())) {
   runtime.editor.require(spv::Capability::ShaderClockKHR);
   runtime.editor.require_extension("SPV_KHR_shader_clock");
   probe_ = define_function(runtime.editor, 2, [&](Code& code, const std::vector<Uint>& in) {
-    code.when(code.load_bool(running_) & in[1].is_not(kUnlikely), [&] {
+    code.when(code.load_bool(probing_) & in[1].is_not(kUnlikely), [&] {
       const Uint time = now(code);
       charge(in[0], (time - code.load_uint(last_)) & options.mask);
       code.store(last_, time);
@@ -34,20 +36,31 @@ Stopwatch::Stopwatch(Runtime& runtime, const ClockOptions& options,
 
 Uint Stopwatch::now(Code& code) {
   spirv::Editor& editor = runtime_.editor;
-  const spv::Scope scope = clock_ == Clock::Device ? spv::Scope::Device : spv::Scope::Subgroup;
+  const spv::Scope scope = options_.clock == Clock::Device ? spv::Scope::Device : spv::Scope::Subgroup;
   const Id halves = code.value(Op::OpReadClockKHR, editor.vector_type(editor.uint_type(), 2),
                                {editor.constant(spirv::word(scope))});
   return code.uint(Op::OpCompositeExtract, {halves, 0});
 }
 
 void Stopwatch::start(Code& code) {
-  code.store(running_, code.truth(true));
+  code.store(probing_, code.truth(true));
   code.store(last_, now(code));
 }
 
 void Stopwatch::disable(Code& code) {
-  code.store(running_, code.truth(false));
+  code.store(probing_, code.truth(false));
   runtime_.disarm(code);
+}
+
+void Stopwatch::settle(Code& code) {
+  if (!options_.overlaps) return;
+  const Id reads = runtime_.editor.private_variable(runtime_.editor.uint_type());
+  const Uint wait = runtime_.header(code, HEADER_FIELD(settle_ticks));
+  const Uint start = now(code);
+  code.repeat_while([&] {
+    code.add_to(reads, 1U);
+    return (((now(code) - start) & options_.mask) < wait) & (code.load_uint(reads) < kMaxSettleReads);
+  });
 }
 
 void Stopwatch::probe(Uint tag, const spirv::Words& results) {
@@ -56,25 +69,29 @@ void Stopwatch::probe(Uint tag, const spirv::Words& results) {
   tag.code->call(probe_, {tag.id, awaited.id});
 }
 
-spirv::Words Stopwatch::returned_words(Code& code, uint32_t position) {
-  const spirv::Instruction& in = runtime_.module[position];
-  const Id type = in.op() == Op::OpReturnValue ? runtime_.module.type_of(in[1]) : 0;
+spirv::Words Stopwatch::words_of(Code& code, const Places& places, const std::vector<Write>& values) {
   spirv::Words words;
-  if (runtime_.values.words(type) - 1 < kMaxAwaitedWords) {
-    runtime_.values.flatten(code, in[1], type, words);
+  // One more use of a value can change how the driver rounds it, so none is added without need.
+  if (!options_.overlaps) return words;
+  for (const Write& value : values) {
+    if (runtime_.values.words(value.place.type) - 1 >= kMaxAwaitedWords) continue;
+    runtime_.values.flatten(code, places.value_of(code, value), value.place.type, words);
   }
   return words;
 }
 
-spirv::Words Stopwatch::output_words(Code& code, const Places& places,
-                                     const Runtime::Entry& entry) {
-  spirv::Words words;
-  if (entry.point.stage == Stage::Geometry) return words;
-  for (const Write& output : places.interface(entry, spv::StorageClass::Output)) {
-    if (runtime_.values.words(output.place.type) - 1 >= kMaxAwaitedWords) continue;
-    runtime_.values.flatten(code, places.value_of(code, output), output.place.type, words);
+spirv::Words Stopwatch::passed_words(Code& code, const Places& places, uint32_t position) {
+  const spirv::Instruction& in = runtime_.module[position];
+  if (in.op() == Op::OpReturnValue) {
+    return words_of(code, places, {{{.type = runtime_.module.type_of(in[1])}, in[1]}});
   }
-  return words;
+  const bool is_call = in.op() == Op::OpFunctionCall && runtime_.module.function(in[3]) != nullptr;
+  return is_call ? words_of(code, places, places.arguments(position)) : spirv::Words();
+}
+
+spirv::Words Stopwatch::output_words(Code& code, const Places& places, const Runtime::Entry& entry) {
+  if (entry.point.stage == Stage::Geometry) return {};
+  return words_of(code, places, places.interface(entry, spv::StorageClass::Output));
 }
 
 }  // namespace shaderprobe

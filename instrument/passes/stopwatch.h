@@ -16,21 +16,28 @@ class Stopwatch {
   /// Lets the driver drop all probes from the code that follows.
   void disable(spirv::Code& code);
 
+  /// For the wrapper: idles for the header's settle_ticks.
+  ///
+  /// A busy GPU serves its oldest subgroups first, so a subgroup's first instructions take several
+  /// times as long as its last. After it has waited, it is the oldest, and all take alike.
+  void settle(spirv::Code& code);
+
   /// A clock read is no barrier to code motion, and waits for no texture. So a probe may be given
   /// `results` that it must wait for: they decide a branch around the read, which is always taken
   /// but for one value in 2^32.
   void probe(spirv::Uint tag, const spirv::Words& results = {});
 
-  /// The words of what the instruction at `position` returns.
-  spirv::Words returned_words(spirv::Code& code, uint32_t position);
+  /// The words of what the instruction at `position` returns, or gives to a call.
+  spirv::Words passed_words(spirv::Code& code, const Places& places, uint32_t position);
   spirv::Words output_words(spirv::Code& code, const Places& places, const Runtime::Entry& entry);
 
  private:
   spirv::Uint now(spirv::Code& code);
+  spirv::Words words_of(spirv::Code& code, const Places& places, const std::vector<Write>& values);
 
   Runtime& runtime_;
-  Clock clock_;
-  spirv::Id running_, last_, probe_;
+  ClockOptions options_;
+  spirv::Id probing_, last_, probe_;
 };
 
 }  // namespace shaderprobe

@@ -39,7 +39,8 @@ std::optional<ClockCalibration> calibrate(std::span<const uint32_t> readings) {
   // A clock that often stands still between two reads shows its step in its smallest move, even
   // if that is not always the same, as when microseconds are made from another frequency.
   const auto still = static_cast<size_t>(std::ranges::count(within_pairs, 0));
-  found.step = still > within_pairs.size() / 4 ? smallest : common;
+  // Otherwise only a power of two is believed: the loop itself may take a multiple of 3 cycles.
+  found.step = still > within_pairs.size() / 4 ? smallest : uint64_t{1} << std::countr_zero(common);
 
   // The slowest reads were interrupted.
   std::ranges::sort(within_pairs);

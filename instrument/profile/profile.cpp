@@ -71,6 +71,11 @@ Cost& Cost::operator+=(const Cost& other) {
   return *this;
 }
 
+std::optional<double> Timers::ticks_per_probe(size_t timer) const {
+  if (probes(timer) == 0) return std::nullopt;
+  return static_cast<double>(sums_[2 * timer]) / static_cast<double>(probes(timer));
+}
+
 ProfileBuilder::ProfileBuilder(Stage stage, const ProfileTable& table,
                                std::vector<uint64_t> counters)
     : stage_(stage), table_(table), counters_(std::move(counters)) {
@@ -93,19 +98,29 @@ uint64_t ProfileBuilder::invocations() const {
   return total;
 }
 
-std::optional<double> ProfileBuilder::add_times(Clock clock, std::span<const uint64_t> timers) {
-  if (timers.size() != kFirstRegionTimer + costs_.size() || timers[kTimedInvocations] == 0) {
-    return std::nullopt;
+double ProfileBuilder::add_times(Clock clock, const Timers& timers, std::optional<double> reference) {
+  const double empty = timers.ticks_per_probe(kEmptyProbeTimer).value_or(0);
+  std::vector<std::optional<double>> times(costs_.size());
+  double total = 0;
+  double instructions = 0;
+  for (size_t region = 0; region < times.size(); ++region) {
+    const std::optional<double> interval = timers.ticks_per_probe(kFirstRegionTimer + region);
+    if (!interval) continue;
+    const auto probes = static_cast<double>(sum(table_.regions[region].clock_reads));
+    total += *(times[region] = std::max(*interval - empty, 0.0) * probes);
+    instructions += static_cast<double>(costs_[region].instructions);
   }
-  const auto timed = static_cast<double>(timers[kTimedInvocations]);
-  const double scale = static_cast<double>(invocations()) / timed;
-  const double probe = static_cast<double>(timers[kEmptyProbeTicks]) / (timed * kEmptyProbes);
-  for (size_t region = 0; region < costs_.size(); ++region) {
-    const double raw = static_cast<double>(timers[kFirstRegionTimer + region]) * scale;
-    const double probes = probe * static_cast<double>(sum(table_.regions[region].clock_reads));
-    costs_[region].ticks[static_cast<size_t>(clock)].repeats.push_back(std::max(raw - probes, 0.0));
+  // What the sample missed is rare, and is taken to cost as much for each instruction as the rest.
+  const double rate = total / std::max(instructions, 1.0);
+  for (size_t region = 0; region < times.size(); ++region) {
+    if (!times[region]) total += *(times[region] = rate * static_cast<double>(costs_[region].instructions));
   }
-  return probe;
+  const double expected = reference.value_or(0) * static_cast<double>(invocations());
+  const double distortion = expected > 0 && total > 0 ? total / expected : 1;
+  for (size_t region = 0; region < times.size(); ++region) {
+    costs_[region].ticks[static_cast<size_t>(clock)].repeats.push_back(*times[region] / distortion);
+  }
+  return distortion;
 }
 
 std::vector<ProfileNode> ProfileBuilder::tree() const {

@@ -70,6 +70,20 @@ struct ShaderProfile {
   std::vector<BranchCounts> branches;
 };
 
+/// The sums of one timing replay.
+class Timers {
+ public:
+  explicit Timers(std::vector<uint64_t> sums) : sums_(std::move(sums)) {}
+
+  uint64_t probes(size_t timer) const { return sums_.at(2 * timer + 1); }
+  /// Nothing if no probe added to it.
+  std::optional<double> ticks_per_probe(size_t timer) const;
+  uint64_t timed_invocations() const { return probes(kEmptyProbeTimer) / kEmptyProbes; }
+
+ private:
+  std::vector<uint64_t> sums_;
+};
+
 /// Gathers the sums of one shader's replays.
 class ProfileBuilder {
  public:
@@ -78,9 +92,13 @@ class ProfileBuilder {
 
   uint64_t invocations() const;
 
-  /// Adds one repeat: scales its sample up to all invocations, and takes off the probes' own cost.
-  /// Returns that cost for one probe, or nothing if no invocation was timed.
-  std::optional<double> add_times(Clock clock, std::span<const uint64_t> timers);
+  /// Adds one repeat, in which some invocations were timed. Each region's time for each probe,
+  /// less the probe's own cost, is multiplied by the exact number of its probes.
+  ///
+  /// Probes also keep a GPU from overlapping work, which that does not undo. So if `reference`,
+  /// the mean time of an invocation without probes, is known, all times are scaled to fit it.
+  /// Returns how many times too long they were.
+  double add_times(Clock clock, const Timers& timers, std::optional<double> reference);
 
   ShaderProfile finish() const;
 

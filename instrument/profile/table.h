@@ -55,10 +55,10 @@ struct ProfileTable {
   std::vector<std::string> warnings;
 };
 
-/// The sums of a timing replay: these, then one for each region.
-inline constexpr uint32_t kTimedInvocations = 0;
-inline constexpr uint32_t kEmptyProbeTicks = 1;
-inline constexpr uint32_t kFirstRegionTimer = 2;
+/// The timers of a timing replay: these, then one for each region. Each is two sums: its ticks,
+/// and the number of probes that added to them.
+inline constexpr uint32_t kEmptyProbeTimer = 0;
+inline constexpr uint32_t kFirstRegionTimer = 1;
 /// Each timed invocation measures this many probes with nothing between them.
 inline constexpr uint32_t kEmptyProbes = 4;
 

@@ -65,6 +65,17 @@ void Code::when(Bool condition, const std::function<void()>& then,
   statement(Op::OpLabel, {merge});
 }
 
+void Code::repeat_while(const std::function<Bool()>& condition) {
+  const Id header = editor_.new_id();
+  const Id merge = editor_.new_id();
+  statement(Op::OpBranch, {header});
+  statement(Op::OpLabel, {header});
+  const Bool again = condition();
+  statement(Op::OpLoopMerge, {merge, header, 0});
+  statement(Op::OpBranchConditional, {again.id, header, merge});
+  statement(Op::OpLabel, {merge});
+}
+
 void Code::kill_if(Bool condition) {
   when(condition, [&] {
     statement(Op::OpKill);

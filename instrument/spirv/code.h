@@ -86,6 +86,8 @@ class Code {
 
   void when(Bool condition, const std::function<void()>& then,
             const std::function<void()>& otherwise = {});
+  /// Evaluates `condition` until it is false.
+  void repeat_while(const std::function<Bool()>& condition);
   /// Discards the fragment.
   void kill_if(Bool condition);
 

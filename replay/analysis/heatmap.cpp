@@ -101,7 +101,7 @@ class Mapper {
           map_.timing = {clock, *found, request_.repeats};
       }
       if (map_.timing) {
-        options_.clock = {map_.timing->clock, map_.timing->calibration.mask()};
+        options_.clock = {map_.timing->clock, map_.timing->calibration.mask(), !session_.device().can.is_cpu};
       } else {
         options_.metric = Metric::Instructions;
         map_.about.warnings.push_back(
@@ -237,10 +237,7 @@ class Mapper {
     for (const Cells& cells : repeats_)
       totals.repeats.push_back(static_cast<double>(std::reduce(cells.begin(), cells.end())));
     map_.timing->spread = totals.spread();
-    if (median(plain_) > 0.0) {
-      map_.timing->plain_time = median(plain_);
-      map_.timing->probed_time = median(probed_);
-    }
+    map_.timing->set_times(plain_, probed_);
   }
 
   Session& session_;

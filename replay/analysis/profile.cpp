@@ -7,9 +7,15 @@ namespace shaderprobe {
 namespace {
 
 constexpr uint32_t kShards = 64;
-/// A sample has about this many invocations at least, and is never thinner than one in 32.
-constexpr uint64_t kSmallestSample = 8192;
-constexpr uint64_t kThinnestSample = 32;
+/// A sample has between half this many invocations and this many.
+constexpr uint64_t kSampleSize = 4096;
+/// From here on, the timed invocations are few enough to wait until they are the GPU's oldest.
+constexpr uint32_t kThinSample = 16;
+/// How long they wait, in lives of a mean invocation. After less they are still held back; after
+/// more their neighbours are gone, and the caches that they would have shared are cold.
+constexpr double kSettleTime = 0.75;
+
+double knob(const char* name, double otherwise) { const char* v = std::getenv(name); return v ? std::atof(v) : otherwise; }
 
 struct Sums {
   std::vector<std::vector<uint64_t>> by_stage;
@@ -93,52 +99,69 @@ class Profiler {
 
   uint32_t sample_one_in(size_t stage) const {
     if (request_.sample_one_in != 0) return request_.sample_one_in;
-    return std::clamp<uint64_t>(std::bit_floor(builders_[stage].invocations() / kSmallestSample), 1,
-                                kThinnestSample);
+    // A few selected invocations would slip through a sample.
+    if (request_.selection.narrows()) return 1;
+    return static_cast<uint32_t>(std::bit_ceil((builders_[stage].invocations() + kSampleSize - 1) / kSampleSize));
   }
 
-  /// Each repeat takes the next slice of the hash's range, so together they time more of the event.
+  /// The mean time of each stage's invocations, from a replay that times nothing else.
+  std::vector<std::optional<double>> reference_times(const Modules& modules) {
+    std::vector<std::optional<double>> times;
+    for (std::vector<uint64_t>& sums : replay(modules, false).by_stage) {
+      times.push_back(Timers(std::move(sums)).ticks_per_probe(0));
+    }
+    return times;
+  }
+
+  /// Each repeat takes another slice of the hash's range, so together they time more of the event.
   Sums timed_replay(const Modules& modules, uint32_t repeat) {
     for (size_t i = 0; i < setups_.size(); ++i) {
       setups_[i].header.sample_limit = ~0U / sample_one_in(i);
-      setups_[i].header.sample_phase = 0U - repeat * (setups_[i].header.sample_limit + 1);
+      setups_[i].header.sample_phase = repeat * (~0U / request_.repeats);
     }
     Sums sums = replay(modules, true);
     bool missed = false;
     for (size_t i = 0; i < setups_.size(); ++i) {
-      if (sums.by_stage[i][kTimedInvocations] > 0 || builders_[i].invocations() == 0) continue;
+      if (Timers(sums.by_stage[i]).timed_invocations() > 0 || builders_[i].invocations() == 0) continue;
       missed |= std::exchange(setups_[i].header.sample_limit, ~0U) != ~0U;
     }
     return missed ? replay(modules, true) : sums;
   }
 
   void time(Clock clock, const ClockCalibration& calibration) {
-    Modules modules;
+    const ClockOptions options{clock, calibration.mask(), !session_.device().can.is_cpu};
+    Modules modules, wholes;
     for (const StageSetup& setup : setups_) {
-      modules.push_back(setup.shader->timed(setup.options, {clock, calibration.mask()}));
+      modules.push_back(setup.shader->timed(setup.options, options));
+      wholes.push_back(setup.shader->timed_whole(setup.options, options));
     }
-    Timing timing{.clock = clock, .calibration = calibration, .repeats = request_.repeats};
-    std::vector<double> probed, probe_costs, shares;
+    std::vector<double> plain, probed, probe_costs, shares, distortions;
     for (uint32_t repeat = 0; repeat < request_.repeats; ++repeat) {
+      std::vector<std::optional<double>> references = reference_times(wholes);
+      for (size_t i = 0; i < setups_.size(); ++i) {
+        const bool is_thin = modules[i]->can_sample && sample_one_in(i) >= kThinSample;
+        const double wait = is_thin ? knob("WF", kSettleTime) * references[i].value_or(0) : 0;
+        setups_[i].header.settle_ticks = static_cast<uint32_t>(std::min(wait, calibration.mask() / 2.0));
+        // A whole invocation may outlast a narrow clock.
+        if (calibration.bits < 32) references[i].reset();
+      }
+      plain.push_back(session_.time_plain({&work_})[0].value_or(0));
       const Sums sums = timed_replay(modules, repeat);
-      if (repeat == 0) result_.about.fidelity.merge(session_.check_fidelity());
-      if (sums.nanoseconds) probed.push_back(*sums.nanoseconds);
+      probed.push_back(sums.nanoseconds.value_or(0));
+      if (repeat + 1 == request_.repeats) result_.about.fidelity.merge(session_.check_fidelity());
       for (size_t i = 0; i < builders_.size(); ++i) {
-        const std::optional<double> cost = builders_[i].add_times(clock, sums.by_stage[i]);
-        if (!cost) continue;
-        probe_costs.push_back(*cost);
-        shares.push_back(static_cast<double>(sums.by_stage[i][kTimedInvocations]) /
+        const Timers timers(sums.by_stage[i]);
+        if (timers.timed_invocations() == 0) continue;
+        distortions.push_back(builders_[i].add_times(clock, timers, references[i]));
+        probe_costs.push_back(timers.ticks_per_probe(kEmptyProbeTimer).value_or(0));
+        shares.push_back(static_cast<double>(timers.timed_invocations()) /
                          static_cast<double>(builders_[i].invocations()));
       }
-      // In turn with the probed ones, so that both see the GPU in the same state.
-      if (plain_.size() >= request_.repeats) continue;
-      if (const auto plain = session_.time_plain({&work_})[0]) plain_.push_back(*plain);
     }
-    timing.probe_ticks = median(probe_costs).value_or(0);
-    timing.sampled = median(shares).value_or(0);
-    timing.probed_time = median(probed);
-    timing.plain_time = median(plain_);
-    result_.timings.push_back(timing);
+    Timing& timing = result_.timings.emplace_back(
+        Timing{clock, calibration, request_.repeats, median(shares).value_or(0),
+               median(probe_costs).value_or(0), median(distortions).value_or(1)});
+    timing.set_times(plain, probed);
   }
 
   Session& session_;
@@ -148,7 +171,6 @@ class Profiler {
   std::vector<StageSetup> setups_;
   Modules counted_;
   std::vector<ProfileBuilder> builders_;
-  std::vector<double> plain_;
   bool has_clock_ = false;
 };
 

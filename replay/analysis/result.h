@@ -28,24 +28,22 @@ struct Timing {
   double sampled = 1;
   /// What one probe took in the shader itself. It has been taken off a profile's times.
   double probe_ticks = 0;
+  /// How many times too long a profile's times still were after that. They have been divided by it.
+  double distortion = 1;
   /// The standard deviation of the repeats' totals, as a share of their mean.
   double spread = 0;
   /// Medians of the GPU's time for the event, in nanoseconds.
   std::optional<double> plain_time, probed_time;
+  /// The median of probed over plain time.
+  std::optional<double> overhead;
 
-  std::optional<double> overhead() const {
-    if (!plain_time || !probed_time || *plain_time <= 0) return std::nullopt;
-    return *probed_time / *plain_time;
-  }
+  /// Each pair is from replays made one after the other: a GPU slows down while it is idle.
+  void set_times(const std::vector<double>& plain, const std::vector<double>& probed);
 };
 
 inline constexpr uint32_t kDefaultRepeats = 3;
 
 /// Nothing if there are no values.
-inline std::optional<double> median(std::vector<double> values) {
-  if (values.empty()) return std::nullopt;
-  std::ranges::sort(values);
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-}
+std::optional<double> median(std::vector<double> values);
 
 }  // namespace shaderprobe

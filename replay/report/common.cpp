@@ -64,12 +64,13 @@ Json timing_to_json(const Timing& timing) {
           {"bits", timing.calibration.bits},
           {"read_ticks", timing.calibration.read_ticks},
           {"probe_ticks", timing.probe_ticks},
-          {"repeats", timing.repeats},
+          {"distortion", timing.distortion},
+{"repeats", timing.repeats},
           {"sampled", timing.sampled},
           {"spread", timing.spread},
           {"plain_ms", milliseconds(timing.plain_time)},
           {"probed_ms", milliseconds(timing.probed_time)},
-          {"overhead", timing.overhead() ? Json(*timing.overhead()) : Json()}};
+          {"overhead", timing.overhead ? Json(*timing.overhead) : Json()}};
 }
 
 std::string timing_line(const Timing& timing) {
@@ -79,7 +80,7 @@ std::string timing_line(const Timing& timing) {
   if (timing.sampled < 1)
     line += fmt::format(" of {} of the invocations", percent(timing.sampled, 1));
   if (timing.repeats > 1) line += ", spread " + percent(timing.spread, 1);
-  if (const auto overhead = timing.overhead()) {
+  if (const auto overhead = timing.overhead) {
     line += fmt::format(", {:.2f}x the plain {}", *overhead, duration(*timing.plain_time));
   }
   return line;

@@ -66,7 +66,7 @@ layer::Plan plan_for(const ProbeRequest& request) {
     slot += kSlotWords;
   }
   std::ranges::sort(plan.timed);
-  if (request.count_samples) plan.counted = {0};
+  if (request.count_samples) plan.counted = {plan.probes[0].recorded};
   return plan;
 }
 

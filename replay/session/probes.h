@@ -35,7 +35,7 @@ struct ProbeRequest {
     data_words += words + words % 2;
     return offset;
   }
-  bool is_whole_frame() const { return events.size() > 1; }
+  bool is_whole_frame() const { return events.at(0).work->in_frame; }
   uint32_t data_start() const { return static_cast<uint32_t>(events.size()) * kSlotWords; }
   uint64_t total_words() const { return data_start() + data_words; }
 };

@@ -29,6 +29,12 @@ std::string nearest_events(const std::vector<Event>& events, uint32_t id) {
                         : "the last draw or dispatch is " + before;
 }
 
+/// RenderDoc 1.24 forgets to begin dynamic rendering for a draw of a secondary command buffer that
+/// it replays alone. The layer leaves such a draw out.
+bool is_outside_a_pass(const Work& work) {
+  return work.event.is_draw() && work.command.target.width == 0;
+}
+
 bool same_commands(const ProbeRequest& request, const layer::Report& report) {
   std::unordered_map<uint32_t, std::vector<const layer::Command*>> seen;
   for (const layer::Command& command : report.commands) seen[command.recorded].push_back(&command);
@@ -109,16 +115,17 @@ layer::Report Session::replay(uint32_t id, layer::Plan plan, const std::string& 
   return report;
 }
 
-Outputs Session::outputs(uint32_t id) {
+const Outputs& Session::outputs(uint32_t id) {
   const Json dispatch = id == kWholeFrame ? Json() : Json(event(id).is_dispatch());
-  Outputs found;
+  Outputs& found = outputs_;
+  found.resources.clear();
   size_t total = 0;
   for (const Json& item :
        worker().call("outputs", {{"dispatch", dispatch}}, "reading the outputs")) {
     found.resources.push_back({item.at("name"), item.at("bytes")});
     total += found.resources.back().size;
   }
-  found.bytes = worker_->bulk(total);
+  worker_->read_bulk(found.bytes, total);
   return found;
 }
 
@@ -137,7 +144,9 @@ Json Session::state(uint32_t id) {
 std::optional<Image> Session::target(uint32_t id, std::optional<uint32_t> location,
                                      uint32_t layer) {
   if (!event(id).is_draw()) return std::nullopt;
-  replay(id, {}, "for its picture");
+  if (is_outside_a_pass(match_event(event(id), replay(id, {}, "for its picture")))) {
+    replay(id + 1, {}, "for the picture before it");
+  }
   const Json json =
       worker().call("target", {{"location", location ? Json(*location) : Json()}, {"layer", layer}},
                     "reading the target");
@@ -145,14 +154,24 @@ std::optional<Image> Session::target(uint32_t id, std::optional<uint32_t> locati
   Image image{json.at("name"), json.at("format"), json.at("width"), json.at("height")};
   const TexelFormat format{json.at("packing"), json.at("number"), json.at("components"),
                            json.at("component_bytes"), json.at("bgra")};
-  if (!decode_texels(image, format, worker_->bulk(json.at("bytes")))) return std::nullopt;
+  std::vector<std::byte> bytes;
+  worker_->read_bulk(bytes, json.at("bytes"));
+  if (!decode_texels(image, format, bytes)) return std::nullopt;
   return image;
 }
 
 Work Session::work(uint32_t id) {
   const Event& wanted = event(id);
   if (!works_.contains(id)) works_.emplace(id, match_event(wanted, take_baseline(id)));
-  return works_.at(id);
+  const Work& alone = works_.at(id);
+  if (!is_outside_a_pass(alone)) return alone;
+  if (!frame_) frame_ = match_frame(events_, take_baseline(kWholeFrame));
+  for (size_t i = 0; frame_ && i < frame_->size(); ++i) {
+    const Work& work = (*frame_)[i];
+    if (work.event.id == id && work.in_frame && work.command.draws <= 1) return work;
+  }
+  throw ReplayError(fmt::format(
+      "RenderDoc {} cannot replay event {} alone, and it cannot be singled out in the frame", worker().host().version, id));
 }
 
 const std::vector<Work>& Session::frame() {
@@ -243,7 +262,7 @@ Fidelity Session::check_fidelity() {
 }
 
 std::vector<std::optional<double>> Session::time_plain(const std::vector<const Work*>& batch) {
-  const bool whole = batch.size() > 1;
+  const bool whole = batch.at(0)->in_frame;
   layer::Plan plan;
   for (const Work* work : batch) plan.timed.push_back(whole ? work->command.recorded : 0);
   std::ranges::sort(plan.timed);

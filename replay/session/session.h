@@ -78,7 +78,8 @@ class Session {
   Worker& worker();
   /// `id` is an event, or kWholeFrame.
   layer::Report replay(uint32_t id, layer::Plan plan, const std::string& purpose);
-  Outputs outputs(uint32_t id);
+  /// Valid until the next call.
+  const Outputs& outputs(uint32_t id);
   layer::Report take_baseline(uint32_t id);
   Baseline& baseline_for(uint32_t id) {
     return id == kWholeFrame ? frame_baseline_ : event_baseline_;
@@ -98,6 +99,7 @@ class Session {
   std::map<std::tuple<uint64_t, Stage, std::string>, Shader> shaders_;
   std::map<Clock, std::optional<ClockCalibration>> calibrations_;
   Baseline event_baseline_, frame_baseline_;
+  Outputs outputs_;  ///< Kept, as fresh pages for each comparison would take longer than it does.
   uint32_t last_probed_ = 0;
   uint32_t last_data_start_ = 0;
 };

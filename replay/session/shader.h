@@ -30,6 +30,7 @@ class Shader {
   std::shared_ptr<const TraceModule> traced(const ProbeOptions& probe, const TraceOptions& options);
   std::shared_ptr<const ProfileModule> counted(const ProbeOptions& probe);
   std::shared_ptr<const ProfileModule> timed(const ProbeOptions& probe, const ClockOptions& clock);
+  std::shared_ptr<const ProfileModule> timed_whole(const ProbeOptions& probe, const ClockOptions& clock);
   std::shared_ptr<const HeatmapModule> heat(const ProbeOptions& probe,
                                             const HeatmapOptions& options);
 
@@ -49,6 +50,7 @@ class Shader {
   std::optional<SourceMap> source_, source_without_text_;
   Cache<TraceOptions, TraceModule> traces_;
   Cache<std::optional<ClockOptions>, ProfileModule> profiles_;
+  Cache<ClockOptions, ProfileModule> whole_times_;
   Cache<HeatmapOptions, HeatmapModule> heatmaps_;
 };
 

@@ -137,17 +137,18 @@ Json Worker::call(const std::string& name, const Json& arguments, const std::str
   return receive(activity);
 }
 
-std::vector<std::byte> Worker::bulk(size_t size) const {
-  std::vector<std::byte> bytes(size);
+void Worker::read_bulk(std::vector<std::byte>& bytes, size_t size) const {
+  bytes.resize(size);
   if (!bulk_.read_at(0, bytes)) throw ReplayError("the replay worker sent less data than it said");
-  return bytes;
 }
 
 std::vector<std::byte> Worker::exchange(const std::vector<std::byte>& request) {
   bulk_.overwrite(request);
   const int64_t size = call("layer", {{"size", request.size()}}, "waiting for the device");
   if (size < 0) throw ReplayError("the layer cannot use the file that it shares with the session");
-  return bulk(static_cast<size_t>(size));
+  std::vector<std::byte> reply;
+  read_bulk(reply, static_cast<size_t>(size));
+  return reply;
 }
 
 }  // namespace shaderprobe

@@ -61,7 +61,7 @@ class Worker {
   /// Calls a method of the adapter. `activity` reads on from "while", for errors.
   Json call(const std::string& name, const Json& arguments, const std::string& activity);
   /// What the last call left in the bulk file.
-  std::vector<std::byte> bulk(size_t size) const;
+  void read_bulk(std::vector<std::byte>& bytes, size_t size) const;
 
   template <class Result = void, class... Argument>
   Result call_layer(layer::Call call, const Argument&... argument) {

@@ -46,8 +46,7 @@ class Replay:
         self._buffers = {}  # type: Dict[Any, Any]
         # RenderDoc's log would stay behind in /tmp if the worker were killed.
         # It deletes its log at exit, so the null device goes by a name that cannot be deleted.
-        nowhere = "/proc/self/fd/%d" % os.open(os.devnull, os.O_WRONLY)
-        rd.SetDebugLogFile(os.environ.get("SHADERPROBE_RENDERDOC_LOG", nowhere))
+        rd.SetDebugLogFile("/proc/self/fd/%d" % os.open(os.devnull, os.O_WRONLY))
         environment = rd.GlobalEnvironment()
         # The thread that would list them races with the replay for the process's environment.
         environment.enumerateGPUs = False

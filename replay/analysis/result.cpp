@@ -1,0 +1,22 @@
+#include "replay/analysis/result.h"
+
+namespace shaderprobe {
+
+std::optional<double> median(std::vector<double> values) {
+  if (values.empty()) return std::nullopt;
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+void Timing::set_times(const std::vector<double>& plain, const std::vector<double>& probed) {
+  std::vector<double> ratios;
+  for (size_t i = 0; i < std::min(plain.size(), probed.size()); ++i) {
+    if (plain[i] > 0 && probed[i] > 0) ratios.push_back(probed[i] / plain[i]);
+  }
+  overhead = median(ratios);
+  if (!overhead) return;
+  plain_time = median(plain);
+  probed_time = median(probed);
+}
+
+}  // namespace shaderprobe

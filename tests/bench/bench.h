@@ -1,0 +1,42 @@
+#pragma once
+
+#include "replay/session/session.h"
+#include "tests/support/replaying.h"
+
+namespace shaderprobe::bench {
+
+struct Context {
+  test::CapturingDevice device;
+  /// Lavapipe gets smaller workloads, and its times are held to no target for GPUs.
+  bool is_cpu = device.properties().deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+  int missed = 0;
+
+  enum class Bound { None, AtMost, AtLeast };
+  void report(const std::string& what, double figure, const std::string& unit, Bound bound,
+              double target, const std::string& detail);
+  Bound on_gpu(Bound bound) const { return is_cpu ? Bound::None : bound; }
+};
+
+void measure_overhead(Context& context);
+void measure_shares(Context& context);
+void measure_hidden_draws(Context& context);
+void measure_trace_speed(Context& context);
+void measure_scaling(Context& context);
+void measure_instrumenting(Context& context);
+
+/// One of the files in shaders/, compiled under `name` for a size of `width` by `height`.
+test::Words compile(const std::string& file, const std::string& name, uint32_t width, uint32_t height,
+                    const std::vector<std::string>& defines = {});
+
+/// Three draws that cover the target, with a texture of noise at binding 1. Under the depth test
+/// the last two are hidden.
+test::Capture capture_draws(Context& context, const test::Words& fragment, uint32_t width, uint32_t height,
+                            bool depth_test = false);
+/// One thread for each cell of a square, with three such squares of floats at binding 0.
+test::Capture capture_square(Context& context, const test::Words& compute, uint32_t side);
+
+double seconds_of(const std::function<void()>& work);
+/// The two numbers that baselines.py prints.
+std::array<double, 2> run_baseline(const std::vector<std::string>& arguments);
+
+}  // namespace shaderprobe::bench

@@ -1,0 +1,124 @@
+// How time and memory grow with the size of the input.
+
+#include <fmt/core.h>
+
+#include "instrument/spirv/validate.h"
+#include "replay/analysis/heatmap.h"
+#include "replay/report/text.h"
+#include "tests/bench/bench.h"
+
+namespace shaderprobe::bench {
+namespace {
+
+using Bound = Context::Bound;
+
+test::Capture capture_many_draws(Context& context, uint32_t draws) {
+  const gpu::Pass pass(context.device, {{gpu::Image(context.device, {.width = 64, .height = 64})}});
+  const gpu::Pipeline pipeline(pass, {.vertex = {test::fullscreen_vertex_shader()},
+                                      .fragment = {test::compile_glsl("a.frag", R"(#version 450
+    layout(location = 0) out vec4 color;
+    void main() { color = gl_FragCoord / 64.0; })")}});
+  return test::Capture(context.device.capture([&](VkCommandBuffer cmd) {
+    pass.run(cmd, [&] {
+      for (uint32_t draw = 0; draw < draws; ++draw) pipeline.draw(cmd, 3);
+    });
+  }));
+}
+
+test::Capture capture_loop(Context& context, uint32_t iterations) {
+  return test::capture_fragments(context.device, test::compile_glsl("a.frag", fmt::format(R"(#version 450
+    layout(location = 0) out vec4 color;
+    void main() {{
+      vec4 sum = gl_FragCoord;
+      for (int i = 0; i < {}; i++) {{
+        vec4 wave = sin(sum);
+        sum = sum * 0.5 + wave;
+      }}
+      color = sum;
+    }})", iterations)));
+}
+
+std::array<double, 2> resources_of(test::Arguments arguments) {
+  arguments.insert(arguments.begin(), {"resources", test::sibling_program("shaderprobe")});
+  return run_baseline(arguments);
+}
+
+void report_growth(Context& context, const std::string& what, const test::Arguments& small,
+                   const test::Arguments& large) {
+  const std::array<double, 2> before = resources_of(small);
+  const std::array<double, 2> after = resources_of(large);
+  context.report(what + ": time", after[0] / before[0], "x", Bound::AtMost, 10,
+                 fmt::format("{:.2f} s and {:.2f} s", before[0], after[0]));
+  context.report(what + ": peak memory", after[1] / before[1], "x", Bound::AtMost, 10,
+                 fmt::format("{:.0f} MiB and {:.0f} MiB", before[1] / 1024, after[1] / 1024));
+}
+
+/// A shader of about 62 instructions for each function.
+test::Words large_shader(uint32_t functions) {
+  std::string source = "#version 450\nlayout(location = 0) out vec4 color;\n";
+  std::string calls;
+  for (uint32_t i = 0; i < functions; ++i) {
+    source += fmt::format(R"(vec4 f{0}(vec4 v) {{
+  vec4 w = sin(v) * {0}.5;
+  for (int i = 0; i < 3; i++) {{
+    if (w.x > v.y) w += v.zwxy;
+  }}
+  return mix(v, w, 0.25);
+}}
+)", i);
+    calls += fmt::format("  v = f{}(v);\n", i);
+  }
+  return test::compile_glsl("a.frag", source + "void main() {\n  vec4 v = gl_FragCoord;\n" + calls + "  color = v;\n}\n");
+}
+
+double best_of_five(const std::function<void()>& work) {
+  double best = seconds_of(work);
+  for (int i = 1; i < 5; ++i) best = std::min(best, seconds_of(work));
+  return best;
+}
+
+void measure_module(Context& context, const test::Words& words) {
+  const test::TempFolder folder;
+  const std::string file = folder.write("in.spv", {reinterpret_cast<const char*>(words.data()), words.size() * 4});
+  const std::string size = grouped(spirv::Module(words).size());
+  const double validator = best_of_five([&] { os::run({{"spirv-val", file}}); });
+  const double in_process = best_of_five([&] { spirv::validate(words); });
+  for (const std::string mode : {"trace", "profile", "heatmap"}) {
+    const double pass = best_of_five([&] {
+      const spirv::Module module(words);
+      const SourceMap source = map_source(module);
+      if (mode == "trace") instrument_trace(module, source, {});
+      if (mode == "profile") instrument_counts(module, source, {});
+      if (mode == "heatmap") instrument_heatmap(module, source, {}, {Metric::Instructions});
+    });
+    const double command = best_of_five([&] { test::shaderprobe({"instrument", file, "--mode", mode, "-o", folder / "out.spv"}); });
+    context.report(fmt::format("{} instructions, {}: over validating", size, mode), pass / in_process, "x", Bound::AtMost, 1,
+                   fmt::format("{} and {}; as programs, with the files, {} and {}", duration(pass * 1e9),
+                               duration(in_process * 1e9), duration(command * 1e9), duration(validator * 1e9)));
+  }
+}
+
+}  // namespace
+
+void measure_scaling(Context& context) {
+  const test::Capture few = capture_many_draws(context, 200);
+  const test::Capture many = capture_many_draws(context, 2000);
+  const auto replays = [](const test::Capture& capture) {
+    Session session(capture.path);
+    heatmap(session, {.metric = Metric::Instructions});
+    return static_cast<double>(session.statistics().replays);
+  };
+  context.report("replays for a heatmap of 2,000 draws", replays(many), "", Bound::AtMost, replays(few), "the target is that of 200");
+  const std::string output = context.device.folder() / "map.npy";
+  report_growth(context, "heatmap of 200 and 2,000 draws", {"heatmap", few.path, "-o", output}, {"heatmap", many.path, "-o", output});
+  const test::Arguments pixel = {"--pixel", "1,1", "--json"};
+  report_growth(context, "trace of 6,000 and 60,000 iterations", capture_loop(context, 6000).on("trace", 0, pixel),
+                capture_loop(context, 60000).on("trace", 0, pixel));
+}
+
+void measure_instrumenting(Context& context) {
+  measure_module(context, compile("terrain.frag", "terrain.frag", 1920, 1080));
+  measure_module(context, large_shader(1450));
+}
+
+}  // namespace shaderprobe::bench
