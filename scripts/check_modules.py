@@ -13,7 +13,7 @@ from typing import Counter, List, Optional, Tuple
 
 FORMS = [
     ["--mode", "trace"],
-    ["--mode", "trace", "--decompile"],
+    ["--mode", "trace", "--decompile", "--recompute"],
     ["--mode", "profile"],
     ["--mode", "profile", "--clock", "device"],
     ["--mode", "heatmap"],

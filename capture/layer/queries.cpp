@@ -15,7 +15,8 @@ Queries::Queries(const DeviceContext& device, RecordBuffer& buffer, const Plan& 
     : device_(device),
       stride_(stride),
       timestamps_(create(VK_QUERY_TYPE_TIMESTAMP,
-                         device.report.can.timestamps ? plan.timed : std::vector<uint32_t>(), 3 * stride)),
+                         device.report.can.timestamps ? plan.timed : std::vector<uint32_t>(),
+                         3 * stride)),
       samples_(create(VK_QUERY_TYPE_OCCLUSION, plan.counted, stride)) {
   if (timestamps_.size + samples_.size == 0) return;
   buffer.submit([&](VkCommandBuffer commands) {

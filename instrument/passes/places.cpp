@@ -33,7 +33,7 @@ void add_index(Place& place, const spirv::Module& module, Id index, bool of_vect
 }  // namespace
 
 Places::Places(Runtime& runtime)
-    : runtime_(runtime), module_(runtime.module), source_(runtime.source) {
+    : runtime_(runtime), module_(runtime.module), source_(runtime.source), shadow_(runtime) {
   for (const spirv::EntryPoint& entry : module_.entry_points()) {
     if (entry.stage != Stage::TessControl && entry.stage != Stage::Mesh &&
         entry.stage != Stage::Task) {
@@ -215,15 +215,18 @@ bool Places::is_local(const Place& place) const {
 }
 
 Id Places::variable_pointer(spirv::Code& code, const Place& place) const {
-  if (!place.member) return place.root;
+  if (!place.member) return shadow_(place.root);
   return code.value(Op::OpAccessChain,
                     runtime_.editor.pointer_type(place.storage, place.variable_type),
                     {place.root, runtime_.editor.constant(*place.member)});
 }
 
 Id Places::value_of(spirv::Code& code, const Write& write) const {
-  if (write.value != 0) return write.value;
-  const Id pointer = write.pointer != 0 ? write.pointer : variable_pointer(code, write.place);
+  // What goes to an output or a buffer exists as it is.
+  const bool is_copied = write.place.root == 0 || shadow_.has(write.place.root);
+  if (write.value != 0) return is_copied ? shadow_(write.value) : write.value;
+  const Id pointer =
+      write.pointer != 0 ? shadow_(write.pointer) : variable_pointer(code, write.place);
   return code.value(Op::OpLoad, write.place.type, {pointer});
 }
 

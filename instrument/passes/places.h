@@ -2,7 +2,7 @@
 
 #include <unordered_set>
 
-#include "instrument/passes/runtime.h"
+#include "instrument/passes/shadow.h"
 
 namespace shaderprobe {
 
@@ -45,6 +45,9 @@ class Places {
   spirv::Id variable_pointer(spirv::Code& code, const Place& place) const;
   spirv::Id value_of(spirv::Code& code, const Write& write) const;
 
+  /// What a probe reads in place of a result.
+  spirv::Id observed(spirv::Id value) const { return shadow_(value); }
+
   std::vector<Write> writes_of(uint32_t position) const;
   /// What a call gives to its callee's parameters.
   std::vector<Write> arguments(uint32_t call) const;
@@ -70,6 +73,7 @@ class Places {
   Runtime& runtime_;
   const spirv::Module& module_;
   const SourceMap& source_;
+  Shadow shadow_;
   std::unordered_map<spirv::Id, uint32_t> local_scopes_;
   std::unordered_map<spirv::Id, Declaration> shown_;
   std::unordered_map<spirv::Id, uint32_t> first_writes_;

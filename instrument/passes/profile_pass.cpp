@@ -89,11 +89,13 @@ class ProfilePass {
   }
 
   ProfileModule time(const ClockOptions& clock) {
-    const auto count = static_cast<uint32_t>(2 * (kFirstRegionTimer + tree_.table().regions.size()));
+    const auto count =
+        static_cast<uint32_t>(2 * (kFirstRegionTimer + tree_.table().regions.size()));
     Sums timers(runtime_, count);
     Stopwatch stopwatch = stopwatch_for(timers, clock);
     for (const FunctionPlan& plan : plans_) {
-      pass_bases(plan, &CallTree::Base::region, [&](Id own) { time_function(stopwatch, plan, own); });
+      pass_bases(plan, &CallTree::Base::region,
+                 [&](Id own) { time_function(stopwatch, plan, own); });
     }
     const Id finish = timers.define_finish();
     runtime_.finish_at_early_ends(finish);
@@ -103,11 +105,12 @@ class ProfilePass {
       code.store(base_, root);
       selection_.test_inputs(code, entry);
       const auto timed = [&] {
-        stopwatch.settle(code);
+        stopwatch.settle(code, has_workgroups(entry.point.stage));
         stopwatch.start(code);
         for (uint32_t i = 0; i < kEmptyProbes; ++i) stopwatch.probe(code.number(kEmptyProbeTimer));
         Runtime::call_original(code, entry);
-        stopwatch.probe(code.number(kFirstRegionTimer + root), stopwatch.output_words(code, places_, entry));
+        stopwatch.probe(code.number(kFirstRegionTimer + root),
+                        stopwatch.output_words(code, places_, entry));
         code.call(finish);
       };
       can_sample &= may_split(entry);

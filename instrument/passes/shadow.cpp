@@ -48,9 +48,6 @@ Shadow::Shadow(Runtime& runtime) : runtime_(runtime), module_(runtime.module) {
   if (!runtime.options.recompute) return;
   for (const Function* function : runtime.functions) note_arguments(*function);
   for (const Function* function : runtime.functions) note_uses(*function);
-  for (uint32_t position = 0, end = module_.functions_start(); position < end; ++position) {
-    if (module_[position].op() == Op::OpVariable) declare(module_[position].result());
-  }
   for (const Function* function : runtime.functions) copy_function(*function);
 }
 
@@ -83,10 +80,12 @@ void Shadow::note_arguments(const Function& function) {
     const std::span<const Id> arguments = module_[call].from(4);
     const std::vector<Id>& parameters = module_.callee(call).parameters;
     const auto pointers = std::ranges::count_if(arguments, [&](Id id) {
-      return storage_of(module_, id) == StorageClass::Function && module_.definition(id).op() != Op::OpVariable;
+      return storage_of(module_, id) == StorageClass::Function &&
+             module_.definition(id).op() != Op::OpVariable;
     });
     for (size_t i = 0; i < std::min(arguments.size(), parameters.size()); ++i) {
-      const bool is_own = pointers == 0 && storage_of(module_, arguments[i]) == StorageClass::Function &&
+      const bool is_own = pointers == 0 &&
+                          storage_of(module_, arguments[i]) == StorageClass::Function &&
                           std::ranges::count(arguments, arguments[i]) == 1;
       if (!is_own || runtime_.is_switch(module_.callee(call))) escaped_.insert(parameters[i]);
     }
@@ -115,11 +114,11 @@ void Shadow::note_uses(const Function& function) {
 
 void Shadow::declare(Id id) {
   const Instruction& in = module_.definition(id);
-  const StorageClass storage = storage_of(module_, id);
   const Id type = module_.pointee(in.type());
   const bool is_initialised = in.op() == Op::OpVariable && in.size() > 4;
-  if ((storage == StorageClass::Function || storage == StorageClass::Private) && !is_initialised &&
-      !escaped_.contains(id) && holds_floats(type)) {
+  if (storage_of(module_, id) == StorageClass::Function && !is_initialised &&
+      !escaped_.contains(id) && holds_floats(type) &&
+      !module_.decoration(type, spv::Decoration::Block)) {
     copies_[id] = runtime_.editor.variable(StorageClass::Private, type);
   }
 }
@@ -127,15 +126,18 @@ void Shadow::declare(Id id) {
 void Shadow::copy_function(const Function& function) {
   spirv::Editor& editor = runtime_.editor;
   const Id result_type = module_[function.first].type();
-  if (holds_floats(result_type)) carriers_[function.id] = editor.variable(StorageClass::Private, result_type);
+  if (holds_floats(result_type))
+    carriers_[function.id] = editor.variable(StorageClass::Private, result_type);
   for (const Id parameter : function.parameters) {
     const Id type = module_.type_of(parameter);
     declare(parameter);
     if (!holds_floats(type)) continue;
     carriers_[parameter] = editor.variable(StorageClass::Private, type);
-    copies_[parameter] = Code(editor, function.blocks[0].body).value(Op::OpLoad, type, {carriers_[parameter]});
+    copies_[parameter] =
+        Code(editor, function.blocks[0].body).value(Op::OpLoad, type, {carriers_[parameter]});
   }
   for (const spirv::Block& block : function.blocks) {
+    if (module_[block.tail].op() == Op::OpLoopMerge) resynchronise(function, block);
     for (uint32_t position = block.first; position <= block.terminator; ++position) {
       const Instruction& in = module_[position];
       if (in.op() == Op::OpVariable) declare(in.result());
@@ -146,6 +148,31 @@ void Shadow::copy_function(const Function& function) {
       if (position < block.body || position >= block.tail) continue;
       Code code(editor, position + 1);
       copy_instruction(code, in);
+    }
+  }
+}
+
+/// Rounding would add up from pass to pass. The values that a loop carries exist anyway.
+void Shadow::resynchronise(const Function& function, const spirv::Block& header) {
+  const auto merge = function.block_index.find(module_[header.tail][1]);
+  uint32_t end = merge == function.block_index.end() ? 0 : function.blocks[merge->second].first;
+  if (end < header.first) end = function.last;
+  std::unordered_set<Id> overwritten, read_first, done;
+  Code code(runtime_.editor, header.body);
+  for (uint32_t position = header.first; position < end; ++position) {
+    const Instruction& in = module_[position];
+    const bool is_call = in.op() == Op::OpFunctionCall;
+    if (in.op() != Op::OpLoad && in.op() != Op::OpStore && !is_call) continue;
+    const Id single = in[in.op() == Op::OpLoad ? 3 : 1];
+    for (const Id pointer : is_call ? in.from(4) : std::span(&single, 1)) {
+      const Id root = root_of(module_, pointer);
+      const Id type = module_.pointee(module_.type_of(root));
+      if (!has(root) || type == 0) continue;
+      if (in.op() != Op::OpStore && !overwritten.contains(root)) read_first.insert(root);
+      if (in.op() == Op::OpStore && pointer == root) overwritten.insert(root);
+      if (in.op() == Op::OpLoad || !read_first.contains(root) || !done.insert(root).second)
+        continue;
+      code.statement(Op::OpStore, {(*this)(root), code.value(Op::OpLoad, type, {root})});
     }
   }
 }
@@ -162,7 +189,8 @@ void Shadow::copy_call(uint32_t call) {
       before.statement(Op::OpStore, {carrier->second, argument});
     } else if (has(parameter)) {
       const Id type = module_.pointee(module_.type_of(parameter));
-      before.statement(Op::OpStore, {(*this)(parameter), before.value(Op::OpLoad, type, {argument})});
+      before.statement(Op::OpStore,
+                       {(*this)(parameter), before.value(Op::OpLoad, type, {argument})});
       if (!has(in[4 + i])) continue;
       after.statement(Op::OpStore, {argument, after.value(Op::OpLoad, type, {(*this)(parameter)})});
     }
@@ -185,9 +213,11 @@ void Shadow::copy_instruction(Code& code, const Instruction& in) {
     copies_[in.result()] = code.value(op, type, operands);
   } else if (is_arithmetic(op)) {
     copy_arithmetic(code, in, 0);
-  } else if (module_.instruction_set(in) == "GLSL.std.450" && (in[4] == GLSLstd450FMix || in[4] == GLSLstd450Fma)) {
+  } else if (module_.instruction_set(in) == "GLSL.std.450" &&
+             (in[4] == GLSLstd450FMix || in[4] == GLSLstd450Fma)) {
     copy_arithmetic(code, in, 2);
-  } else if (const uint32_t count = moved_operands(in); count <= operands.size() && holds_floats(in.type())) {
+  } else if (const uint32_t count = moved_operands(in);
+             count <= operands.size() && holds_floats(in.type())) {
     const std::span<Id> moved = std::span(operands).first(count);
     if (std::ranges::none_of(moved, [&](Id id) { return has(id); })) return;
     for (Id& id : moved) id = (*this)(id);
@@ -200,7 +230,8 @@ void Shadow::copy_arithmetic(Code& code, const Instruction& in, uint32_t first) 
   spirv::Words operands(in.from(3).begin(), in.from(3).end());
   for (size_t i = first; i < operands.size(); ++i) {
     // Within one expression the copy may be fused as the original is.
-    operands[i] = computed_.contains(operands[i]) ? (*this)(operands[i]) : disguised(code, operands[i]);
+    operands[i] =
+        computed_.contains(operands[i]) ? (*this)(operands[i]) : disguised(code, operands[i]);
   }
   copies_[in.result()] = code.value(in.op(), in.type(), operands);
   computed_.insert(in.result());

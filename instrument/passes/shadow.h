@@ -10,9 +10,10 @@ namespace shaderprobe {
 ///
 /// A driver fuses or regroups such an operation only if nothing else uses its result, so recording
 /// one changes the rounding of all that follows. The copy starts from the real results of all
-/// other instructions, such as floor() or a texture read, and follows them through variables and
-/// calls. So the shader computes just what it would have, and a recorded sum is off by no more
-/// than its own rounding; where the driver fuses it, the GPU never holds that value at all.
+/// other instructions, such as floor() or a texture read, and follows them through local
+/// variables and calls, up to the next pass of a loop. So the shader computes just what it would
+/// have, and a recorded sum differs only by the roundings since those results; where the driver
+/// fuses it, the GPU never holds that value at all.
 ///
 /// Does nothing unless the runtime's options ask to `recompute`.
 class Shadow {
@@ -32,6 +33,7 @@ class Shadow {
   void copy_function(const spirv::Function& function);
   void copy_instruction(spirv::Code& code, const spirv::Instruction& instruction);
   void copy_arithmetic(spirv::Code& code, const spirv::Instruction& instruction, uint32_t first);
+  void resynchronise(const spirv::Function& function, const spirv::Block& header);
   void copy_call(uint32_t call);
   spirv::Id disguised(spirv::Code& code, spirv::Id value);
 

@@ -36,7 +36,8 @@ Stopwatch::Stopwatch(Runtime& runtime, const ClockOptions& options,
 
 Uint Stopwatch::now(Code& code) {
   spirv::Editor& editor = runtime_.editor;
-  const spv::Scope scope = options_.clock == Clock::Device ? spv::Scope::Device : spv::Scope::Subgroup;
+  const spv::Scope scope =
+      options_.clock == Clock::Device ? spv::Scope::Device : spv::Scope::Subgroup;
   const Id halves = code.value(Op::OpReadClockKHR, editor.vector_type(editor.uint_type(), 2),
                                {editor.constant(spirv::word(scope))});
   return code.uint(Op::OpCompositeExtract, {halves, 0});
@@ -52,15 +53,18 @@ void Stopwatch::disable(Code& code) {
   runtime_.disarm(code);
 }
 
-void Stopwatch::settle(Code& code) {
+void Stopwatch::settle(Code& code, bool is_workgroup) {
   if (!options_.overlaps) return;
   const Id reads = runtime_.editor.private_variable(runtime_.editor.uint_type());
   const Uint wait = runtime_.header(code, HEADER_FIELD(settle_ticks));
   const Uint start = now(code);
   code.repeat_while([&] {
     code.add_to(reads, 1U);
-    return (((now(code) - start) & options_.mask) < wait) & (code.load_uint(reads) < kMaxSettleReads);
+    return (((now(code) - start) & options_.mask) < wait) &
+           (code.load_uint(reads) < kMaxSettleReads);
   });
+  const Id workgroup = runtime_.editor.constant(spirv::word(spv::Scope::Workgroup));
+  if (is_workgroup) code.statement(Op::OpControlBarrier, {workgroup, workgroup, code.number(0).id});
 }
 
 void Stopwatch::probe(Uint tag, const spirv::Words& results) {
@@ -69,7 +73,8 @@ void Stopwatch::probe(Uint tag, const spirv::Words& results) {
   tag.code->call(probe_, {tag.id, awaited.id});
 }
 
-spirv::Words Stopwatch::words_of(Code& code, const Places& places, const std::vector<Write>& values) {
+spirv::Words Stopwatch::words_of(Code& code, const Places& places,
+                                 const std::vector<Write>& values) {
   spirv::Words words;
   // One more use of a value can change how the driver rounds it, so none is added without need.
   if (!options_.overlaps) return words;
@@ -89,7 +94,8 @@ spirv::Words Stopwatch::passed_words(Code& code, const Places& places, uint32_t 
   return is_call ? words_of(code, places, places.arguments(position)) : spirv::Words();
 }
 
-spirv::Words Stopwatch::output_words(Code& code, const Places& places, const Runtime::Entry& entry) {
+spirv::Words Stopwatch::output_words(Code& code, const Places& places,
+                                     const Runtime::Entry& entry) {
   if (entry.point.stage == Stage::Geometry) return {};
   return words_of(code, places, places.interface(entry, spv::StorageClass::Output));
 }

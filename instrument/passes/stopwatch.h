@@ -20,7 +20,8 @@ class Stopwatch {
   ///
   /// A busy GPU serves its oldest subgroups first, so a subgroup's first instructions take several
   /// times as long as its last. After it has waited, it is the oldest, and all take alike.
-  void settle(spirv::Code& code);
+  /// A workgroup then starts together, or its first barrier would be charged with the difference.
+  void settle(spirv::Code& code, bool is_workgroup);
 
   /// A clock read is no barrier to code motion, and waits for no texture. So a probe may be given
   /// `results` that it must wait for: they decide a branch around the read, which is always taken

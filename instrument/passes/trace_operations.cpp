@@ -42,7 +42,7 @@ void OperationTracer::trace(Code& code, const Instruction& in) {
     recorder_.add_operand(code, "coordinate", in[4]);
   } else {
     recorder_.add(StepKind::Result, name);
-    recorder_.add_value(code, in.result(), in.type());
+    recorder_.add_value(code, places_.observed(in.result()), in.type());
   }
 }
 

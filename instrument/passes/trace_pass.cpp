@@ -225,7 +225,7 @@ class TracePass {
     recorder_.move_to(code, position, scope);
     recorder_.add(StepKind::Exit, runtime_.name_of(function)).scope = scope;
     if (in.op() == Op::OpReturnValue && options_.detail >= Detail::Variables) {
-      recorder_.add_value(code, in[1], module_[function.first].type());
+      recorder_.add_value(code, places_.observed(in[1]), module_[function.first].type());
     }
   }
 

@@ -98,7 +98,8 @@ uint64_t ProfileBuilder::invocations() const {
   return total;
 }
 
-double ProfileBuilder::add_times(Clock clock, const Timers& timers, std::optional<double> reference) {
+double ProfileBuilder::add_times(Clock clock, const Timers& timers,
+                                 std::optional<double> reference) {
   const double empty = timers.ticks_per_probe(kEmptyProbeTimer).value_or(0);
   std::vector<std::optional<double>> times(costs_.size());
   double total = 0;
@@ -113,7 +114,8 @@ double ProfileBuilder::add_times(Clock clock, const Timers& timers, std::optiona
   // What the sample missed is rare, and is taken to cost as much for each instruction as the rest.
   const double rate = total / std::max(instructions, 1.0);
   for (size_t region = 0; region < times.size(); ++region) {
-    if (!times[region]) total += *(times[region] = rate * static_cast<double>(costs_[region].instructions));
+    if (!times[region])
+      total += *(times[region] = rate * static_cast<double>(costs_[region].instructions));
   }
   const double expected = reference.value_or(0) * static_cast<double>(invocations());
   const double distortion = expected > 0 && total > 0 ? total / expected : 1;

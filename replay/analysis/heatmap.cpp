@@ -101,7 +101,8 @@ class Mapper {
           map_.timing = {clock, *found, request_.repeats};
       }
       if (map_.timing) {
-        options_.clock = {map_.timing->clock, map_.timing->calibration.mask(), !session_.device().can.is_cpu};
+        options_.clock = {map_.timing->clock, map_.timing->calibration.mask(),
+                          !session_.device().can.is_cpu};
       } else {
         options_.metric = Metric::Instructions;
         map_.about.warnings.push_back(

@@ -13,9 +13,7 @@ constexpr uint64_t kSampleSize = 4096;
 constexpr uint32_t kThinSample = 16;
 /// How long they wait, in lives of a mean invocation. After less they are still held back; after
 /// more their neighbours are gone, and the caches that they would have shared are cold.
-constexpr double kSettleTime = 0.75;
-
-double knob(const char* name, double otherwise) { const char* v = std::getenv(name); return v ? std::atof(v) : otherwise; }
+constexpr double kSettleTime = 0.6;
 
 struct Sums {
   std::vector<std::vector<uint64_t>> by_stage;
@@ -101,7 +99,8 @@ class Profiler {
     if (request_.sample_one_in != 0) return request_.sample_one_in;
     // A few selected invocations would slip through a sample.
     if (request_.selection.narrows()) return 1;
-    return static_cast<uint32_t>(std::bit_ceil((builders_[stage].invocations() + kSampleSize - 1) / kSampleSize));
+    return static_cast<uint32_t>(
+        std::bit_ceil((builders_[stage].invocations() + kSampleSize - 1) / kSampleSize));
   }
 
   /// The mean time of each stage's invocations, from a replay that times nothing else.
@@ -122,7 +121,8 @@ class Profiler {
     Sums sums = replay(modules, true);
     bool missed = false;
     for (size_t i = 0; i < setups_.size(); ++i) {
-      if (Timers(sums.by_stage[i]).timed_invocations() > 0 || builders_[i].invocations() == 0) continue;
+      if (Timers(sums.by_stage[i]).timed_invocations() > 0 || builders_[i].invocations() == 0)
+        continue;
       missed |= std::exchange(setups_[i].header.sample_limit, ~0U) != ~0U;
     }
     return missed ? replay(modules, true) : sums;
@@ -140,8 +140,9 @@ class Profiler {
       std::vector<std::optional<double>> references = reference_times(wholes);
       for (size_t i = 0; i < setups_.size(); ++i) {
         const bool is_thin = modules[i]->can_sample && sample_one_in(i) >= kThinSample;
-        const double wait = is_thin ? knob("WF", kSettleTime) * references[i].value_or(0) : 0;
-        setups_[i].header.settle_ticks = static_cast<uint32_t>(std::min(wait, calibration.mask() / 2.0));
+        const double wait = is_thin ? kSettleTime * references[i].value_or(0) : 0;
+        setups_[i].header.settle_ticks =
+            static_cast<uint32_t>(std::min(wait, calibration.mask() / 2.0));
         // A whole invocation may outlast a narrow clock.
         if (calibration.bits < 32) references[i].reset();
       }

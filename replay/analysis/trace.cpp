@@ -4,13 +4,65 @@
 
 namespace shaderprobe {
 
+namespace {
+
+/// The ways to trace, best first.
+std::vector<TraceManner> manners_for(Session& session, const TraceRequest& request,
+                                     const TracerJob& job) {
+  std::vector<TraceManner> manners = {{}};
+  // Lavapipe interpolates a rectangle otherwise once its fragments ask for their primitive.
+  if (session.device().can.is_cpu && job.stages.back().options.read_primitive &&
+      !request.selection.primitive) {
+    manners.push_back({.skip_primitive = true});
+  }
+  for (size_t i = 0, direct = manners.size(); i < direct && request.may_recompute; ++i) {
+    manners.insert(manners.begin() + static_cast<ptrdiff_t>(2 * i + 1), {true, i == 1});
+  }
+  return manners;
+}
+
+/// Takes the first way that leaves the outputs alone, or else the best. Leaves `job` set for it.
+TracerOutput trace_faithfully(Session& session, const Work& work, const TraceRequest& request,
+                              TracerJob& job) {
+  std::vector<TraceManner> manners = manners_for(session, request, job);
+  const std::vector<StageSetup> best = job.stages;
+  const auto set_manner = [&](TraceManner manner) {
+    job.stages = best;
+    for (StageSetup& setup : job.stages) setup.options.recompute = manner.recompute;
+    job.stages.back().options.read_primitive &= !manner.skip_primitive;
+  };
+  // Each way takes a compile, so the search is made once for each shader.
+  std::optional<TraceManner>& known = best.back().shader->trace_manner;
+  const bool is_known = known && std::ranges::count(manners, *known) != 0;
+  if (is_known && *known != TraceManner{}) manners.insert(manners.begin(), *known);
+  if (is_known && *known == TraceManner{}) manners.resize(1);
+
+  std::optional<TracerOutput> direct;
+  for (const TraceManner manner : manners) {
+    set_manner(manner);
+    TracerOutput output = run_tracer(session, work, request, job);
+    output.fidelity->recomputed = manner.recompute;
+    if (output.fidelity->identical) {
+      if (manner != TraceManner{}) known = manner;
+      return output;
+    }
+    if (manner == TraceManner{}) direct = std::move(output);
+  }
+  set_manner({});
+  if (request.may_recompute) known = TraceManner{};
+  session.explain_difference(*direct->fidelity);
+  return std::move(*direct);
+}
+
+}  // namespace
+
 TraceResult trace(Session& session, const TraceRequest& request) {
   const Work work = session.work(request.event);
   TracerJob job{.options = {request.detail}, .check_fidelity = true};
   for (const Stage stage : stages_for(session, work, request.selection)) {
     job.stages.push_back(set_up(session, work, stage, request.selection, true));
   }
-  TracerOutput output = run_tracer(session, work, request, job);
+  TracerOutput output = trace_faithfully(session, work, request, job);
   if (job.stages.back().stage == Stage::Fragment) {
     mark_rejected(session, work, request, job.stages.back(), output.trace);
   }

@@ -14,6 +14,8 @@ struct TraceRequest {
   uint32_t limit = 1024;
   /// The record buffer grows up to this size, or to the device's limit.
   uint64_t max_bytes = uint64_t{256} << 20;
+  /// Whether sums and products may be recorded from a copy, where that keeps the outputs identical.
+  bool may_recompute = true;
 };
 
 struct TraceResult {

@@ -269,7 +269,7 @@ TracerOutput run_tracer(Session& session, const Work& work, const TraceRequest& 
     }
   }
   for (const StageTracer& tracer : tracers) tracer.collect(session, output.trace, tracers.size());
-  if (job.check_fidelity) output.fidelity = session.check_fidelity();
+  if (job.check_fidelity) output.fidelity = session.check_fidelity(false);
   return output;
 }
 

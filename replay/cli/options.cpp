@@ -224,6 +224,9 @@ class Parser {
           [&request](const std::string& given) {
             request.max_bytes = parse_size("--max-bytes", given);
           });
+    command_->add_flag_callback(
+        "--no-recompute", [&request] { request.may_recompute = false; },
+        "Record the shader's own sums and products, even if that changes its outputs");
     flag("--diff", "Show where two invocations part: a selector given twice, or two saved traces",
          trace_.diff);
     path("-o,--output", "Save the trace as JSON, in place of printing it", trace_.output)
@@ -314,6 +317,8 @@ class Parser {
     number("--binding", "Its binding (0)", to.probe.binding);
     flag("--by-address", "Reach it through an address in specialisation constants",
          to.probe.by_address);
+    flag("--recompute", "Record sums and products from a copy of the arithmetic",
+         to.probe.recompute);
     flag("--decompile", "Give a module that has no source the lines of decompiled GLSL",
          to.decompile);
     flag("--validate", "Check the module before and after with the built-in validator",

@@ -15,6 +15,7 @@ Json provenance_to_json(const Provenance& about) {
   json["fidelity"] = {
       {"identical", fidelity.identical},
       {"deterministic", fidelity.deterministic ? Json(*fidelity.deterministic) : Json()},
+      {"recomputed", fidelity.recomputed},
       {"compared_bytes", fidelity.compared_bytes},
       {"differing_bytes", fidelity.differing_bytes},
       {"differing_resources", fidelity.differing_resources}};
@@ -27,7 +28,9 @@ Provenance provenance_from_json(const Json& json) {
     Provenance about{json.value("capture", ""), json.value("device", "")};
     if (json.contains("event")) about.event = json["event"].get<uint32_t>();
     const Json& fidelity = json.at("fidelity");
-    about.fidelity = {fidelity.at("identical"), std::nullopt,
+    about.fidelity = {fidelity.at("identical"),
+                      std::nullopt,
+                      fidelity.value("recomputed", false),
                       fidelity.value("compared_bytes", uint64_t{0}),
                       fidelity.value("differing_bytes", uint64_t{0}),
                       fidelity.value("differing_resources", std::vector<std::string>())};
@@ -49,6 +52,12 @@ std::vector<std::string> warnings_of(const Provenance& about) {
 
 std::string fidelity_line(const Fidelity& fidelity) {
   if (!fidelity.identical) return "Fidelity: " + printable(fidelity.warning()) + ".";
+  if (fidelity.recomputed) {
+    return "Fidelity: the outputs are identical to a plain replay's. To keep them so, sums and "
+           "products\n"
+           "are shown from a copy of the arithmetic, which may round otherwise; --no-recompute "
+           "shows their own.";
+  }
   if (fidelity.compared_bytes == 0)
     return "Fidelity: there is no target or bound resource to compare.";
   return "Fidelity: the outputs are identical to a plain replay's.";
@@ -65,7 +74,7 @@ Json timing_to_json(const Timing& timing) {
           {"read_ticks", timing.calibration.read_ticks},
           {"probe_ticks", timing.probe_ticks},
           {"distortion", timing.distortion},
-{"repeats", timing.repeats},
+          {"repeats", timing.repeats},
           {"sampled", timing.sampled},
           {"spread", timing.spread},
           {"plain_ms", milliseconds(timing.plain_time)},

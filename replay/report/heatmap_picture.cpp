@@ -81,8 +81,10 @@ class Painter {
   std::string title() const {
     std::string text = unit_of(map_);
     if (!map_.function.empty()) text += " in " + map_.function;
-    const uint32_t first = map_.target ? map_.targets[*map_.target].events.front() : map_.events.front().id;
-    const uint32_t last = map_.target ? map_.targets[*map_.target].events.back() : map_.events.back().id;
+    const uint32_t first =
+        map_.target ? map_.targets[*map_.target].events.front() : map_.events.front().id;
+    const uint32_t last =
+        map_.target ? map_.targets[*map_.target].events.back() : map_.events.back().id;
     text += first == last ? fmt::format(", event {}", first)
                           : fmt::format(", events {}-{}", first, last);
     return wrapped_ ? text + fmt::format(", {} to a row", kLongestRow) : text;

@@ -35,7 +35,8 @@ class DeviceQuery {
                                                      nullptr)) {}
 
   DeviceInfo describe() const {
-    constexpr std::array<const char*, 5> kTypes = {"other", "integrated", "discrete", "virtual", "cpu"};
+    constexpr std::array<const char*, 5> kTypes = {"other", "integrated", "discrete", "virtual",
+                                                   "cpu"};
     VkPhysicalDeviceProperties properties;
     vkGetPhysicalDeviceProperties(device_, &properties);
     DeviceInfo info{properties.deviceName,

@@ -9,6 +9,7 @@ namespace shaderprobe {
 
 void Fidelity::merge(const Fidelity& other) {
   identical &= other.identical;
+  recomputed |= other.recomputed;
   if (other.deterministic) deterministic = deterministic.value_or(false) || *other.deterministic;
   compared_bytes = std::max(compared_bytes, other.compared_bytes);
   differing_bytes = std::max(differing_bytes, other.differing_bytes);
@@ -34,7 +35,7 @@ std::string Fidelity::warning() const {
 Fidelity compare(const Outputs& plain, const Outputs& probed) {
   Fidelity result{.compared_bytes = plain.bytes.size()};
   if (plain.bytes.size() != probed.bytes.size()) {
-    return {false, {}, plain.bytes.size(), plain.bytes.size(), {"the list of outputs"}};
+    return {false, {}, false, plain.bytes.size(), plain.bytes.size(), {"the list of outputs"}};
   }
   size_t offset = 0;
   for (const Outputs::Resource& resource : plain.resources) {

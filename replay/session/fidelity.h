@@ -14,6 +14,8 @@ struct Fidelity {
   bool identical = true;
   /// If they do not: whether plain replays agree with each other. Races and atomics break that.
   std::optional<bool> deterministic;
+  /// Sums and products were recorded from a copy of the arithmetic, to keep the outputs identical.
+  bool recomputed = false;
   uint64_t compared_bytes = 0;
   uint64_t differing_bytes = 0;
   std::vector<std::string> differing_resources;

@@ -171,7 +171,8 @@ Work Session::work(uint32_t id) {
     if (work.event.id == id && work.in_frame && work.command.draws <= 1) return work;
   }
   throw ReplayError(fmt::format(
-      "RenderDoc {} cannot replay event {} alone, and it cannot be singled out in the frame", worker().host().version, id));
+      "RenderDoc {} cannot replay event {} alone, and it cannot be singled out in the frame",
+      worker().host().version, id));
 }
 
 const std::vector<Work>& Session::frame() {
@@ -249,16 +250,21 @@ layer::Words Session::read(std::vector<layer::Range> ranges) {
   return worker().call_layer<layer::Words>(layer::Call::Read, ranges);
 }
 
-Fidelity Session::check_fidelity() {
+Fidelity Session::check_fidelity(bool explain) {
   Baseline& baseline = baseline_for(last_probed_);
   Fidelity fidelity = compare(baseline.outputs, outputs(last_probed_));
-  if (fidelity.identical) return fidelity;
+  if (explain) explain_difference(fidelity);
+  return fidelity;
+}
+
+void Session::explain_difference(Fidelity& fidelity) {
+  if (fidelity.identical) return;
+  Baseline& baseline = baseline_for(last_probed_);
   for (int i = 0; i < kDeterminismReplays && !baseline.deterministic; ++i) {
     replay(last_probed_, {}, "to see whether it differs from itself");
     if (!compare(baseline.outputs, outputs(last_probed_)).identical) baseline.deterministic = false;
   }
   fidelity.deterministic = baseline.deterministic = baseline.deterministic.value_or(true);
-  return fidelity;
 }
 
 std::vector<std::optional<double>> Session::time_plain(const std::vector<const Work*>& batch) {

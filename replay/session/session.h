@@ -58,7 +58,9 @@ class Session {
   /// From the data of the last request.
   layer::Words read(std::vector<layer::Range> ranges);
   /// Compares what the last request's replay wrote with a plain replay. Call it before any other.
-  Fidelity check_fidelity();
+  Fidelity check_fidelity(bool explain = true);
+  /// Finds out whether plain replays differ too. That takes further replays, the first time.
+  void explain_difference(Fidelity& fidelity);
 
   /// The GPU time of each of a batch's commands in a plain replay, where it can be measured. Each
   /// draw of a multi-draw gets an equal share.

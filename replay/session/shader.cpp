@@ -74,8 +74,10 @@ std::shared_ptr<const ProfileModule> Shader::timed(const ProbeOptions& probe,
                 [&] { return instrument_times(module_, source(), probe, clock); });
 }
 
-std::shared_ptr<const ProfileModule> Shader::timed_whole(const ProbeOptions& probe, const ClockOptions& clock) {
-  return cached(whole_times_, probe, clock, [&] { return instrument_whole_time(module_, source(), probe, clock); });
+std::shared_ptr<const ProfileModule> Shader::timed_whole(const ProbeOptions& probe,
+                                                         const ClockOptions& clock) {
+  return cached(whole_times_, probe, clock,
+                [&] { return instrument_whole_time(module_, source(), probe, clock); });
 }
 
 std::shared_ptr<const HeatmapModule> Shader::heat(const ProbeOptions& probe,

@@ -10,6 +10,14 @@
 
 namespace shaderprobe {
 
+/// What a trace gives up, to leave the event's outputs alone.
+struct TraceManner {
+  bool recompute = false;
+  bool skip_primitive = false;
+
+  bool operator==(const TraceManner&) const = default;
+};
+
 /// One entry point of one module, with the probed forms of it that have been asked for.
 class Shader {
  public:
@@ -26,11 +34,15 @@ class Shader {
   /// The file that it was compiled from, if it says so. Takes no decompiling.
   std::string file_name();
 
+  /// Once tracing directly has changed the outputs: the way that does not, or else the direct one.
+  std::optional<TraceManner> trace_manner;
+
   // Each has been validated, so that a fault of ours cannot reach the driver.
   std::shared_ptr<const TraceModule> traced(const ProbeOptions& probe, const TraceOptions& options);
   std::shared_ptr<const ProfileModule> counted(const ProbeOptions& probe);
   std::shared_ptr<const ProfileModule> timed(const ProbeOptions& probe, const ClockOptions& clock);
-  std::shared_ptr<const ProfileModule> timed_whole(const ProbeOptions& probe, const ClockOptions& clock);
+  std::shared_ptr<const ProfileModule> timed_whole(const ProbeOptions& probe,
+                                                   const ClockOptions& clock);
   std::shared_ptr<const HeatmapModule> heat(const ProbeOptions& probe,
                                             const HeatmapOptions& options);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/session/session.h"
+#include "replay/analysis/result.h"
 #include "tests/support/replaying.h"
 
 namespace shaderprobe::bench {
@@ -25,16 +25,17 @@ void measure_scaling(Context& context);
 void measure_instrumenting(Context& context);
 
 /// One of the files in shaders/, compiled under `name` for a size of `width` by `height`.
-test::Words compile(const std::string& file, const std::string& name, uint32_t width, uint32_t height,
-                    const std::vector<std::string>& defines = {});
+test::Words compile(const std::string& file, const std::string& name, uint32_t width,
+                    uint32_t height, const std::vector<std::string>& defines = {});
 
 /// Three draws that cover the target, with a texture of noise at binding 1. Under the depth test
 /// the last two are hidden.
-test::Capture capture_draws(Context& context, const test::Words& fragment, uint32_t width, uint32_t height,
-                            bool depth_test = false);
+test::Capture capture_draws(Context& context, const test::Words& fragment, uint32_t width,
+                            uint32_t height, bool depth_test = false);
 /// One thread for each cell of a square, with three such squares of floats at binding 0.
 test::Capture capture_square(Context& context, const test::Words& compute, uint32_t side);
 
+std::string fidelity_of(const Provenance& about);
 double seconds_of(const std::function<void()>& work);
 /// The two numbers that baselines.py prints.
 std::array<double, 2> run_baseline(const std::vector<std::string>& arguments);

@@ -14,7 +14,8 @@ void Context::report(const std::string& what, double figure, const std::string& 
   if (bound != Bound::None) {
     const bool met = bound == Bound::AtMost ? figure <= target : figure >= target;
     missed += met ? 0 : 1;
-    verdict = fmt::format("{} {:g}{}", bound == Bound::AtMost ? "<=" : ">=", target, met ? "" : " MISSED");
+    verdict = fmt::format("{} {:g}{}", bound == Bound::AtMost ? "<=" : ">=", target,
+                          met ? "" : " MISSED");
   }
   fmt::print("  {:<52} {:>8.3f}{:<7} {:<14} {}\n", what, figure, unit, verdict, detail);
   std::fflush(stdout);
@@ -25,12 +26,15 @@ void Context::report(const std::string& what, double figure, const std::string& 
 int main(int count, char** arguments) {
   using namespace shaderprobe::bench;
   const std::vector<std::pair<std::string, void (*)(Context&)>> groups = {
-      {"overhead", measure_overhead}, {"shares", measure_shares},   {"hidden", measure_hidden_draws},
-      {"trace", measure_trace_speed}, {"scaling", measure_scaling}, {"instrument", measure_instrumenting}};
+      {"overhead", measure_overhead},   {"shares", measure_shares},
+      {"hidden", measure_hidden_draws}, {"trace", measure_trace_speed},
+      {"scaling", measure_scaling},     {"instrument", measure_instrumenting}};
   const std::vector<std::string> chosen(arguments + 1, arguments + count);
   for (const std::string& name : chosen) {
     if (std::ranges::count(groups, name, &decltype(groups)::value_type::first) != 0) continue;
-    fmt::print(stderr, "usage: shaderprobe-bench [overhead] [shares] [hidden] [trace] [scaling] [instrument]\n");
+    fmt::print(
+        stderr,
+        "usage: shaderprobe-bench [overhead] [shares] [hidden] [trace] [scaling] [instrument]\n");
     return 2;
   }
   try {

@@ -26,7 +26,8 @@ test::Capture capture_many_draws(Context& context, uint32_t draws) {
 }
 
 test::Capture capture_loop(Context& context, uint32_t iterations) {
-  return test::capture_fragments(context.device, test::compile_glsl("a.frag", fmt::format(R"(#version 450
+  return test::capture_fragments(context.device,
+                                 test::compile_glsl("a.frag", fmt::format(R"(#version 450
     layout(location = 0) out vec4 color;
     void main() {{
       vec4 sum = gl_FragCoord;
@@ -35,7 +36,8 @@ test::Capture capture_loop(Context& context, uint32_t iterations) {
         sum = sum * 0.5 + wave;
       }}
       color = sum;
-    }})", iterations)));
+    }})",
+                                                                          iterations)));
 }
 
 std::array<double, 2> resources_of(test::Arguments arguments) {
@@ -65,10 +67,12 @@ test::Words large_shader(uint32_t functions) {
   }}
   return mix(v, w, 0.25);
 }}
-)", i);
+)",
+                          i);
     calls += fmt::format("  v = f{}(v);\n", i);
   }
-  return test::compile_glsl("a.frag", source + "void main() {\n  vec4 v = gl_FragCoord;\n" + calls + "  color = v;\n}\n");
+  return test::compile_glsl(
+      "a.frag", source + "void main() {\n  vec4 v = gl_FragCoord;\n" + calls + "  color = v;\n}\n");
 }
 
 double best_of_five(const std::function<void()>& work) {
@@ -79,7 +83,8 @@ double best_of_five(const std::function<void()>& work) {
 
 void measure_module(Context& context, const test::Words& words) {
   const test::TempFolder folder;
-  const std::string file = folder.write("in.spv", {reinterpret_cast<const char*>(words.data()), words.size() * 4});
+  const std::string file =
+      folder.write("in.spv", {reinterpret_cast<const char*>(words.data()), words.size() * 4});
   const std::string size = grouped(spirv::Module(words).size());
   const double validator = best_of_five([&] { os::run({{"spirv-val", file}}); });
   const double in_process = best_of_five([&] { spirv::validate(words); });
@@ -91,10 +96,14 @@ void measure_module(Context& context, const test::Words& words) {
       if (mode == "profile") instrument_counts(module, source, {});
       if (mode == "heatmap") instrument_heatmap(module, source, {}, {Metric::Instructions});
     });
-    const double command = best_of_five([&] { test::shaderprobe({"instrument", file, "--mode", mode, "-o", folder / "out.spv"}); });
-    context.report(fmt::format("{} instructions, {}: over validating", size, mode), pass / in_process, "x", Bound::AtMost, 1,
-                   fmt::format("{} and {}; as programs, with the files, {} and {}", duration(pass * 1e9),
-                               duration(in_process * 1e9), duration(command * 1e9), duration(validator * 1e9)));
+    const double command = best_of_five([&] {
+      test::shaderprobe({"instrument", file, "--mode", mode, "-o", folder / "out.spv"});
+    });
+    context.report(fmt::format("{} instructions, {}: over validating", size, mode),
+                   pass / in_process, "x", Bound::AtMost, 1,
+                   fmt::format("{} and {}; as programs, with the files, {} and {}",
+                               duration(pass * 1e9), duration(in_process * 1e9),
+                               duration(command * 1e9), duration(validator * 1e9)));
   }
 }
 
@@ -108,11 +117,14 @@ void measure_scaling(Context& context) {
     heatmap(session, {.metric = Metric::Instructions});
     return static_cast<double>(session.statistics().replays);
   };
-  context.report("replays for a heatmap of 2,000 draws", replays(many), "", Bound::AtMost, replays(few), "the target is that of 200");
+  context.report("replays for a heatmap of 2,000 draws", replays(many), "", Bound::AtMost,
+                 replays(few), "the target is that of 200");
   const std::string output = context.device.folder() / "map.npy";
-  report_growth(context, "heatmap of 200 and 2,000 draws", {"heatmap", few.path, "-o", output}, {"heatmap", many.path, "-o", output});
+  report_growth(context, "heatmap of 200 and 2,000 draws", {"heatmap", few.path, "-o", output},
+                {"heatmap", many.path, "-o", output});
   const test::Arguments pixel = {"--pixel", "1,1", "--json"};
-  report_growth(context, "trace of 6,000 and 60,000 iterations", capture_loop(context, 6000).on("trace", 0, pixel),
+  report_growth(context, "trace of 6,000 and 60,000 iterations",
+                capture_loop(context, 6000).on("trace", 0, pixel),
                 capture_loop(context, 60000).on("trace", 0, pixel));
 }
 

@@ -24,26 +24,28 @@ gpu::Image noise_texture(gpu::Device& device, uint32_t side) {
 
 }  // namespace
 
-test::Words compile(const std::string& file, const std::string& name, uint32_t width, uint32_t height,
-                    const std::vector<std::string>& defines) {
-  std::vector<std::string> flags = {"-g", fmt::format("-DW={}u", width), fmt::format("-DH={}u", height)};
+test::Words compile(const std::string& file, const std::string& name, uint32_t width,
+                    uint32_t height, const std::vector<std::string>& defines) {
+  std::vector<std::string> flags = {"-g", fmt::format("-DW={}u", width),
+                                    fmt::format("-DH={}u", height)};
   for (const std::string& define : defines) flags.push_back("-D" + define);
   return test::compile_glsl(name, os::read_file(data_file(file)), flags);
 }
 
-test::Capture capture_draws(Context& context, const test::Words& fragment, uint32_t width, uint32_t height,
-                            bool depth_test) {
+test::Capture capture_draws(Context& context, const test::Words& fragment, uint32_t width,
+                            uint32_t height, bool depth_test) {
   gpu::Device& device = context.device;
   const gpu::Device::Scope scope(device);
   gpu::PassDescription targets{{gpu::Image(device, {.width = width, .height = height})}};
   if (depth_test) targets.depth = gpu::Image(device, {VK_FORMAT_D32_SFLOAT, width, height});
   const gpu::Pass pass(device, targets);
   const gpu::Image texture = noise_texture(device, width >= 1024 ? 1024 : 64);
-  const gpu::Pipeline pipeline(pass, {.vertex = {test::fullscreen_vertex_shader()},
-                                      .fragment = {fragment},
-                                      .bindings = {gpu::storage_buffer(gpu::Buffer(device, {.size = 4})),
-                                                   gpu::sampled_image(texture, VK_FILTER_LINEAR)},
-                                      .depth_test = depth_test});
+  const gpu::Pipeline pipeline(pass,
+                               {.vertex = {test::fullscreen_vertex_shader()},
+                                .fragment = {fragment},
+                                .bindings = {gpu::storage_buffer(gpu::Buffer(device, {.size = 4})),
+                                             gpu::sampled_image(texture, VK_FILTER_LINEAR)},
+                                .depth_test = depth_test});
   return test::Capture(context.device.capture([&](VkCommandBuffer cmd) {
     pass.run(cmd, [&] {
       for (uint32_t draw = 0; draw < 3; ++draw) {
@@ -59,7 +61,14 @@ test::Capture capture_square(Context& context, const test::Words& compute, uint3
   std::vector<float> cells(size_t{3} * side * side);
   for (size_t i = 0; i < cells.size(); ++i) cells[i] = static_cast<float>(i % 7);
   const gpu::Buffer buffer = gpu::Buffer::holding(context.device, cells, {.device_local = true});
-  return test::capture_dispatch(context.device, {{compute}, {gpu::storage_buffer(buffer)}}, side / 16, side / 16);
+  return test::capture_dispatch(context.device, {{compute}, {gpu::storage_buffer(buffer)}},
+                                side / 16, side / 16);
+}
+
+std::string fidelity_of(const Provenance& about) {
+  if (!about.fidelity.identical)
+    return fmt::format("{} bytes differ", about.fidelity.differing_bytes);
+  return about.fidelity.recomputed ? "identical, recomputed" : "identical";
 }
 
 double seconds_of(const std::function<void()>& work) {

@@ -41,8 +41,15 @@ TEST(Calibration, FindsCoarseSteps) {
 /// main runs 100 times and calls `leaf` 1,000 times. Each has a probe for each time that it ends,
 /// and main one more for each call.
 ProfileTable small_table() {
-  return {.regions = {{.name = "main", .entries = {{0}}, .instructions = {{0, 5}}, .clock_reads = {{0}, {1}}},
-                      {.name = "leaf", .parent = 0, .entries = {{1}}, .instructions = {{1, 2}}, .clock_reads = {{1}}}},
+  return {.regions = {{.name = "main",
+                       .entries = {{0}},
+                       .instructions = {{0, 5}},
+                       .clock_reads = {{0}, {1}}},
+                      {.name = "leaf",
+                       .parent = 0,
+                       .entries = {{1}},
+                       .instructions = {{1, 2}},
+                       .clock_reads = {{1}}}},
           .counters = 2};
 }
 
@@ -65,7 +72,8 @@ TEST(Times, ShorterThanAStepAreBelowResolution) {
   const ProfileTable table = small_table();
   ProfileBuilder builder(Stage::Compute, table, {100, 1000});
   builder.add_times(Clock::Device, Timers({0, 40, 110 * 500, 110, 0, 100}), {});
-  const ProfileResult result{.shaders = {builder.finish()}, .timings = {{Clock::Device, {.step = 1000}}}};
+  const ProfileResult result{.shaders = {builder.finish()},
+                             .timings = {{Clock::Device, {.step = 1000}}}};
   EXPECT_FALSE(result.below_resolution(result.shaders[0].functions[0]));
   EXPECT_TRUE(result.below_resolution(result.shaders[0].functions[1]));
 }

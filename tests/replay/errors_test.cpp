@@ -34,7 +34,8 @@ class Errors : public testing::Test {
  protected:
   Errors() : capture_(make_capture()) {}
 
-  void expect_failure(const Arguments& arguments, int status, const std::string& words, Environment environment = {}) {
+  void expect_failure(const Arguments& arguments, int status, const std::string& words,
+                      Environment environment = {}) {
     environment["TEST_MARK"] = mark();
     const test::Run run = shaderprobe(arguments, environment);
     EXPECT_EQ(run.status, status) << run.err;
@@ -85,42 +86,54 @@ TEST_F(Errors, BadCaptures) {
   expect_failure({"events", device_.folder() / "none.rdc"}, 2, "none.rdc: No such file");
   expect_failure({"events", device_.folder().path()}, 2, "Is a directory");
   expect_failure({"events", device_.folder().write("empty.rdc", "")}, 2, "not a RenderDoc capture");
-  expect_failure({"events", device_.folder().write("a\x1b[31m.rdc", "text")}, 2, "a\\x1b[31m.rdc is not");
+  expect_failure({"events", device_.folder().write("a\x1b[31m.rdc", "text")}, 2,
+                 "a\\x1b[31m.rdc is not");
   for (const double kept : {0.001, 0.5, 0.9}) {
-    const auto cut = [&](std::string& bytes) { bytes.resize(8 + static_cast<size_t>(static_cast<double>(bytes.size()) * kept)); };
+    const auto cut = [&](std::string& bytes) {
+      bytes.resize(8 + static_cast<size_t>(static_cast<double>(bytes.size()) * kept));
+    };
     expect_failure({"events", changed(cut)}, 2, "damaged or cut short");
   }
   // The container's version follows its 8 bytes of magic.
-  expect_failure({"events", changed([](std::string& bytes) { bytes[9] = 9; })}, 2, "most likely a newer one");
+  expect_failure({"events", changed([](std::string& bytes) { bytes[9] = 9; })}, 2,
+                 "most likely a newer one");
 }
 
 TEST_F(Errors, ACaptureFromAnotherGpu) {
   // RenderDoc's XML form lets us ask for an extension that this device lacks.
   const std::string xml = device_.folder() / "capture.zip.xml";
   const std::string foreign = device_.folder() / "foreign.rdc";
-  ASSERT_TRUE(os::run({{"renderdoccmd", "convert", "-f", capture_.path, "-o", xml, "-c", "zip.xml"}}).status.ok());
+  ASSERT_TRUE(
+      os::run({{"renderdoccmd", "convert", "-f", capture_.path, "-o", xml, "-c", "zip.xml"}})
+          .status.ok());
   std::string text = os::read_file(xml);
   const std::string known = "VK_KHR_dynamic_rendering<";
   const size_t at = text.find(known, text.find("vkCreateDevice"));
   const size_t list = text.find("ppEnabledExtensionNames", text.find("vkCreateDevice"));
   ASSERT_NE(list, std::string::npos);
   ASSERT_NE(at, std::string::npos);
-  device_.folder().write("capture.zip.xml", text.replace(at, known.size(), "VK_QCOM_render_pass_store_ops<"));
-  ASSERT_TRUE(os::run({{"renderdoccmd", "convert", "-f", xml, "-o", foreign, "-c", "rdc"}}).status.ok());
+  device_.folder().write("capture.zip.xml",
+                         text.replace(at, known.size(), "VK_QCOM_render_pass_store_ops<"));
+  ASSERT_TRUE(
+      os::run({{"renderdoccmd", "convert", "-f", xml, "-o", foreign, "-c", "rdc"}}).status.ok());
   expect_failure({"events", foreign}, 3, "needs what this device does not support");
 }
 
 TEST_F(Errors, BadEventsAndSelections) {
   const std::string draw = std::to_string(capture_.events[0]);
-  expect_failure({"trace", capture_.path, "--event", "1", "--pixel", "0,0"}, 2, "not a draw or a dispatch; the first draw or dispatch is " + draw);
+  expect_failure({"trace", capture_.path, "--event", "1", "--pixel", "0,0"}, 2,
+                 "not a draw or a dispatch; the first draw or dispatch is " + draw);
   expect_failure({"state", capture_.path, "--event", "9999"}, 2, "event 9999 does not exist");
-  expect_failure(capture_.on("trace", 0, {"--pixel", "16,0"}), 2, "pixel 16,0 is outside the 16x16 target");
+  expect_failure(capture_.on("trace", 0, {"--pixel", "16,0"}), 2,
+                 "pixel 16,0 is outside the 16x16 target");
   expect_failure(capture_.on("trace", 0, {"--pixel", "2,0"}), 1, "does not cover pixel 2,0");
   expect_failure(capture_.on("profile", 0, {"--pixel", "2,0"}), 1, "does not cover pixel 2,0");
   expect_failure(capture_.on("trace", 0, {"--thread", "0,0,0"}), 2, "is a draw");
   expect_failure(capture_.on("trace", 0, {"--vertex", "4"}), 2, "no vertex 4");
-  expect_failure(capture_.on("trace", 0, {"--pixel", "0,0", "--stage", "geometry"}), 2, "no geometry shader");
-  expect_failure(capture_.on("trace", 0, {"--pixel", "0,0", "--stage", "vertex"}), 2, "--pixel does not fit");
+  expect_failure(capture_.on("trace", 0, {"--pixel", "0,0", "--stage", "geometry"}), 2,
+                 "no geometry shader");
+  expect_failure(capture_.on("trace", 0, {"--pixel", "0,0", "--stage", "vertex"}), 2,
+                 "--pixel does not fit");
 }
 
 TEST_F(Errors, BadUsage) {
@@ -129,13 +142,17 @@ TEST_F(Errors, BadUsage) {
   expect_failure(capture_.on("trace", 0, {"--pixel", "1,1", "--nonsense"}), 2, "--nonsense");
   expect_failure({"events", capture_.path, "--device", "no such"}, 2, "matches no device");
   expect_failure({"heatmap", capture_.path, "-o", "map.jpg"}, 2, ".png, .exr or .npy");
-  expect_failure({"heatmap", capture_.path, "-o", device_.folder() / "none/map.png"}, 2, "No such file");
-  expect_failure(capture_.on("trace", 0, {"--pixel", "0,0", "-o", capture_.path}), 2, "it is the input");
+  expect_failure({"heatmap", capture_.path, "-o", device_.folder() / "none/map.png"}, 2,
+                 "No such file");
+  expect_failure(capture_.on("trace", 0, {"--pixel", "0,0", "-o", capture_.path}), 2,
+                 "it is the input");
 }
 
 TEST_F(Errors, NoRenderDocOrNoDriver) {
-  expect_failure({"events", capture_.path}, 3, "no Python with RenderDoc's module", {{"SHADERPROBE_PYTHON", "/none"}});
-  expect_failure({"events", capture_.path}, 3, capture_.path.filename(), {{"VK_DRIVER_FILES", "/none.json"}});
+  expect_failure({"events", capture_.path}, 3, "no Python with RenderDoc's module",
+                 {{"SHADERPROBE_PYTHON", "/none"}});
+  expect_failure({"events", capture_.path}, 3, capture_.path.filename(),
+                 {{"VK_DRIVER_FILES", "/none.json"}});
 }
 
 TEST_F(Errors, RenderDocDoesNotDeleteTheNullDeviceWithItsLog) {
@@ -149,20 +166,22 @@ TEST_F(Errors, AWorkerThatCrashes) {
 }
 
 TEST_F(Errors, AWorkerThatHangs) {
-  expect_failure(capture_.on("trace", 0, {"--pixel", "0,0", "--timeout", "5"}), 3, "timed out after 5 s while replaying",
-                 sabotage("time.sleep(600)"));
+  expect_failure(capture_.on("trace", 0, {"--pixel", "0,0", "--timeout", "5"}), 3,
+                 "timed out after 5 s while replaying", sabotage("time.sleep(600)"));
 }
 
 TEST_F(Errors, TheWorkerEndsWithAKilledCommand) {
   const fs::path waiting = device_.folder() / "waiting";
-  os::Launch launch{capture_.on("profile", 0), sabotage("open('" + waiting.string() + "', 'w'); time.sleep(600)")};
+  os::Launch launch{capture_.on("profile", 0),
+                    sabotage("open('" + waiting.string() + "', 'w'); time.sleep(600)")};
   launch.arguments.insert(launch.arguments.begin(), sibling_program("shaderprobe"));
   launch.environment["TEST_MARK"] = mark();
   os::Process command(launch);
   while (!fs::exists(waiting)) ASSERT_FALSE(command.wait_for(10ms));
   ASSERT_EQ(marked_processes(mark()).size(), 2);
   command.stop();
-  for (int i = 0; i < 1000 && !marked_processes(mark()).empty(); ++i) std::this_thread::sleep_for(10ms);
+  for (int i = 0; i < 1000 && !marked_processes(mark()).empty(); ++i)
+    std::this_thread::sleep_for(10ms);
   EXPECT_THAT(marked_processes(mark()), testing::IsEmpty());
 }
 
@@ -171,7 +190,9 @@ TEST_F(Errors, ASessionGoesOnAfterACrashOrACancel) {
   setenv("TEST_MARK", mark().c_str(), 1);
   Session session(capture_.path, {.worker = {.cancel = &cancel}});
   unsetenv("TEST_MARK");
-  const auto count = [&] { return shaderprobe::heatmap(session, {.metric = Metric::Invocations}).events.at(0).invocations; };
+  const auto count = [&] {
+    return shaderprobe::heatmap(session, {.metric = Metric::Invocations}).events.at(0).invocations;
+  };
   EXPECT_EQ(count(), 4);
   const std::vector<int> workers = marked_processes(mark());
   ASSERT_EQ(workers.size(), 1);

@@ -13,7 +13,8 @@ namespace {
 
 /// Checks each draw's count in a replay of the frame, and traces those in `traced` alone. Returns
 /// the number of replays that the frame took.
-uint32_t expect_rectangles(const Capture& capture, const std::vector<uint32_t>& numbers, std::vector<size_t> traced = {}) {
+uint32_t expect_rectangles(const Capture& capture, const std::vector<uint32_t>& numbers,
+                           std::vector<size_t> traced = {}) {
   Session session(capture.path);
   const Heatmap frame = shaderprobe::heatmap(session, {.metric = Metric::Invocations});
   const uint32_t replays = session.statistics().replays;
@@ -29,7 +30,8 @@ uint32_t expect_rectangles(const Capture& capture, const std::vector<uint32_t>& 
     std::iota(traced.begin(), traced.end(), 0);
   }
   for (const size_t i : traced) {
-    const TraceResult result = trace(session, {capture.events[i], {.pixels = Selection::Pixels{0, 0}}});
+    const TraceResult result =
+        trace(session, {capture.events[i], {.pixels = Selection::Pixels{0, 0}}});
     EXPECT_TRUE(result.about.fidelity.identical);
     EXPECT_EQ(result.trace.invocations.size(), 1) << "draw " << i;
     const Invocation& fragment = result.trace.invocations.at(0);
@@ -48,14 +50,16 @@ gpu::Buffer commands_for(gpu::Device& device, const std::vector<uint32_t>& numbe
 
 TEST(Events, TwoHundredDrawsOfOnePipelineOnTwoTargetsTakeOneReplay) {
   CapturingDevice device;
-  const std::array passes = {Tiles::pass(device, {.name = "First"}), Tiles::pass(device, {.name = "Second"})};
+  const std::array passes = {Tiles::pass(device, {.name = "First"}),
+                             Tiles::pass(device, {.name = "Second"})};
   const gpu::Pipeline pipeline(passes[0], Tiles::description());
   std::vector<uint32_t> numbers;
   const Capture capture(device.capture([&](VkCommandBuffer cmd) {
     for (const gpu::Pass& pass : passes) {
       pass.run(cmd, [&] {
         pipeline.bind(cmd);
-        for (int i = 0; i < 100; ++i) Tiles::draw(cmd, numbers.emplace_back(numbers.size() * 37 % 256));
+        for (int i = 0; i < 100; ++i)
+          Tiles::draw(cmd, numbers.emplace_back(numbers.size() * 37 % 256));
       });
     }
   }));
@@ -63,13 +67,17 @@ TEST(Events, TwoHundredDrawsOfOnePipelineOnTwoTargetsTakeOneReplay) {
   EXPECT_EQ(expect_rectangles(capture, numbers, {0, 57, 100, 199}), 2);
 
   for (const uint32_t target : {0, 1}) {
-    const HeatmapRun run = target == 0 ? heatmap(capture.path, {"--metric", "invocations", "--target", "First"})
-                                       : heatmap(capture.path, {"--metric", "invocations"});
+    const HeatmapRun run =
+        target == 0 ? heatmap(capture.path, {"--metric", "invocations", "--target", "First"})
+                    : heatmap(capture.path, {"--metric", "invocations"});
     EXPECT_EQ(run.json["target"], target);
     for (uint32_t cell = 0; cell < 256; ++cell) {
-      const auto covers = [&](uint32_t number) { return number % 16 >= cell % 16 && number / 16 >= cell / 16; };
+      const auto covers = [&](uint32_t number) {
+        return number % 16 >= cell % 16 && number / 16 >= cell / 16;
+      };
       const auto first = numbers.begin() + 100 * target;
-      ASSERT_EQ(run.cells.values[cell], std::count_if(first, first + 100, covers)) << "cell " << cell;
+      ASSERT_EQ(run.cells.values[cell], std::count_if(first, first + 100, covers))
+          << "cell " << cell;
     }
   }
 }
@@ -92,7 +100,8 @@ TEST(Events, IndirectAndMultiDraws) {
   }));
   EXPECT_EQ(expect_rectangles(capture, {3, 20, 41, 7, 250, 99, 18}), 2);
 
-  const std::string range = std::to_string(capture.events[2]) + "-" + std::to_string(capture.events[4]);
+  const std::string range =
+      std::to_string(capture.events[2]) + "-" + std::to_string(capture.events[4]);
   EXPECT_EQ(heatmap(capture.path, {"--metric", "invocations", "--event", range}).json["sum"],
             Tiles::area(41) + Tiles::area(7) + Tiles::area(250));
 }
@@ -105,7 +114,8 @@ TEST(Events, MultiDrawsKeepTheirDrawId) {
   expect_rectangles(Capture(device.capture([&](VkCommandBuffer cmd) {
                       pass.run(cmd, [&] {
                         pipeline.bind(cmd);
-                        vkCmdDrawIndirect(cmd, commands.handle(), 0, 3, sizeof(VkDrawIndirectCommand));
+                        vkCmdDrawIndirect(cmd, commands.handle(), 0, 3,
+                                          sizeof(VkDrawIndirectCommand));
                       });
                     })),
                     {1, 18, 35});
@@ -159,13 +169,15 @@ TEST(Events, DrawsThatRenderDocAddsAreLeftOut) {
   const gpu::Pipeline pipeline(pass, Tiles::description());
   const Capture capture(device.capture([&](VkCommandBuffer cmd) {
     for (const uint32_t number : {9, 33}) {
-      const VkImageMemoryBarrier barrier{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-                                         .oldLayout = VK_IMAGE_LAYOUT_UNDEFINED,
-                                         .newLayout = VK_IMAGE_LAYOUT_GENERAL,
-                                         .image = discarded.handle(),
-                                         .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
-      vkCmdPipelineBarrier(cmd, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0,
-                           nullptr, 0, nullptr, 1, &barrier);
+      const VkImageMemoryBarrier barrier{
+          .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+          .oldLayout = VK_IMAGE_LAYOUT_UNDEFINED,
+          .newLayout = VK_IMAGE_LAYOUT_GENERAL,
+          .image = discarded.handle(),
+          .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
+      vkCmdPipelineBarrier(cmd, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                           VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, nullptr, 0, nullptr, 1,
+                           &barrier);
       pass.run(cmd, [&] {
         pipeline.bind(cmd);
         Tiles::draw(cmd, number);
@@ -193,10 +205,13 @@ TEST(Events, ALayoutWithNoFreeSetIsProbedThroughAnAddress) {
 
 TEST(Events, AVulkan10DeviceWithNoFeatures) {
   CapturingDevice device({.bare = true});
-  const Capture capture = capture_fragments(device, compile_glsl("a.frag", R"(#version 450
+  const Capture capture =
+      capture_fragments(device, compile_glsl("a.frag", R"(#version 450
     layout(location = 0) out vec4 color;
-    void main() { color = gl_FragCoord.x < 3.0 ? vec4(2) : gl_FragCoord; })", {"-g", "--target-env", "vulkan1.0"}));
-  EXPECT_EQ(capture.trace({"--pixel", "5,6"})["invocations"][0]["outputs"][0]["value"], Json({5.5, 6.5, 0.5, 1.0}));
+    void main() { color = gl_FragCoord.x < 3.0 ? vec4(2) : gl_FragCoord; })",
+                                             {"-g", "--target-env", "vulkan1.0"}));
+  EXPECT_EQ(capture.trace({"--pixel", "5,6"})["invocations"][0]["outputs"][0]["value"],
+            Json({5.5, 6.5, 0.5, 1.0}));
   EXPECT_EQ(capture.profile()["functions"][0]["calls"], 64);
 }
 
@@ -209,7 +224,8 @@ TEST(Events, ADispatchThatReadsWhatItWritesStartsFromCleanState) {
     void main() {
       uint old = cells[gl_GlobalInvocationID.x];
       cells[gl_GlobalInvocationID.x] = old * 10;
-    })")}, {gpu::storage_buffer(cells)}});
+    })")},
+                                        {gpu::storage_buffer(cells)}});
   const Capture capture(device.capture([&](VkCommandBuffer cmd) {
     pipeline.dispatch(cmd, 4);
     gpu::barrier(cmd);
@@ -218,7 +234,8 @@ TEST(Events, ADispatchThatReadsWhatItWritesStartsFromCleanState) {
   Session session(capture.path);
   for (int round = 0; round < 3; ++round) {
     for (const auto& [index, old] : {std::pair(1, "30"), {0, "3"}}) {
-      const TraceResult result = trace(session, {capture.events[index], {.thread = Selection::Id{2, 0, 0}}});
+      const TraceResult result =
+          trace(session, {capture.events[index], {.thread = Selection::Id{2, 0, 0}}});
       ASSERT_EQ(result.trace.invocations.size(), 1);
       EXPECT_TRUE(result.about.fidelity.identical);
       const Steps& steps = result.trace.invocations[0].steps;
@@ -229,13 +246,15 @@ TEST(Events, ADispatchThatReadsWhatItWritesStartsFromCleanState) {
       EXPECT_THAT(values, testing::ElementsAre(old));
     }
   }
-  EXPECT_EQ(session.statistics().pipelines_built, 1) << "another thread or event needs no recompile";
+  EXPECT_EQ(session.statistics().pipelines_built, 1)
+      << "another thread or event needs no recompile";
 }
 
 TEST(Events, ShadersWithPrintfAndDescriptorArrays) {
   // For either, RenderDoc would by default replay the event with a shader of its own.
   CapturingDevice device;
-  const std::vector buffers = {gpu::Buffer::holding<float>(device, {7}), gpu::Buffer::holding<float>(device, {9})};
+  const std::vector buffers = {gpu::Buffer::holding<float>(device, {7}),
+                               gpu::Buffer::holding<float>(device, {9})};
   const Capture capture = capture_fragments(device, compile_glsl("a.frag", R"(#version 450
     #extension GL_EXT_debug_printf : require
     layout(binding = 0) buffer Numbers { float number; } numbers[2];
@@ -244,7 +263,8 @@ TEST(Events, ShadersWithPrintfAndDescriptorArrays) {
       color = vec4(0);
       for (int i = 0; i < 2; i++) color[i] = numbers[i].number;
       debugPrintfEXT("%f", color.x);
-    })"), 4, 4, {gpu::storage_buffers(buffers)});
+    })"),
+                                            4, 4, {gpu::storage_buffers(buffers)});
   const Json traced = capture.trace({"--pixel", "1,2"});
   ASSERT_EQ(traced["invocations"].size(), 1);
   EXPECT_EQ(traced["invocations"][0]["outputs"][0]["value"], Json({7.0, 9.0, 0.0, 0.0}));
@@ -253,12 +273,16 @@ TEST(Events, ShadersWithPrintfAndDescriptorArrays) {
 
 TEST(Events, ARaceIsNotBlamedOnTheProbes) {
   // The clock stands in for a race, which might not show.
-  VkPhysicalDeviceShaderClockFeaturesKHR clock{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CLOCK_FEATURES_KHR, nullptr, VK_TRUE};
-  CapturingDevice device({.extensions = {VK_KHR_SHADER_CLOCK_EXTENSION_NAME}, .feature_chain = &clock});
-  const Capture capture = capture_dispatch(device, {{compile_glsl("a.comp", R"(#version 450
+  VkPhysicalDeviceShaderClockFeaturesKHR clock{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CLOCK_FEATURES_KHR, nullptr, VK_TRUE};
+  CapturingDevice device(
+      {.extensions = {VK_KHR_SHADER_CLOCK_EXTENSION_NAME}, .feature_chain = &clock});
+  const Capture capture =
+      capture_dispatch(device, {{compile_glsl("a.comp", R"(#version 450
     #extension GL_ARB_shader_clock : require
     layout(binding = 0) buffer Result { uvec2 time; };
-    void main() { time = clock2x32ARB(); })")}, {gpu::storage_buffer(gpu::Buffer(device, {.size = 8}))}});
+    void main() { time = clock2x32ARB(); })")},
+                                {gpu::storage_buffer(gpu::Buffer(device, {.size = 8}))}});
   const test::Run run = shaderprobe(capture.on("trace", 0, {"--thread", "0,0,0", "--json"}));
   EXPECT_EQ(run.json()["fidelity"]["identical"], false);
   EXPECT_EQ(run.json()["fidelity"]["deterministic"], false);

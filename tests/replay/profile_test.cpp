@@ -54,7 +54,8 @@ TEST(Profile, CountsCallsAndLinesExactly) {
   EXPECT_EQ(hits(profile, 15), kTopPixels);
   EXPECT_EQ(profile["lines"][0]["file"], "a.frag");
   // A load, an addition and a return.
-  EXPECT_EQ(find(profile["functions"], "name", "leaf")["self_instructions"], 3 * (2 * kIterations + kTopPixels));
+  EXPECT_EQ(find(profile["functions"], "name", "leaf")["self_instructions"],
+            3 * (2 * kIterations + kTopPixels));
 
   const Json& loop = find(profile["regions"], "kind", "loop");
   EXPECT_EQ(loop["line"], 11);
@@ -69,12 +70,15 @@ TEST(Profile, TheTreeKeepsCallersApartAndItsTimesAddUp) {
   const Json& tree = profile["tree"];
   std::map<std::string, uint64_t> leaf_calls;
   for (const Json& node : tree) {
-    if (node["name"] == "leaf") leaf_calls[tree[node["parent"].get<size_t>()]["name"]] = node["calls"];
+    if (node["name"] == "leaf")
+      leaf_calls[tree[node["parent"].get<size_t>()]["name"]] = node["calls"];
   }
-  EXPECT_THAT(leaf_calls, testing::ElementsAre(std::pair("branch at line 14", kTopPixels), std::pair("twice", 2 * kIterations)));
+  EXPECT_THAT(leaf_calls, testing::ElementsAre(std::pair("branch at line 14", kTopPixels),
+                                               std::pair("twice", 2 * kIterations)));
   for (const char* clock : {"subgroup", "device"}) {
     double own = 0;
-    for (const Json& function : profile["functions"]) own += function["clocks"][clock]["self_ticks"].get<double>();
+    for (const Json& function : profile["functions"])
+      own += function["clocks"][clock]["self_ticks"].get<double>();
     EXPECT_GT(own, 0);
     EXPECT_NEAR(own, tree[0]["clocks"][clock]["total_ticks"].get<double>(), 3);
     const Json& timing = find(profile["timings"], "clock", clock);
@@ -88,7 +92,8 @@ TEST(Profile, OfSelectedInvocations) {
   CapturingDevice device;
   const Capture capture = capture_fragments(device, compile_glsl("a.frag", kLoopShader));
   EXPECT_EQ(find(capture.profile({"--pixel", "5,1"})["functions"], "name", "leaf")["calls"], 11);
-  EXPECT_EQ(find(capture.profile({"--rect", "2,4,2,3"})["functions"], "name", "twice")["calls"], 3 * (2 + 3));
+  EXPECT_EQ(find(capture.profile({"--rect", "2,4,2,3"})["functions"], "name", "twice")["calls"],
+            3 * (2 + 3));
   // Only the top two pixels of the last column reach 15.
   EXPECT_EQ(capture.profile({"--when", "sum >= 15"})["invocations"], 2);
   const Json both = capture.profile({"--stage", "vertex", "--stage", "fragment"});
@@ -104,7 +109,8 @@ TEST(Profile, ObeysTheShadersSwitch) {
     void main() {
       dbg_EnableProfiling(gl_FragCoord.x < 3.0);
       color = gl_FragCoord;
-    })")).profile({"--marked"});
+    })"))
+                           .profile({"--marked"});
   ASSERT_EQ(profile["functions"].size(), 1);
   EXPECT_EQ(profile["functions"][0]["calls"], 3 * 8);
 }
@@ -122,7 +128,9 @@ TEST(Profile, WhatFollowsADiscardInACalleeIsNotCounted) {
       void main() {
         drop();
         color = vec4(1);
-      })"), 7, 5).profile();
+      })"),
+                                           7, 5)
+                             .profile();
     EXPECT_EQ(hits(profile, 9), 7 * 5) << statement << ": helper lanes must not count";
     EXPECT_EQ(hits(profile, 10), 4 * 5) << statement;
     EXPECT_EQ(profile["fidelity"]["identical"], true);
@@ -137,7 +145,9 @@ TEST(Profile, TellsDivergentBranchesFromUniformOnes) {
     void main() {
       if (gl_LocalInvocationID.x % 2 == 0) cells[gl_LocalInvocationID.x] = 1;
       if (gl_WorkGroupID.x == 0) cells[gl_LocalInvocationID.x] = 2;
-    })")}}, 4).profile();
+    })")}},
+                                        4)
+                           .profile();
   EXPECT_EQ(find(profile["branches"], "line", 5)["taken"], 128);
   EXPECT_EQ(find(profile["branches"], "line", 5)["divergent"], 256);
   EXPECT_EQ(find(profile["branches"], "line", 6)["taken"], 64);
@@ -146,7 +156,8 @@ TEST(Profile, TellsDivergentBranchesFromUniformOnes) {
 
 TEST(Profile, OptimisedCodeHasInlinedCallsOrElseLoops) {
   CapturingDevice device;
-  const Words inlined = optimise(compile_glsl("a.frag", kLoopShader, {"-gVS"}), {"--inline-entry-points-exhaustive"});
+  const Words inlined =
+      optimise(compile_glsl("a.frag", kLoopShader, {"-gVS"}), {"--inline-entry-points-exhaustive"});
   const Json with_scopes = capture_fragments(device, inlined).profile();
   EXPECT_EQ(find(with_scopes["functions"], "name", "leaf")["kind"], "inlined");
   EXPECT_EQ(find(with_scopes["functions"], "name", "leaf")["calls"], 2 * kIterations + kTopPixels);
@@ -162,7 +173,8 @@ TEST(Profile, OptimisedCodeHasInlinedCallsOrElseLoops) {
 
 TEST(Profile, SampledTimesLeaveCountsExact) {
   CapturingDevice device;
-  const Json profile = capture_fragments(device, compile_glsl("a.frag", kLoopShader), 64, 512).profile({"--sample-one-in", "16"});
+  const Json profile = capture_fragments(device, compile_glsl("a.frag", kLoopShader), 64, 512)
+                           .profile({"--sample-one-in", "16"});
   EXPECT_EQ(find(profile["functions"], "name", "twice")["calls"], 512 * (63 * 64 / 2));
   EXPECT_NEAR(profile["timings"][0]["sampled"].get<double>(), 1 / 16.0, 0.03);
   EXPECT_EQ(profile["fidelity"]["identical"], true);
@@ -178,12 +190,17 @@ TEST(Profile, SumsPassThirtyTwoBitsWithOrWithoutWideAtomics) {
       uint sum = 0;
       for (uint i = 0; i < 10000; i++) sum += i * i + i;
       kept = sum;
-    })")}}, 512);
-  const uint64_t each = capture.profile({"--thread", "0,0,0", "--clock", "none"})["functions"][0]["total_instructions"];
+    })")}},
+                                           512);
+  const uint64_t each = capture.profile(
+      {"--thread", "0,0,0", "--clock", "none"})["functions"][0]["total_instructions"];
   ASSERT_GT(each * 32768, uint64_t{1} << 32);
   for (const bool wide : {true, false}) {
-    Session session(capture.path, {.restrict_device = [&](layer::Capabilities& can) { can.int64_atomics &= wide; }});
-    const Heatmap map = shaderprobe::heatmap(session, {.metric = Metric::Instructions, .tile = {32768, 1}});
+    Session session(capture.path, {.restrict_device = [&](layer::Capabilities& can) {
+                      can.int64_atomics &= wide;
+                    }});
+    const Heatmap map =
+        shaderprobe::heatmap(session, {.metric = Metric::Instructions, .tile = {32768, 1}});
     EXPECT_THAT(map.cells, testing::ElementsAre(each * 32768));
   }
 }
@@ -191,7 +208,9 @@ TEST(Profile, SumsPassThirtyTwoBitsWithOrWithoutWideAtomics) {
 TEST(Profile, WithNoClockThereAreCountsAndAWarning) {
   CapturingDevice device;
   const Capture capture = capture_fragments(device, compile_glsl("a.frag", kLoopShader));
-  Session session(capture.path, {.restrict_device = [](layer::Capabilities& can) { can.subgroup_clock = can.device_clock = false; }});
+  Session session(capture.path, {.restrict_device = [](layer::Capabilities& can) {
+                    can.subgroup_clock = can.device_clock = false;
+                  }});
   const ProfileResult result = profile(session, {capture.events[0]});
   EXPECT_TRUE(result.timings.empty());
   EXPECT_EQ(result.invocations(), kPixels);
@@ -205,17 +224,21 @@ TEST(Profile, TextAndExports) {
   CapturingDevice device;
   const Capture capture = capture_fragments(device, compile_glsl("a.frag", kLoopShader));
   const TempFolder folder;
-  const test::Run run = shaderprobe(capture.on(
-      "profile", 0, {"--clock", "none", "--lines", "--folded", folder / "a.folded", "--speedscope", folder / "a.json"}));
+  const test::Run run =
+      shaderprobe(capture.on("profile", 0,
+                             {"--clock", "none", "--lines", "--folded", folder / "a.folded",
+                              "--speedscope", folder / "a.json"}));
   EXPECT_THAT(run.out, testing::ContainsRegex("\nleaf +464 +1,392 +1,392 +3.0 +[0-9.]+%"));
   EXPECT_THAT(run.out, testing::ContainsRegex("224 +12 +sum = twice\\(sum\\);"));
-  EXPECT_THAT(os::read_file(folder / "a.folded"), HasSubstr("\nmain;loop at line 11;twice;leaf 1344\n"));
+  EXPECT_THAT(os::read_file(folder / "a.folded"),
+              HasSubstr("\nmain;loop at line 11;twice;leaf 1344\n"));
   const Json scope = Json::parse(os::read_file(folder / "a.json"));
   const Json& sampled = scope["profiles"][0];
   std::map<std::string, int> weights;
   for (size_t i = 0; i < sampled["samples"].size(); ++i) {
     std::string stack;
-    for (const size_t frame : sampled["samples"][i]) stack += "/" + scope["shared"]["frames"][frame]["name"].get<std::string>();
+    for (const size_t frame : sampled["samples"][i])
+      stack += "/" + scope["shared"]["frames"][frame]["name"].get<std::string>();
     weights[stack] = sampled["weights"][i];
   }
   EXPECT_EQ(weights.at("/main/loop at line 11/twice/leaf"), 3 * 2 * kIterations);
@@ -241,7 +264,8 @@ TEST(Profile, RanksTheFramesEventsAndShaders) {
   }
   EXPECT_THAT(order, testing::ElementsAre(capture.events[1], capture.events[2], capture.events[0]));
   EXPECT_EQ(ranking["shaders"][0]["name"], "tile.frag");
-  EXPECT_EQ(ranking["shaders"][0]["invocations"], Tiles::area(17) + Tiles::area(255) + Tiles::area(100));
+  EXPECT_EQ(ranking["shaders"][0]["invocations"],
+            Tiles::area(17) + Tiles::area(255) + Tiles::area(100));
   EXPECT_EQ(ranking["shaders"][0]["events"], Json(capture.events));
 }
 

@@ -14,7 +14,8 @@ namespace fs = std::filesystem;
 
 void expect_unchanged(const Provenance& about, const char* analysis) {
   const Fidelity& fidelity = about.fidelity;
-  EXPECT_TRUE(fidelity.identical || fidelity.deterministic == false) << analysis << ": " << fidelity.warning();
+  EXPECT_TRUE(fidelity.identical || fidelity.deterministic == false)
+      << analysis << ": " << fidelity.warning();
 }
 
 float srgb_encoded(float linear) {
@@ -24,13 +25,17 @@ float srgb_encoded(float linear) {
 /// What a target of this format holds after `value` is written, and how far rounding may move it.
 std::pair<float, float> stored(const Image& image, float value, size_t component) {
   if (image.is_float) {
-    const float precision = image.format.find("32") != std::string::npos ? 0 : image.format.starts_with("R11") ? 1 / 32.0F : 1 / 1024.0F;
+    const float precision = image.format.find("32") != std::string::npos ? 0
+                            : image.format.starts_with("R11")            ? 1 / 32.0F
+                                                                         : 1 / 1024.0F;
     return {value, std::abs(value) * precision + (precision > 0 ? 1e-7F : 0)};
   }
   value = std::clamp(value, 0.0F, 1.0F);
   if (image.format.ends_with("SRGB") && component < 3) return {srgb_encoded(value), 1 / 255.0F};
   const bool two_bits = component == 3 && image.format.find("A2") != std::string::npos;
-  return {value, two_bits ? 1 / 6.0F : image.format.find('5') != std::string::npos ? 1 / 62.0F : 0.6F / 255};
+  return {value, two_bits                                      ? 1 / 6.0F
+                 : image.format.find('5') != std::string::npos ? 1 / 62.0F
+                                                               : 0.6F / 255};
 }
 
 class Checker {
@@ -50,27 +55,33 @@ class Checker {
     const Heatmap frame = heatmap(session_, {.metric = Metric::Invocations});
     expect_unchanged(frame.about, "the frame's heatmap");
     for (const HeatmapEvent& event : frame.events) {
-      EXPECT_EQ(event.invocations, invocations_.at(event.id)) << "event " << event.id << ", alone and in the frame";
+      EXPECT_EQ(event.invocations, invocations_.at(event.id))
+          << "event " << event.id << ", alone and in the frame";
     }
     return pixels_compared_;
   }
 
  private:
   void check(const Event& event) {
-    const Heatmap counts = heatmap(session_, {.first = event.id, .last = event.id, .metric = Metric::Invocations});
+    const Heatmap counts =
+        heatmap(session_, {.first = event.id, .last = event.id, .metric = Metric::Invocations});
     expect_unchanged(counts.about, "heatmap of invocations");
-    expect_unchanged(heatmap(session_, {.first = event.id, .last = event.id, .repeats = 1}).about, "heatmap of time");
-    const ProfileResult costs = profile(session_, {.event = event.id, .clocks = {Clock::Subgroup}, .repeats = 1});
+    expect_unchanged(heatmap(session_, {.first = event.id, .last = event.id, .repeats = 1}).about,
+                     "heatmap of time");
+    const ProfileResult costs =
+        profile(session_, {.event = event.id, .clocks = {Clock::Subgroup}, .repeats = 1});
     expect_unchanged(costs.about, "profile");
     invocations_[event.id] = counts.events.at(0).invocations.value();
     EXPECT_EQ(costs.invocations(), invocations_[event.id]);
 
     if (event.is_draw() && event.vertices * event.instances > 0) {
-      const TraceResult vertices = trace(session_, {event.id, {.instance = event.first_instance}, Detail::Everything, 2});
+      const TraceResult vertices =
+          trace(session_, {event.id, {.instance = event.first_instance}, Detail::Everything, 2});
       expect_unchanged(vertices.about, "trace of vertices");
       EXPECT_FALSE(vertices.trace.invocations.empty());
     }
-    if (counts.stage == Stage::Fragment || counts.stage == Stage::Compute) trace_one_cell(event, counts);
+    if (counts.stage == Stage::Fragment || counts.stage == Stage::Compute)
+      trace_one_cell(event, counts);
   }
 
   void trace_one_cell(const Event& event, const Heatmap& counts) {
@@ -105,15 +116,23 @@ class Checker {
     const TypeTable& types = shown->steps.table().types;
     for (const Step& output : outputs_of(*shown)) {
       const std::optional<uint32_t> location = output.site().interface_location;
-      if (!location || *location >= state["blend"].size() || state["blend"][*location]["enabled"] == true) continue;
+      if (!location || *location >= state["blend"].size() ||
+          state["blend"][*location]["enabled"] == true)
+        continue;
       const std::optional<Image> image = session_.target(event.id, location);
-      if (!image || image->format.find("INT") != std::string::npos || state["targets"][0]["samples"] > 1) continue;
+      if (!image || image->format.find("INT") != std::string::npos ||
+          state["targets"][0]["samples"] > 1)
+        continue;
       const std::string mask = state["blend"][*location]["write_mask"];
       const Value value = output.value();
       for_each_scalar(types, {value.type}, [&](Part part) {
-        if (part.offset >= image->components || !value.is_set(part) || mask.find("RGBA"[part.offset]) == std::string::npos) return;
-        const auto [expected, tolerance] = stored(*image, std::get<float>(value.scalar(types, part)), part.offset);
-        EXPECT_NEAR(image->at(x, y)[part.offset], expected, tolerance) << x << "," << y << " of " << image->format;
+        if (part.offset >= image->components || !value.is_set(part) ||
+            mask.find("RGBA"[part.offset]) == std::string::npos)
+          return;
+        const auto [expected, tolerance] =
+            stored(*image, std::get<float>(value.scalar(types, part)), part.offset);
+        EXPECT_NEAR(image->at(x, y)[part.offset], expected, tolerance)
+            << x << "," << y << " of " << image->format;
         pixels_compared_ += part.offset == 0 ? 1 : 0;
       });
     }
@@ -126,7 +145,8 @@ class Checker {
 
 TEST(RealCaptures, FreshVkcube) {
   const test::TempFolder folder;
-  const test::Run run = test::shaderprobe({"capture", "-o", folder / "cube.rdc", "--frame", "3", "--", "xvfb-run", "-a", "vkcube"});
+  const test::Run run = test::shaderprobe(
+      {"capture", "-o", folder / "cube.rdc", "--frame", "3", "--", "xvfb-run", "-a", "vkcube"});
   ASSERT_EQ(run.status, 0) << run.err;
   EXPECT_EQ(Checker(folder / "cube.rdc").check_all(), 1);
 }
@@ -143,7 +163,9 @@ class FolderTest : public testing::Test {
     } catch (const std::runtime_error& error) {
       // A folder may also hold captures of other APIs and devices; those must be refused by name.
       const std::string message = error.what();
-      if (message.find("only Vulkan") == std::string::npos && message.find("does not support") == std::string::npos) throw;
+      if (message.find("only Vulkan") == std::string::npos &&
+          message.find("does not support") == std::string::npos)
+        throw;
       EXPECT_NE(message.find(capture_.filename()), std::string::npos);
       GTEST_SKIP() << message;
     }
@@ -166,7 +188,8 @@ const bool kRegistered = [] {
   if (captures.empty()) captures.insert(fs::path(*folder) / "no captures.rdc");
   for (const fs::path& capture : captures) {
     std::string name = capture.stem();
-    std::ranges::replace_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
+    std::ranges::replace_if(
+        name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
     testing::RegisterTest("CaptureFolder", name.c_str(), nullptr, nullptr, __FILE__, __LINE__,
                           [capture]() -> testing::Test* { return new FolderTest(capture); });
   }

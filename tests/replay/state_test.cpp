@@ -10,9 +10,13 @@ namespace {
 using testing::HasSubstr;
 
 Capture capture_scene(CapturingDevice& device) {
-  const gpu::Pass pass(device, {{gpu::Image(device, {.width = 12, .height = 6, .name = "Colour"})},
-                                gpu::Image(device, {.format = VK_FORMAT_D32_SFLOAT, .width = 12, .height = 6, .name = "Depth"})});
-  const gpu::Buffer constants = gpu::Buffer::holding<float>(device, {1, 2, 0, 0, 3, 4, 0, 0, 0.25F, 0, 0, 0}, {.name = "Constants"});
+  const gpu::Pass pass(
+      device,
+      {{gpu::Image(device, {.width = 12, .height = 6, .name = "Colour"})},
+       gpu::Image(device,
+                  {.format = VK_FORMAT_D32_SFLOAT, .width = 12, .height = 6, .name = "Depth"})});
+  const gpu::Buffer constants = gpu::Buffer::holding<float>(
+      device, {1, 2, 0, 0, 3, 4, 0, 0, 0.25F, 0, 0, 0}, {.name = "Constants"});
   const gpu::Image texture(device, {.width = 2, .height = 3, .name = "Bricks"});
   const Words fragment = compile_glsl("a.frag", R"(#version 450
     layout(binding = 0) uniform Material { mat2 turn; float gloss; } material;
@@ -20,12 +24,13 @@ Capture capture_scene(CapturingDevice& device) {
     layout(push_constant) uniform Push { ivec2 shift; };
     layout(location = 0) out vec4 color;
     void main() { color = texture(bricks, material.turn * vec2(shift)) * material.gloss; })");
-  const gpu::Pipeline pipeline(pass, {.vertex = {fullscreen_vertex_shader()},
-                                      .fragment = {fragment},
-                                      .bindings = {gpu::uniform_buffer(constants), gpu::sampled_image(texture)},
-                                      .depth_test = true,
-                                      .depth_compare = VK_COMPARE_OP_LESS_OR_EQUAL,
-                                      .blend = gpu::Blend::kAlpha});
+  const gpu::Pipeline pipeline(
+      pass, {.vertex = {fullscreen_vertex_shader()},
+             .fragment = {fragment},
+             .bindings = {gpu::uniform_buffer(constants), gpu::sampled_image(texture)},
+             .depth_test = true,
+             .depth_compare = VK_COMPARE_OP_LESS_OR_EQUAL,
+             .blend = gpu::Blend::kAlpha});
   const gpu::Pipeline compute(device, {{compile_glsl("a.comp", "#version 450\nvoid main() {}")}});
   return Capture(device.capture([&](VkCommandBuffer cmd) {
     const gpu::Marker marker(cmd, "Wall \x1b[2J");
@@ -60,7 +65,8 @@ TEST(State, ShowsTargetsFixedStateResourcesAndConstants) {
   EXPECT_EQ(state["blend"][0]["color"]["source"], "SrcAlpha");
   const Json& fragment = find(state["shaders"], "stage", "fragment");
   EXPECT_EQ(find(fragment["resources"], "name", "bricks")["bound"][0]["name"], "Bricks");
-  EXPECT_EQ(find(fragment["constants"], "kind", "uniform")["values"], Json::parse(R"({"turn": [[1, 2], [3, 4]], "gloss": 0.25})"));
+  EXPECT_EQ(find(fragment["constants"], "kind", "uniform")["values"],
+            Json::parse(R"({"turn": [[1, 2], [3, 4]], "gloss": 0.25})"));
   EXPECT_EQ(find(fragment["constants"], "kind", "push")["values"]["shift"], Json({-3, 8}));
 
   const std::string text = shaderprobe(capture.on("state", 0)).out;
@@ -83,7 +89,8 @@ TEST(Info, ListsTheDeviceWhichCanThenBePicked) {
 }
 
 TEST(Info, ExplainsWhatIsMissing) {
-  const test::Run run = shaderprobe({"info"}, {{"VK_DRIVER_FILES", "/none.json"}, {"SHADERPROBE_PYTHON", "/none"}});
+  const test::Run run =
+      shaderprobe({"info"}, {{"VK_DRIVER_FILES", "/none.json"}, {"SHADERPROBE_PYTHON", "/none"}});
   EXPECT_EQ(run.status, 0);
   EXPECT_THAT(run.out, HasSubstr("no Vulkan 1.1 driver"));
   EXPECT_THAT(run.out, HasSubstr("install python3-renderdoc"));
@@ -92,7 +99,9 @@ TEST(Info, ExplainsWhatIsMissing) {
 /// The names of the validation layer's messages, with it beneath our layer.
 std::set<std::string> validation_messages(Arguments arguments) {
   arguments.emplace_back("--verbose");
-  const test::Run run = shaderprobe(arguments, {{"VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation"}, {"VK_LOADER_DEBUG", "layer"}});
+  const test::Run run = shaderprobe(
+      arguments,
+      {{"VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation"}, {"VK_LOADER_DEBUG", "layer"}});
   EXPECT_EQ(run.status, 0) << run.err;
   EXPECT_THAT(run.err, HasSubstr("Inserted device layer \"VK_LAYER_KHRONOS_validation\""));
   std::set<std::string> names;
@@ -110,14 +119,18 @@ TEST(Validation, ProbesAddNoMessageToRenderDocsOwn) {
   gpu::GraphicsDescription description = Tiles::description();
   description.sets = device.properties().limits.maxBoundDescriptorSets;
   const gpu::Pipeline pipeline(pass, description);
-  const Capture no_free_set(device.capture([&](VkCommandBuffer cmd) { pass.run(cmd, [&] { pipeline.draw(cmd, 4); }); }));
+  const Capture no_free_set(
+      device.capture([&](VkCommandBuffer cmd) { pass.run(cmd, [&] { pipeline.draw(cmd, 4); }); }));
 
   const std::set<std::string> own = validation_messages(scene.on("state", 1));
   const std::string output = device.folder() / "a.npy";
   for (const Arguments& arguments : std::vector<Arguments>{
            scene.on("trace", 1, {"--pixel", "1,1", "--stage", "vertex", "--stage", "fragment"}),
-           scene.on("trace", 2, {"--thread", "1,1,1"}), scene.on("profile", 0), no_free_set.on("profile", 0),
-           {"profile", scene.path}, {"heatmap", scene.path, "-o", output}}) {
+           scene.on("trace", 2, {"--thread", "1,1,1"}),
+           scene.on("profile", 0),
+           no_free_set.on("profile", 0),
+           {"profile", scene.path},
+           {"heatmap", scene.path, "-o", output}}) {
     EXPECT_THAT(validation_messages(arguments), testing::IsSubsetOf(own)) << arguments[0];
   }
 }

@@ -15,7 +15,8 @@ class Tiles {
 
   static gpu::Pass pass(gpu::Device& device, gpu::PassDescription description = {},
                         VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT) {
-    description.colors = {gpu::Image(device, {VK_FORMAT_R32G32B32A32_SFLOAT, kSide, kSide, 1, samples, description.name})};
+    description.colors = {gpu::Image(
+        device, {VK_FORMAT_R32G32B32A32_SFLOAT, kSide, kSide, 1, samples, description.name})};
     return {device, description};
   }
 
@@ -34,7 +35,9 @@ class Tiles {
         vec2 corner = vec2(gl_VertexIndex & 1, gl_VertexIndex >> 1);
         gl_Position = vec4(corner * vec2(1 + number % 16, 1 + number / 16) / 8.0 - 1.0, 0.5, 1.0);
       })");
-    return {.vertex = {vertex}, .fragment = {fragment}, .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP};
+    return {.vertex = {vertex},
+            .fragment = {fragment},
+            .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP};
   }
 
   static void draw(VkCommandBuffer cmd, uint32_t number) { vkCmdDraw(cmd, 4, 1, 0, number); }

@@ -9,7 +9,8 @@ namespace {
 
 NpyArray read_npy(const std::filesystem::path& path) {
   const std::string bytes = os::read_file(path);
-  const size_t data = 10 + static_cast<uint8_t>(bytes.at(8)) + 256 * static_cast<uint8_t>(bytes.at(9));
+  const size_t data =
+      10 + static_cast<uint8_t>(bytes.at(8)) + 256 * static_cast<uint8_t>(bytes.at(9));
   const std::string header = bytes.substr(10, data - 10);
   if (!bytes.starts_with("\x93NUMPY\x01") || data % 64 != 0 ||
       !header.starts_with("{'descr': '<f8', 'fortran_order': False, 'shape': (")) {
@@ -18,7 +19,8 @@ NpyArray read_npy(const std::filesystem::path& path) {
   const std::string shape = header.substr(header.find('(') + 1);
   NpyArray array{std::stoul(shape), std::stoul(shape.substr(shape.find(',') + 1))};
   array.values.resize(array.height * array.width);
-  if (bytes.size() != data + array.values.size() * 8) throw std::runtime_error("the NPY file has the wrong size");
+  if (bytes.size() != data + array.values.size() * 8)
+    throw std::runtime_error("the NPY file has the wrong size");
   std::memcpy(array.values.data(), &bytes[data], bytes.size() - data);
   return array;
 }
@@ -29,14 +31,16 @@ Run shaderprobe(const Arguments& arguments, const Environment& environment) {
   os::Launch launch{{sibling_program("shaderprobe")}, environment};
   launch.arguments.insert(launch.arguments.end(), arguments.begin(), arguments.end());
   os::Output output = os::run(launch);
-  if (output.status.signal != 0) throw std::runtime_error("shaderprobe " + output.status.describe());
+  if (output.status.signal != 0)
+    throw std::runtime_error("shaderprobe " + output.status.describe());
   return {output.status.code, std::move(output.out), std::move(output.err)};
 }
 
 Json shaderprobe_json(Arguments arguments) {
   arguments.emplace_back("--json");
   const Run run = shaderprobe(arguments);
-  if (run.status != 0) throw std::runtime_error("exit status " + std::to_string(run.status) + ": " + run.err);
+  if (run.status != 0)
+    throw std::runtime_error("exit status " + std::to_string(run.status) + ": " + run.err);
   return run.json();
 }
 
@@ -65,21 +69,25 @@ const Json& find(const Json& list, const std::string& key, const Json& value) {
   for (const Json& item : list) {
     if (item.contains(key) && item[key] == value) return item;
   }
-  throw std::runtime_error("no " + key + " is " + value.dump() + " in " + list.dump().substr(0, 2000));
+  throw std::runtime_error("no " + key + " is " + value.dump() + " in " +
+                           list.dump().substr(0, 2000));
 }
 
 Capture capture_fragments(CapturingDevice& device, const Words& fragment, uint32_t width,
                           uint32_t height, const std::vector<gpu::Binding>& bindings) {
   const gpu::Image target(device, {VK_FORMAT_R32G32B32A32_SFLOAT, width, height});
   const gpu::Pass pass(device, {.colors = {target}});
-  const gpu::Pipeline pipeline(pass, {.vertex = {fullscreen_vertex_shader()}, .fragment = {fragment}, .bindings = bindings});
-  return Capture(device.capture([&](VkCommandBuffer cmd) { pass.run(cmd, [&] { pipeline.draw(cmd, 3); }); }));
+  const gpu::Pipeline pipeline(
+      pass, {.vertex = {fullscreen_vertex_shader()}, .fragment = {fragment}, .bindings = bindings});
+  return Capture(
+      device.capture([&](VkCommandBuffer cmd) { pass.run(cmd, [&] { pipeline.draw(cmd, 3); }); }));
 }
 
 Capture capture_dispatch(CapturingDevice& device, const gpu::ComputeDescription& description,
                          uint32_t groups_x, uint32_t groups_y, uint32_t groups_z) {
   const gpu::Pipeline pipeline(device, description);
-  return Capture(device.capture([&](VkCommandBuffer cmd) { pipeline.dispatch(cmd, groups_x, groups_y, groups_z); }));
+  return Capture(device.capture(
+      [&](VkCommandBuffer cmd) { pipeline.dispatch(cmd, groups_x, groups_y, groups_z); }));
 }
 
 }  // namespace shaderprobe::test

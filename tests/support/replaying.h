@@ -33,7 +33,9 @@ struct Capture {
 
   /// `command` on the draw or dispatch with that index.
   Arguments on(const std::string& command, size_t index, const Arguments& more = {}) const;
-  Json trace(const Arguments& more, size_t index = 0) const { return shaderprobe_json(on("trace", index, more)); }
+  Json trace(const Arguments& more, size_t index = 0) const {
+    return shaderprobe_json(on("trace", index, more));
+  }
   Json profile(const Arguments& more = {}, size_t index = 0) const {
     return shaderprobe_json(on("profile", index, more));
   }

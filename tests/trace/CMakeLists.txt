@@ -1,4 +1,4 @@
-add_suite(trace-tests fragments_test.cpp player_test.cpp property_test.cpp random_shader.cpp
+add_suite(trace-tests recompute_test.cpp fragments_test.cpp player_test.cpp property_test.cpp random_shader.cpp
           report_test.cpp selection_test.cpp source_test.cpp stages_test.cpp tracing.cpp
           values_test.cpp)
 # Beside the program, so that the build can be carried to another machine.
