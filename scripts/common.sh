@@ -11,18 +11,18 @@ CDPATH='' cd -P -- "$(dirname -- "${BASH_SOURCE[0]}")/.."
 # Another python3 may be first on PATH, and only Debian's sees Debian's modules.
 python=/usr/bin/python3
 
-# All that configuring looks for, which includes the libraries of the tests and benchmarks.
+# All that configuring looks for, which includes the libraries of the tests.
 build_packages=(
   ccache cmake g++ ninja-build
   glslang-tools libspirv-cross-c-shared-dev spirv-headers spirv-tools
   librenderdoc-dev libvulkan-dev libvulkan-volk-dev vulkan-validationlayers-dev
   libcli11-dev libfmt-dev libopenexr-dev libpng-dev nlohmann-json3-dev zlib1g-dev
-  libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev
+  libgmock-dev libgtest-dev
 )
 # RenderDoc, and lavapipe for where there is no GPU.
 replay_packages=(libvulkan1 mesa-vulkan-drivers python3 python3-renderdoc)
 # vkcube is in vulkan-tools, and xvfb-run needs xauth.
-test_packages=(vulkan-tools vulkan-validationlayers xauth xvfb)
+test_packages=(renderdoccmd vulkan-tools vulkan-validationlayers xauth xvfb)
 lint_packages=(clang-format clang-tidy flake8 mypy)
 
 cores=$(nproc)

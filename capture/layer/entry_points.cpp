@@ -72,8 +72,9 @@ std::vector<uint32_t> queue_families(const InstanceFunctions& vk, VkPhysicalDevi
     if (std::ranges::count(used, queue.queueFamilyIndex) == 0)
       used.push_back(queue.queueFamilyIndex);
   }
-  std::ranges::stable_partition(
-      used, [&](uint32_t family) { return (all[family].queueFlags & VK_QUEUE_COMPUTE_BIT) != 0; });
+  std::stable_partition(used.begin(), used.end(), [&](uint32_t family) {
+    return (all[family].queueFlags & VK_QUEUE_COMPUTE_BIT) != 0;
+  });
   return used;
 }
 

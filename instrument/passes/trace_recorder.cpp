@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "instrument/source/identifiers.h"
+
 namespace shaderprobe {
 
 using spirv::Code;
@@ -53,12 +55,25 @@ Site& TraceRecorder::add(StepKind kind, std::string name) {
   site.name = std::move(name);
   site.instruction = position_;
   site.offset = static_cast<uint32_t>(words_.size());
-  if (kind != StepKind::Line) site.uses = std::exchange(uses_, {});
   if (position_ != kNone) {
     site.location = runtime_.source.places[position_].location;
     site.scope = runtime_.source.places[position_].scope;
   }
+  if (kind != StepKind::Line) take_uses(site);
   return site;
+}
+
+void TraceRecorder::take_uses(Site& site) {
+  site.uses = std::exchange(uses_, {});
+  if (table_.source.origin != SourceOrigin::Decompiled || site.uses.empty()) return;
+  // The decompiler puts off a load until the statement that needs it.
+  const std::vector<std::string_view> words = identifiers_in(table_.source.text(site.location));
+  std::erase_if(site.uses, [&](uint32_t variable) {
+    if (std::ranges::count(words, split_path(table_.variables[variable].name)[0]) != 0)
+      return false;
+    uses_.push_back(variable);
+    return true;
+  });
 }
 
 bool TraceRecorder::can_record(Id type, const std::string& name) {

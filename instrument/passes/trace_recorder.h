@@ -41,6 +41,7 @@ class TraceRecorder {
  private:
   uint32_t variable_of(const Place& place);
   void add_whole_variable(spirv::Code& code, StepKind kind, const Write& write);
+  void take_uses(Site& site);
   void add_scope_records();
 
   Runtime& runtime_;

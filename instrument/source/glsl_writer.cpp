@@ -1,9 +1,47 @@
 #include "instrument/source/glsl_writer.h"
 
+#include <fmt/core.h>
+
+#include <charconv>
 #include <spirv_cross/spirv_glsl.hpp>
 
 namespace shaderprobe {
 namespace {
+
+/// SPIRV-Cross renames variables such as Zink's `gl_FragData[0]`, so that its text compiles. Ours
+/// is only read.
+void restore_reserved_names(std::string& text) {
+  constexpr std::string_view kPrefix = "_RESERVED_IDENTIFIER_FIXUP_gl_";
+  for (size_t at = 0; (at = text.find(kPrefix, at)) != std::string::npos;) {
+    text.replace(at, kPrefix.size(), "gl_");
+  }
+}
+
+/// SPIRV-Cross writes every digit of a float: 0.424 as 0.4239999949932098388671875.
+std::string with_short_floats(std::string_view text) {
+  constexpr size_t kLongest = 11;
+  std::string result;
+  for (size_t at = 0; at < text.size();) {
+    size_t end = at;
+    while (end < text.size() &&
+           (std::isalnum(static_cast<unsigned char>(text[end])) != 0 || text[end] == '.' ||
+            text[end] == '_' || (end > at && text[end] == '-' && text[end - 1] == 'e'))) {
+      ++end;
+    }
+    std::string word(text.substr(at, std::max<size_t>(end - at, 1)));
+    at += word.size();
+    float number = 0;
+    // A suffix, as a double has, stops the parse short.
+    if (word.size() > kLongest && word.find('.') != std::string::npos &&
+        std::from_chars(word.data(), word.data() + word.size(), number).ptr ==
+            word.data() + word.size()) {
+      word = fmt::format("{}", number);
+      if (word.find_first_of(".e") == std::string::npos) word += ".0";
+    }
+    result += word;
+  }
+  return result;
+}
 
 class MarkingCompiler : public spirv_cross::CompilerGLSL {
  public:
@@ -15,11 +53,13 @@ class MarkingCompiler : public spirv_cross::CompilerGLSL {
     options.es = false;
     options.vulkan_semantics = true;
     forced_temporaries.insert(request.separate.begin(), request.separate.end());
-    Glsl glsl{compile()};
+    Glsl glsl{with_short_floats(compile())};
     for (const uint32_t id : request.named) {
       const auto reused = updated_in_place_.find(id);
       glsl.names[id] = reused == updated_in_place_.end() ? to_name(id) : reused->second;
+      restore_reserved_names(glsl.names[id]);
     }
+    restore_reserved_names(glsl.text);
     return glsl;
   }
 

@@ -38,7 +38,8 @@ TEST(Modules, WithNoEditsRoundTripByteForByte) {
 
 TEST(Modules, UnknownInstructionsPassThrough) {
   const TraceModule result = traced(with_unknown(compile_glsl("a.comp", kSource), kUnknown));
-  EXPECT_FALSE(std::ranges::search(result.words, kUnknown).empty());
+  EXPECT_NE(std::search(result.words.begin(), result.words.end(), kUnknown.begin(), kUnknown.end()),
+            result.words.end());
   EXPECT_EQ(result.table.variables.back().name, "doubled");
 }
 

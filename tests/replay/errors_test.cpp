@@ -32,7 +32,7 @@ std::vector<int> marked_processes(const std::string& mark) {
 
 class Errors : public testing::Test {
  protected:
-  Errors() : capture_(make_capture()) {}
+  Errors() : capture_(Tiles::capture(device_, {17})) {}
 
   void expect_failure(const Arguments& arguments, int status, const std::string& words,
                       Environment environment = {}) {
@@ -68,18 +68,6 @@ def watch(frame, event, argument, calls=[]):
 
   CapturingDevice device_;
   Capture capture_;
-
- private:
-  Capture make_capture() {
-    const gpu::Pass pass = Tiles::pass(device_);
-    const gpu::Pipeline pipeline(pass, Tiles::description());
-    return Capture(device_.capture([&](VkCommandBuffer cmd) {
-      pass.run(cmd, [&] {
-        pipeline.bind(cmd);
-        Tiles::draw(cmd, 17);
-      });
-    }));
-  }
 };
 
 TEST_F(Errors, BadCaptures) {

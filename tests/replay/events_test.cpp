@@ -189,16 +189,8 @@ TEST(Events, DrawsThatRenderDocAddsAreLeftOut) {
 
 TEST(Events, ALayoutWithNoFreeSetIsProbedThroughAnAddress) {
   CapturingDevice device;
-  const gpu::Pass pass = Tiles::pass(device);
-  gpu::GraphicsDescription description = Tiles::description();
-  description.sets = device.properties().limits.maxBoundDescriptorSets;
-  const gpu::Pipeline pipeline(pass, description);
-  const Capture capture(device.capture([&](VkCommandBuffer cmd) {
-    pass.run(cmd, [&] {
-      pipeline.bind(cmd);
-      for (const uint32_t number : {4, 77, 130}) Tiles::draw(cmd, number);
-    });
-  }));
+  const Capture capture =
+      Tiles::capture(device, {4, 77, 130}, device.properties().limits.maxBoundDescriptorSets);
   expect_rectangles(capture, {4, 77, 130});
   EXPECT_EQ(capture.profile({}, 1)["functions"][0]["calls"], Tiles::area(77));
 }

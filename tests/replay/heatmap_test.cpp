@@ -57,14 +57,7 @@ TEST(Heatmap, OfOneFunction) {
 
 TEST(Heatmap, TimeIsZeroOnlyWhereNothingRan) {
   CapturingDevice device;
-  const gpu::Pass pass = Tiles::pass(device);
-  const gpu::Pipeline pipeline(pass, Tiles::description());
-  const Capture capture(device.capture([&](VkCommandBuffer cmd) {
-    pass.run(cmd, [&] {
-      pipeline.bind(cmd);
-      Tiles::draw(cmd, 2 * 16 + 4);
-    });
-  }));
+  const Capture capture = Tiles::capture(device, {2 * 16 + 4});
   for (const char* clock : {"subgroup", "device"}) {
     const HeatmapRun run = heatmap(capture.path, {"--clock", clock});
     for (size_t cell = 0; cell < 256; ++cell)

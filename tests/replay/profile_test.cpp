@@ -101,6 +101,36 @@ TEST(Profile, OfSelectedInvocations) {
   EXPECT_EQ(find(both["shaders"], "stage", "fragment")["invocations"], kPixels);
 }
 
+TEST(Profile, LanesThatLeaveALoopEarlyKeepTheirCountsAndTheirMatch) {
+  // The pixel in column x reads the first x + 1 numbers.
+  CapturingDevice device;
+  const gpu::Buffer numbers = gpu::Buffer::holding<int>(device, {5, 6, 7, 8, 9, 10, 11, 12});
+  const Capture capture = capture_fragments(device, compile_glsl("a.frag", R"(#version 450
+    layout(binding = 0) readonly buffer Numbers { int numbers[]; };
+    layout(location = 0) out vec4 color;
+    void main() {
+      color = vec4(0);
+      for (int i = 0; i < 8; i++) {
+        int number = numbers[i];
+        if (number % 2 == 0)
+          color.x += 1.0;
+        if (number > int(gl_FragCoord.x) + 4) break;
+      }
+    })"),
+                                            8, 1, {gpu::storage_buffer(numbers)});
+  const Json profile = capture.profile({"--clock", "none"});
+  EXPECT_EQ(hits(profile, 7), 1 + 2 + 3 + 4 + 5 + 6 + 7 + 8);
+  EXPECT_EQ(hits(profile, 9), 0 + 1 + 1 + 2 + 2 + 3 + 3 + 4);
+  EXPECT_EQ(find(profile["branches"], "line", 10)["hits"], 36);
+  EXPECT_EQ(find(profile["branches"], "line", 10)["taken"], 8);
+  EXPECT_EQ(heatmap(capture.path, {"--metric", "instructions"}).json["sum"],
+            profile["functions"][0]["total_instructions"]);
+  EXPECT_EQ(capture.profile({"--clock", "none", "--when", "number == 9"})["invocations"], 4);
+  EXPECT_EQ(capture.trace({"--when", "number == 9"})["matched"], 4);
+  EXPECT_EQ(shaderprobe(capture.on("profile", 0, {"--when", "number < 5"})).status, 1);
+  EXPECT_EQ(shaderprobe(capture.on("trace", 0, {"--when", "number < 5"})).status, 1);
+}
+
 TEST(Profile, ObeysTheShadersSwitch) {
   CapturingDevice device;
   const Json profile = capture_fragments(device, compile_glsl("a.frag", R"(#version 450
@@ -248,14 +278,7 @@ TEST(Profile, TextAndExports) {
 
 TEST(Profile, RanksTheFramesEventsAndShaders) {
   CapturingDevice device;
-  const gpu::Pass pass = Tiles::pass(device);
-  const gpu::Pipeline pipeline(pass, Tiles::description());
-  const Capture capture(device.capture([&](VkCommandBuffer cmd) {
-    pass.run(cmd, [&] {
-      pipeline.bind(cmd);
-      for (const uint32_t number : {17, 255, 100}) Tiles::draw(cmd, number);
-    });
-  }));
+  const Capture capture = Tiles::capture(device, {17, 255, 100});
   const Json ranking = shaderprobe_json({"profile", capture.path});
   std::vector<uint32_t> order;
   for (const Json& event : ranking["events"]) {

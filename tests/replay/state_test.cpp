@@ -115,12 +115,8 @@ std::set<std::string> validation_messages(Arguments arguments) {
 TEST(Validation, ProbesAddNoMessageToRenderDocsOwn) {
   CapturingDevice device;
   const Capture scene = capture_scene(device);
-  const gpu::Pass pass = Tiles::pass(device);
-  gpu::GraphicsDescription description = Tiles::description();
-  description.sets = device.properties().limits.maxBoundDescriptorSets;
-  const gpu::Pipeline pipeline(pass, description);
-  const Capture no_free_set(
-      device.capture([&](VkCommandBuffer cmd) { pass.run(cmd, [&] { pipeline.draw(cmd, 4); }); }));
+  const Capture no_free_set =
+      Tiles::capture(device, {0}, device.properties().limits.maxBoundDescriptorSets);
 
   const std::set<std::string> own = validation_messages(scene.on("state", 1));
   const std::string output = device.folder() / "a.npy";

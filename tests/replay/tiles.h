@@ -40,6 +40,21 @@ class Tiles {
             .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP};
   }
 
+  /// One pass that draws these rectangles.
+  static Capture capture(CapturingDevice& device, const std::vector<uint32_t>& numbers,
+                         uint32_t sets = 1) {
+    const gpu::Pass tiles = pass(device);
+    gpu::GraphicsDescription wanted = description();
+    wanted.sets = sets;
+    const gpu::Pipeline pipeline(tiles, wanted);
+    return Capture(device.capture([&](VkCommandBuffer cmd) {
+      tiles.run(cmd, [&] {
+        pipeline.bind(cmd);
+        for (const uint32_t number : numbers) draw(cmd, number);
+      });
+    }));
+  }
+
   static void draw(VkCommandBuffer cmd, uint32_t number) { vkCmdDraw(cmd, 4, 1, 0, number); }
 };
 

@@ -10,14 +10,15 @@
 namespace shaderprobe::test {
 namespace {
 
-// Lavapipe adds the constant of `lifted` last, and GPUs fuse `scaled` into the sum.
-// The hash magnifies both.
+// Lavapipe multiplies `product` by the constant first, and GPUs fuse `scaled` into the sum. The
+// hash magnifies both.
 constexpr const char* kShader = R"(#version 450
 layout(location = 0) out vec4 color;
 float hash(float x) {
   float scaled = 34.7 * x;
   float sum = scaled + 1.3;
-  return fract(sum * fract(x) * 289.0 + 0.3 * sum);
+  float product = sum * sqrt(x);
+  return fract(product * 289.3);
 }
 void grow(inout vec2 v) {
   v.y = v.x * 3.0;

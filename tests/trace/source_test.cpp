@@ -128,6 +128,23 @@ TEST_F(Sources, StrippedShadersAreDecompiledAndEachValueIsOnALineThatNamesIt) {
   }
 }
 
+TEST_F(Sources, DecompiledTextHasShortFloatsAndListsUsesAtTheirOwnLine) {
+  const Capture capture = dispatch(gpu::Shader{compile_glsl("a.comp", R"(#version 450
+layout(binding = 0) buffer B { float data[]; };
+float half_of(float x) { return x / 2.0; }
+void main() {
+  float scale = data[0] + 0.424;
+  float product = scale * half_of(3.0);
+  data[1] = product;
+})",
+                                                            {})},
+                                   {0, 0});
+  const std::string text = shaderprobe(capture.on("trace", 0, {"--thread", "0,0,0"})).out;
+  EXPECT_THAT(text, HasSubstr(" + 0.424;\n"));
+  EXPECT_THAT(text, testing::ContainsRegex(
+                        "//  float scale = 0.424\n[^\n]*\n? *[0-9]+. float product = scale"));
+}
+
 TEST_F(Sources, LineDirectivesIncludesAndNonAsciiComments) {
   const std::string source =
       "#version 450\r\n"
