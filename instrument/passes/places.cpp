@@ -17,7 +17,7 @@ namespace {
 constexpr size_t kMaxChain = 256;
 
 bool is_chain(Op op) {
-  return op == Op::OpAccessChain || op == Op::OpInBoundsAccessChain || op == Op::OpPtrAccessChain;
+  return spirv::is_access_chain(op) || op == Op::OpPtrAccessChain;
 }
 
 void add_index(Place& place, const spirv::Module& module, Id index, bool of_vector) {

@@ -18,7 +18,7 @@ std::vector<const spirv::EntryPoint*> chosen_entry_points(const spirv::Module& m
 /// What every pass shares: the module being edited, the record buffer, the invocation's key and
 /// whether it is selected, and the wrapper around each entry point.
 ///
-/// Probes add no blocks to the shader's functions and hold no loops. So phis and structured
+/// Probes add no blocks to the shader's functions and put no loops in them. So phis and structured
 /// control flow stay valid, no barrier becomes divergent, and the same lanes stay active.
 class Runtime {
  public:

@@ -15,10 +15,6 @@ using spv::StorageClass;
 
 namespace {
 
-bool is_chain(Op op) {
-  return op == Op::OpAccessChain || op == Op::OpInBoundsAccessChain;
-}
-
 bool is_arithmetic(Op op) {
   return op == Op::OpFAdd || op == Op::OpFSub || op == Op::OpFMul || op == Op::OpFDiv ||
          op == Op::OpFNegate || op == Op::OpDot || op == Op::OpVectorTimesScalar ||
@@ -97,7 +93,9 @@ void Shadow::note_uses(const Function& function) {
   for (uint32_t position = function.blocks[0].first; position < function.last; ++position) {
     const Instruction& in = module_[position];
     const Op op = in.op();
-    if (module_.is_debug(in) || op == Op::OpLoad || is_chain(op) || op == Op::OpVariable) continue;
+    if (module_.is_debug(in) || op == Op::OpLoad || spirv::is_access_chain(op) ||
+        op == Op::OpVariable)
+      continue;
     const Function* callee = op == Op::OpFunctionCall ? module_.function(in[3]) : nullptr;
     uint32_t end = op == Op::OpCompositeExtract || op == Op::OpVectorShuffle ? 0 : in.size();
     if (op == Op::OpStore) end = 3;
@@ -207,7 +205,7 @@ void Shadow::copy_instruction(Code& code, const Instruction& in) {
     code.statement(op, {(*this)(in[1]), (*this)(in[2])});
   } else if (op == Op::OpLoad && has(in[3]) && holds_floats(in.type())) {
     copies_[in.result()] = code.value(op, in.type(), {(*this)(in[3])});
-  } else if (is_chain(op) && has(in[3])) {
+  } else if (spirv::is_access_chain(op) && has(in[3])) {
     operands[0] = (*this)(in[3]);
     const Id type = runtime_.editor.pointer_type(StorageClass::Private, module_.pointee(in.type()));
     copies_[in.result()] = code.value(op, type, operands);

@@ -12,10 +12,6 @@ using spv::StorageClass;
 /// Malformed modules may define ids in circles.
 constexpr int kMaxChain = 256;
 
-bool is_access_chain(Op op) {
-  return op == Op::OpAccessChain || op == Op::OpInBoundsAccessChain;
-}
-
 bool is_lane_operation(Op op) {
   return (op >= Op::OpGroupNonUniformElect && op <= Op::OpGroupNonUniformQuadSwap) ||
          (op >= Op::OpSubgroupBallotKHR && op <= Op::OpSubgroupReadInvocationKHR) ||
@@ -133,6 +129,10 @@ std::optional<std::array<uint32_t, 3>> workgroup_size(const Module& module, cons
     return std::array{(*mode)[3], (*mode)[4], (*mode)[5]};
   }
   return std::nullopt;
+}
+
+bool is_access_chain(Op op) {
+  return op == Op::OpAccessChain || op == Op::OpInBoundsAccessChain;
 }
 
 Id root_of(const Module& module, Id pointer) {

@@ -37,6 +37,8 @@ using Specialisation = std::map<uint32_t, uint64_t>;
 std::optional<std::array<uint32_t, 3>> workgroup_size(const Module& module, const EntryPoint& entry,
                                                       const Specialisation& values);
 
+bool is_access_chain(Op op);
+
 /// The variable, parameter or other value that a chain of accesses starts from.
 Id root_of(const Module& module, Id pointer);
 

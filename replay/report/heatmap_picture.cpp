@@ -102,8 +102,8 @@ class Painter {
         span >= 1 && span < 8 && span == std::floor(span) ? static_cast<int>(span) : 4;
     for (int i = 0; i <= intervals; ++i) {
       std::string label = short_number(range_[0] + span * i / intervals);
-      if (i == 0 && static_cast<double>(statistics_.min) < range_[0]) label = "<" + label;
-      if (i == intervals && static_cast<double>(statistics_.max) > range_[1]) label = ">" + label;
+      if (i == 0 && static_cast<double>(statistics_.min) < range_[0]) label.insert(0, "<");
+      if (i == intervals && static_cast<double>(statistics_.max) > range_[1]) label.insert(0, ">");
       const int x = margin + (width - 1) * i / intervals;
       const int length = static_cast<int>(label.size()) * Canvas::kLetterWidth * scale_;
       canvas.fill(x, row(31), 1, 3 * scale_, kInk);

@@ -49,8 +49,7 @@ class ShaderWriter {
       const auto share = [&](uint64_t part) {
         return percent(static_cast<double>(part), static_cast<double>(branch.hits));
       };
-      std::string_view text = shader_.source.text(branch.location);
-      text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+      const std::string_view text = without_indent(shader_.source.text(branch.location));
       table.add({place(branch.location), grouped(branch.hits),
                  branch.taken ? share(*branch.taken) : "-", share(*branch.divergent),
                  std::string(text.substr(0, 60))});

@@ -112,11 +112,12 @@ class StateWriter {
  private:
   void blend(const Json& json) {
     const std::string equation = "{operation}(source * {source}, destination * {destination})";
-    line("  blend", (json["enabled"] == true ? "color " + fill(equation, json["color"]) +
-                                                   ", alpha " + fill(equation, json["alpha"])
-                                             : "off") +
-                        "; writes " +
-                        (json["write_mask"] == "" ? "nothing" : text_of(json["write_mask"])));
+    line("  blend",
+         (json["enabled"] == true ? "color " + fill(equation, json["color"]) + ", alpha " +
+                                        fill(equation, json["alpha"])
+                                  : "off") +
+             "; writes " +
+             (text_of(json["write_mask"]).empty() ? "nothing" : text_of(json["write_mask"])));
   }
 
   std::ostream& out_;

@@ -11,6 +11,8 @@ namespace shaderprobe {
 /// become escapes such as `\x1b`.
 std::string printable(std::string_view text);
 
+std::string_view without_indent(std::string_view line);
+
 /// As in `1,234,567`.
 std::string grouped(uint64_t number);
 /// As in `12.3%`; `-` if the whole is 0.

@@ -14,10 +14,6 @@
 namespace shaderprobe {
 namespace {
 
-std::string_view without_indent(std::string_view line) {
-  return line.substr(std::min(line.find_first_not_of(" \t"), line.size()));
-}
-
 /// Writes one invocation. A statement is written when it ends, so after the calls that it makes.
 class StatementWriter {
  public:

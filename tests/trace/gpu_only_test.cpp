@@ -35,6 +35,7 @@ TEST_F(RealGpu, RuntimeDescriptorArraysWithNonUniformIndices) {
   ASSERT_TRUE(has.runtimeDescriptorArray && has.shaderStorageBufferArrayNonUniformIndexing)
       << device.properties().deviceName << " has no descriptor indexing";
   std::vector<gpu::Buffer> buffers;
+  buffers.reserve(4);
   for (int i = 0; i < 4; ++i) buffers.push_back(gpu::Buffer::holding<int>(device, {i * 10, 0}));
   const Words words = compile_glsl("a.comp", R"(#version 450
 #extension GL_EXT_nonuniform_qualifier : require
