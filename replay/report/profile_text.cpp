@@ -80,7 +80,7 @@ class ShaderWriter {
   Table cost_table(const std::string& first) const {
     const std::string unit = result_.timings.empty() ? " instr." : " ticks";
     return Table({first, "calls", "total" + unit, "self" + unit, "average", "share", "self share",
-                  "spread", "<where"});
+                  "spread", "instr. share", "<where"});
   }
 
   std::vector<std::string> cost_row(const ProfileNode& node, const std::string& name) const {
@@ -88,9 +88,12 @@ class ShaderWriter {
     const double self = weight_of(result_, node.self);
     const double average = total / static_cast<double>(std::max<uint64_t>(node.calls, 1));
     const bool has_spread = !result_.timings.empty() && result_.timings[0].repeats > 1;
+    const std::string instructions =
+        percent(static_cast<double>(node.total.instructions),
+                static_cast<double>(shader_.tree[0].total.instructions));
     if (result_.below_resolution(node)) {
-      return {name, grouped(node.calls), "below resolution", "", "", "", "",
-              "",   place(node.location)};
+      return {name, grouped(node.calls), "below resolution",  "", "", "", "",
+              "",   instructions,        place(node.location)};
     }
     return {name,
             grouped(node.calls),
@@ -100,6 +103,7 @@ class ShaderWriter {
             percent(total, whole_),
             percent(self, whole_),
             has_spread ? percent(node.total.on(result_.timings[0].clock).spread(), 1) : "-",
+            instructions,
             place(node.location)};
   }
 
