@@ -57,7 +57,9 @@ os::Launch describe_launch(const CaptureRequest& request, const Exchange& exchan
                   // too late when nothing preloads it.
                   {"NODEVICE_SELECT", "1"},
               },
-          .descriptors = {{kStandardOutput, kStandardError}}};
+          .descriptors = {{kStandardOutput, kStandardError}},
+          // Its arguments may name some, as in `<(command)`.
+          .inherits_descriptors = true};
 }
 
 /// The running program, which is ended on every way out.

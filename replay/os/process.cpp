@@ -53,6 +53,7 @@ std::vector<char*> pointers(const std::vector<std::string>& strings) {
   for (const auto& [theirs, ours] : launch.descriptors) {
     spares[next++] = fcntl(ours, F_DUPFD_CLOEXEC, kSpareDescriptors);
   }
+  if (!launch.inherits_descriptors) close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
   next = 0;
   for (const auto& [theirs, ours] : launch.descriptors) dup2(spares[next++], theirs);
   if (launch.directory.empty() || chdir(launch.directory.c_str()) == 0) {

@@ -19,6 +19,8 @@ struct Launch {
   std::string directory;
   /// A group of its own lets us end the child's children too, but takes the terminal from it.
   bool own_group = true;
+  /// Otherwise it gets only the standard three and `descriptors`, whatever libraries have left open.
+  bool inherits_descriptors = false;
 };
 
 struct ExitStatus {

@@ -37,13 +37,11 @@ TEST(Support, AssemblesAndOptimises) {
   EXPECT_EQ(optimise(words, {"--strip-debug"}).size(), words.size() - kNameWords);
 }
 
-// Descriptors are not compared: RenderDoc opens some on a thread of its own and marks them
-// close-on-exec only afterwards, so a child that starts just then inherits one.
 TEST(Support, ChildrenAreFreeOfRenderDoc) {
   const auto child = [] {
     return os::run({.arguments = {"sh", "-c",
                                   "grep -c renderdoc /proc/$$/maps; grep TracerPid /proc/$$/status;"
-                                  "env | grep -E '^LD_|RENDERDOC'"}})
+                                  "ls /proc/$$/fd; env | grep -E '^LD_|RENDERDOC'"}})
         .out;
   };
   const std::string before = child();
