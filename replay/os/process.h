@@ -19,7 +19,7 @@ struct Launch {
   std::string directory;
   /// A group of its own lets us end the child's children too, but takes the terminal from it.
   bool own_group = true;
-  /// Otherwise it gets only the standard three and `descriptors`, whatever libraries have left open.
+  /// Otherwise it gets only the standard three and `descriptors`, whatever else is open.
   bool inherits_descriptors = false;
 };
 
