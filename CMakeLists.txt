@@ -3,6 +3,8 @@ project(shaderprobe VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Traces, timings and heatmaps of shaders, from RenderDoc captures")
 
 option(SHADERPROBE_TESTS "Build the tests and benchmarks" ON)
+option(SHADERPROBE_PANEL "Build the Qt panel and the RenderDoc extension" ON)
+set(SHADERPROBE_QT 5 CACHE STRING "The major version of Qt and KSyntaxHighlighting: 5 or 6")
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(BuildSettings)
@@ -13,6 +15,9 @@ add_subdirectory(instrument)
 add_subdirectory(capture)
 add_subdirectory(replay)
 add_subdirectory(captures)
+if(SHADERPROBE_PANEL)
+  add_subdirectory(qt_extension)
+endif()
 
 if(SHADERPROBE_TESTS)
   enable_testing()

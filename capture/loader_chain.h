@@ -56,6 +56,11 @@ void load(Function& function, Getter getter, Handle handle, const char* name) {
   function = reinterpret_cast<Function>(getter(handle, name));
 }
 
+template <typename Function, typename Getter, typename Handle>
+Function function(Getter getter, Handle handle, const char* name) {
+  return reinterpret_cast<Function>(getter(handle, name));
+}
+
 /// An instance shares its key with its physical devices; a device, with its queues and command
 /// buffers.
 inline void* dispatch_key(const void* handle) {

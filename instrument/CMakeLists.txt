@@ -36,6 +36,8 @@ add_library(shaderprobe_instrument STATIC
   spirv/validate.cpp
   trace/decode.cpp
   trace/diff.cpp
+  trace/line_values.cpp
+  trace/loops.cpp
   trace/player.cpp
   trace/read_json.cpp
   trace/steps.cpp

@@ -3,6 +3,7 @@ add_subdirectory(launch)
 add_subdirectory(worker)
 
 add_library(shaderprobe_replay STATIC
+  analysis/coverage.cpp
   analysis/heatmap.cpp
   analysis/heatmap_targets.cpp
   analysis/profile.cpp
@@ -22,6 +23,7 @@ add_library(shaderprobe_replay STATIC
   report/profile_json.cpp
   report/profile_text.cpp
   report/ranking_report.cpp
+  report/read_results.cpp
   report/state_report.cpp
   report/text.cpp
   report/trace_report.cpp
@@ -39,17 +41,20 @@ target_link_libraries(shaderprobe_replay
   PRIVATE fmt::fmt OpenEXR::OpenEXR PNG::PNG volk)
 add_dependencies(shaderprobe_replay shaderprobe_layer)
 
+# The panel's program reads the same command line.
+add_library(shaderprobe_options STATIC cli/arguments.cpp cli/console.cpp cli/options.cpp)
+target_compile_definitions(shaderprobe_options PUBLIC SHADERPROBE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(shaderprobe_options PUBLIC shaderprobe_replay fmt::fmt PRIVATE CLI11::CLI11)
+
 add_executable(shaderprobe
-  cli/arguments.cpp
-  cli/console.cpp
+  cli/extension_command.cpp
   cli/info_command.cpp
   cli/instrument_command.cpp
   cli/main.cpp
-  cli/options.cpp
   cli/replay_commands.cpp
   cli/trace_command.cpp)
-target_compile_definitions(shaderprobe PRIVATE SHADERPROBE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(shaderprobe PRIVATE shaderprobe_launch shaderprobe_replay CLI11::CLI11 fmt::fmt)
+target_link_libraries(shaderprobe PRIVATE shaderprobe_launch shaderprobe_options)
+add_dependencies(shaderprobe shaderprobe_lavapipe)
 # Optimising the parser would take longer than all that it ever runs.
 set_source_files_properties(cli/options.cpp PROPERTIES COMPILE_OPTIONS -O1)
 install(TARGETS shaderprobe)

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "instrument/error.h"
+#include "instrument/source/files.h"
+
 namespace shaderprobe {
 
 Json source_to_json(const Source& source) {
@@ -19,6 +22,31 @@ void add_location(Json& json, const Source& source, Location location) {
   if (!location.known()) return;
   json["file"] = source.file_name(location);
   json["line"] = location.line;
+}
+
+Source source_from_json(const Json& json) {
+  Source source{enum_at<SourceOrigin>(json, "origin", kSourceOriginNames)};
+  for (const Json& file : json.at("files")) {
+    const Json& text = file.at("text");
+    source.files.push_back(
+        {file.at("name"), split_lines(text.is_null() ? "" : text.get<std::string>())});
+  }
+  return source;
+}
+
+Location location_at(const Json& json, const Source& source) {
+  if (!json.contains("file")) return {};
+  const std::string name = json.at("file");
+  const auto found = std::ranges::find(source.files, name, &SourceFile::name);
+  if (found == source.files.end()) throw InputError("file " + name + " is not listed");
+  return {static_cast<uint32_t>(found - source.files.begin()), json.at("line")};
+}
+
+size_t name_at(const Json& json, const char* key, std::span<const std::string_view> names) {
+  const std::string name = json.at(key);
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) throw InputError(std::string("unknown ") + key + " '" + name + "'");
+  return static_cast<size_t>(found - names.begin());
 }
 
 std::string opened(const Json& object) {

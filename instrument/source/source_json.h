@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ostream>
+#include <span>
 
 #include "instrument/source/source.h"
 #include "instrument/values/value_json.h"
@@ -11,6 +12,18 @@ namespace shaderprobe {
 Json source_to_json(const Source& source);
 /// Adds "file" and "line", if they are known.
 void add_location(Json& json, const Source& source, Location location);
+
+// The readers throw InputError, or nlohmann's exceptions for a missing or mistyped field.
+Source source_from_json(const Json& json);
+/// Reads what add_location wrote.
+Location location_at(const Json& json, const Source& source);
+/// The index in `names` of the string at `key`.
+size_t name_at(const Json& json, const char* key, std::span<const std::string_view> names);
+
+template <class Enum>
+Enum enum_at(const Json& json, const char* key, std::span<const std::string_view> names) {
+  return static_cast<Enum>(name_at(json, key, names));
+}
 
 // Lists of steps and sites can be a million long, so they are written as text, item by item.
 

@@ -4,21 +4,13 @@
 #include <nlohmann/json.hpp>
 
 #include "instrument/error.h"
-#include "instrument/source/files.h"
+#include "instrument/source/source_json.h"
 #include "instrument/trace/trace_json.h"
 
 namespace shaderprobe {
 namespace {
 
 constexpr int kMaxJsonDepth = 2 * kMaxTypeDepth;
-
-template <class Enum, size_t N>
-Enum enum_at(const Json& json, const char* key, const std::array<std::string_view, N>& names) {
-  const std::string name = json.at(key);
-  const auto found = enum_named<Enum>(names, name);
-  if (!found) throw InputError(std::string("unknown ") + key + " '" + name + "'");
-  return *found;
-}
 
 uint32_t index_at(const Json& json, const char* key, size_t count) {
   const uint32_t index = json.value(key, kNone);
@@ -36,25 +28,11 @@ TypeId type_at(const Json& json, const TypeTable& types) {
   return static_cast<TypeId>(found - types.begin());
 }
 
-Location location_at(const Json& json, const Source& source) {
-  if (!json.contains("file")) return {};
-  const std::string name = json.at("file");
-  const auto found = std::ranges::find(source.files, name, &SourceFile::name);
-  if (found == source.files.end()) throw InputError("file " + name + " is not listed");
-  return {static_cast<uint32_t>(found - source.files.begin()), json.at("line")};
-}
-
 /// A shader's table, which gains a site and a record for each new kind of step that is read.
 class Shader {
  public:
   explicit Shader(const Json& json) {
-    Source& source = table_->source;
-    source.origin = enum_at<SourceOrigin>(json, "origin", kSourceOriginNames);
-    for (const Json& file : json.at("files")) {
-      const Json& text = file.at("text");
-      source.files.push_back(
-          {file.at("name"), split_lines(text.is_null() ? "" : text.get<std::string>())});
-    }
+    const Source& source = table_->source = source_from_json(json);
     table_->types = types_from_json(json.at("types"));
     for (const Json& entry : json.at("scopes")) {
       Scope scope{enum_at<Scope::Kind>(entry, "kind", kScopeKindNames), entry.at("name"),

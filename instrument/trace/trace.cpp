@@ -40,6 +40,14 @@ std::vector<Step> latest_of_kind(const Invocation& invocation, StepKind kind) {
 
 }  // namespace
 
+size_t visible_invocation(const Trace& trace) {
+  for (size_t index = trace.invocations.size(); index-- > 0;) {
+    const Invocation& invocation = trace.invocations[index];
+    if (invocation.rejected != true && !invocation.discarded()) return index;
+  }
+  return trace.invocations.size() - 1;
+}
+
 std::string describe(const Invocation& invocation) {
   const Key& key = invocation.key;
   const Stage stage = invocation.stage;

@@ -39,6 +39,10 @@ struct Trace {
   std::vector<std::string> warnings;
 };
 
+/// The index of the last invocation that was neither rejected nor discarded, which of several
+/// fragments at a pixel is the one that the user sees; or else of the last. There must be one.
+size_t visible_invocation(const Trace& trace);
+
 /// As in `fragment at pixel 3,4, primitive 0`.
 std::string describe(const Invocation& invocation);
 

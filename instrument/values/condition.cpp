@@ -107,7 +107,8 @@ Condition parse_condition(std::string_view text) {
   const auto range = [&](const Ranks& ranks) { return range_for(ranks, op, is_nan); };
   return {std::string(name),
           {range(float_ranks<float>(*number)), range(float_ranks<double>(*number)),
-           range(integer_ranks(*number, kSign)), range(integer_ranks(*number, 0))}};
+           range(integer_ranks(*number, kSign)), range(integer_ranks(*number, 0))},
+          std::string(trim(text))};
 }
 
 }  // namespace shaderprobe

@@ -10,6 +10,7 @@ namespace shaderprobe {
 struct Condition {
   std::string name;
   std::array<RankRange, 4> ranges;
+  std::string text;  ///< As it was written.
 };
 
 /// The number may also be `true`, `false`, `inf`, `-inf` or, with == and !=, `nan`. Against a

@@ -164,6 +164,14 @@ ProbeOptions options_for(const layer::DeviceReport& device, const Work& work, St
 
 }  // namespace
 
+Selection selection_of(Stage stage, const Key& key) {
+  if (stage == Stage::Fragment) return {.pixels = Selection::Pixels{key.x, key.y}};
+  if (stage == Stage::Vertex) return {.vertex = key.x, .instance = key.y};
+  if (stage == Stage::Compute) return {.thread = Selection::Id{key.x, key.y, key.z}};
+  if (has_threads(stage)) return {.thread = Selection::Id{key.x, key.y, key.z}, .stages = {stage}};
+  return {.primitive = key.primitive, .stages = {stage}};
+}
+
 std::vector<Stage> stages_for(Session& session, const Work& work, const Selection& selection) {
   if (work.pipeline.shaders.empty())
     throw InputError(fmt::format("event {} has no shaders", work.event.id));

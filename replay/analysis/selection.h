@@ -35,6 +35,9 @@ struct Selection {
   }
 };
 
+/// Selects the pixel, thread, vertex or primitive of a key.
+Selection selection_of(Stage stage, const Key& key);
+
 /// The stages to probe, in pipeline order. Throws InputError if the selection does not fit.
 std::vector<Stage> stages_for(Session& session, const Work& work, const Selection& selection);
 

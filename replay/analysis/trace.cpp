@@ -9,15 +9,13 @@ namespace {
 /// The ways to trace, best first.
 std::vector<TraceManner> manners_for(Session& session, const TraceRequest& request,
                                      const TracerJob& job) {
-  std::vector<TraceManner> manners = {{}};
   // Lavapipe interpolates a rectangle otherwise once its fragments ask for their primitive.
-  if (session.device().can.is_cpu && job.stages.back().options.read_primitive &&
-      !request.selection.primitive) {
-    manners.push_back({.skip_primitive = true});
-  }
-  for (size_t i = 0, direct = manners.size(); i < direct && request.may_recompute; ++i) {
-    manners.insert(manners.begin() + static_cast<ptrdiff_t>(2 * i + 1), {true, i == 1});
-  }
+  const bool may_skip = session.device().can.is_cpu && job.stages.back().options.read_primitive &&
+                        !request.selection.primitive;
+  std::vector<TraceManner> manners = {{false, false}, {true, false}, {false, true}, {true, true}};
+  std::erase_if(manners, [&](TraceManner manner) {
+    return (manner.recompute && !request.may_recompute) || (manner.skip_primitive && !may_skip);
+  });
   return manners;
 }
 

@@ -82,6 +82,29 @@ std::array<double, 2> parse_range(const std::string& option, const std::string& 
   return {*low, *high};
 }
 
+SelectionArguments SelectionArguments::of(const Selection& selection) {
+  const auto number = [](std::optional<uint32_t> value) {
+    return value ? std::to_string(*value) : std::string();
+  };
+  const auto id = [](const Selection::Id& at) { return fmt::format("{}", fmt::join(at, ",")); };
+  SelectionArguments typed{.workgroup = selection.workgroup ? id(*selection.workgroup) : "",
+                           .instance = number(selection.instance),
+                           .sample = number(selection.sample),
+                           .layer = number(selection.layer),
+                           .when = selection.when ? selection.when->text : "",
+                           .marked = selection.marked};
+  if (const auto& at = selection.pixels; at && at->width == 1 && at->height == 1) {
+    typed.pixel = {fmt::format("{},{}", at->x, at->y)};
+  } else if (at) {
+    typed.rect = fmt::format("{},{},{},{}", at->x, at->y, at->width, at->height);
+  }
+  if (selection.thread) typed.thread = {id(*selection.thread)};
+  if (selection.vertex) typed.vertex = {number(selection.vertex)};
+  if (selection.primitive) typed.primitive = {number(selection.primitive)};
+  for (const Stage stage : selection.stages) typed.stages.emplace_back(name_of(stage));
+  return typed;
+}
+
 bool SelectionArguments::has_second() const {
   const size_t most = std::max({pixel.size(), thread.size(), vertex.size(), primitive.size()});
   if (most > 2)

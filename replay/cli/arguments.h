@@ -22,6 +22,9 @@ struct SelectionArguments {
   std::string rect, workgroup, instance, sample, layer, when;
   bool marked = false;
 
+  /// What the user would type for it.
+  static SelectionArguments of(const Selection& selection);
+
   /// Whether a selector is given twice, as for a comparison.
   bool has_second() const;
   /// `which` picks among selectors that are given twice.

@@ -13,6 +13,11 @@ int run(const Common& common, const TraceCommand& command);
 int run(const Common& common, const ProfileCommand& command);
 int run(const Common& common, const HeatmapCommand& command);
 int run(const Common& common, const InstrumentCommand& command);
+int run(const Common& common, const UiCommand& command);
+int run(const Common& common, const ExtensionCommand& command);
+
+/// Runs `program`, and turns what it throws into a message and an exit status.
+int guarded(const std::function<int()>& program);
 
 SessionOptions session_options(const Common& common);
 

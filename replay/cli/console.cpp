@@ -24,6 +24,22 @@ void print_json(const Json& json) {
   std::cout << dump(json, 1) << '\n';
 }
 
+int guarded(const std::function<int()>& program) {
+  try {
+    const int status = program();
+    if (!std::cout.flush()) throw InputError("cannot write to standard output");
+    return status;
+  } catch (const InputError& error) {
+    tell(std::string("error: ") + error.what());
+    return kBadInput;
+  } catch (const std::bad_alloc&) {
+    tell("error: out of memory");
+  } catch (const std::exception& error) {
+    tell(std::string("error: ") + error.what());
+  }
+  return kReplayFailed;
+}
+
 SessionOptions session_options(const Common& common) {
   SessionOptions options{.source_directories = common.source_directories};
   options.worker.timeout =

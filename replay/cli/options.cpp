@@ -33,9 +33,12 @@ class Parser {
     add_profile();
     add_heatmap();
     add_instrument();
+    add_ui();
+    add_extension();
   }
 
   std::variant<Options, int> parse(int count, char** arguments) {
+    ui_.arguments.assign(arguments + 1, arguments + count);
     try {
       app_.parse(count, arguments);
     } catch (const CLI::Success& done) {
@@ -326,6 +329,42 @@ class Parser {
     add_source_directories();
   }
 
+  void add_ui() {
+    start("ui", "Open the panel: the frame, its picture, traces and timings", ui_, [&] {
+      ui_.selection = single_selection();
+      if (ui_.selection.narrows() && !ui_.event) throw InputError("a selection needs --event");
+      if (ui_.event && options_.common.capture.empty()) throw InputError("--event needs a capture");
+    });
+    path("capture", "A RenderDoc capture, or saved results", options_.common.capture);
+    add_worker_options();
+    number("--event", "A draw or dispatch (the last draw)", ui_.event);
+    add_selection();
+    choice<Metric>("--metric", kMetricNames, "Lay this heatmap over the picture", ui_.metric);
+    texts("--show", "VIEW", "Bring a view to the front, such as timings; may repeat", ui_.views);
+    choice<size_t>("--theme", kThemeNames, "The colours (as last time)", ui_.theme);
+    value("--size", "WxH", "The window's size (as last time)", [this](const std::string& given) {
+      const std::vector<uint32_t> size = parse_numbers("--size", given, 2, 2, "WxH", "x,");
+      if (std::ranges::min(size) < 200 || std::ranges::max(size) > 8192)
+        throw InputError("--size takes sizes from 200 to 8192");
+      ui_.size = {size[0], size[1]};
+    });
+    path("--screenshot", "Wait for the results, save the window as a PNG and exit", ui_.screenshot);
+    flag("--hosted", "", ui_.hosted)->group("");
+  }
+
+  void add_extension() {
+    static constexpr std::array<std::string_view, 3> kActions = {"install", "uninstall", "run"};
+    start("extension", "Add the panel to RenderDoc's UI, or remove it", extension_, [&] {
+      if (extension_.action != ExtensionCommand::Action::Run && !extension_.arguments.empty())
+        throw InputError("only `extension run` takes further arguments");
+    });
+    choice<ExtensionCommand::Action>("action", kActions,
+                                     "`run` starts qrenderdoc in a way that works on lavapipe",
+                                     extension_.action)
+        ->required();
+    command_->add_option("arguments", extension_.arguments, "After --, qrenderdoc's arguments");
+  }
+
   CLI::App app_;
   CLI::App* command_ = nullptr;
   Options options_;
@@ -338,6 +377,8 @@ class Parser {
   ProfileCommand profile_;
   HeatmapCommand heatmap_;
   InstrumentCommand instrument_;
+  UiCommand ui_;
+  ExtensionCommand extension_;
 };
 
 }  // namespace

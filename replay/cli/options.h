@@ -73,10 +73,33 @@ struct InstrumentCommand {
   bool validate = false;
 };
 
+struct UiCommand {
+  std::optional<uint32_t> event;
+  Selection selection;
+  std::filesystem::path screenshot;
+  std::optional<std::array<uint32_t, 2>> size;
+  /// An index into kThemeNames.
+  std::optional<size_t> theme;
+  std::optional<Metric> metric;
+  /// The views to bring to the front.
+  std::vector<std::string> views;
+  /// The extension has started it, and speaks to it over standard input and output.
+  bool hosted = false;
+  /// As they were given, for the panel's own program.
+  std::vector<std::string> arguments;
+};
+inline constexpr std::array<std::string_view, 3> kThemeNames = {"system", "light", "dark"};
+
+struct ExtensionCommand {
+  enum class Action : uint8_t { Install, Uninstall, Run };
+  Action action = Action::Install;
+  std::vector<std::string> arguments;
+};
+
 struct Options {
   Common common;
   std::variant<InfoCommand, CaptureCommand, EventsCommand, StateCommand, TraceCommand,
-               ProfileCommand, HeatmapCommand, InstrumentCommand>
+               ProfileCommand, HeatmapCommand, InstrumentCommand, UiCommand, ExtensionCommand>
       command;
 };
 

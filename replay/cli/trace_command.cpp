@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <fstream>
-#include <iomanip>
 #include <iostream>
 #include <nlohmann/json.hpp>
 
@@ -14,19 +12,13 @@
 namespace shaderprobe::cli {
 namespace {
 
-bool is_saved_trace(const std::filesystem::path& path) {
-  std::string start;
-  std::ifstream(path) >> std::setw(8) >> start;
-  return start.starts_with('{') || start.starts_with("\xEF\xBB\xBF") || path.extension() == ".json";
-}
-
 /// One result, or two if there are two selections or two files.
 std::vector<TraceResult> gather(const Common& common, const TraceCommand& command) {
   if (!command.other.empty() && (!command.diff || command.second)) {
     throw InputError("a second file needs --diff, and takes the place of a second selector");
   }
   std::vector<TraceResult> results;
-  if (is_saved_trace(common.capture)) {
+  if (is_saved_result(common.capture)) {
     if (command.event || command.request.selection.narrows()) {
       throw InputError(common.capture.string() +
                        " is a saved trace, which takes no --event and no selection");
@@ -52,17 +44,13 @@ std::vector<TraceResult> gather(const Common& common, const TraceCommand& comman
   return results;
 }
 
-/// Of several fragments at a pixel, the last that was drawn is the one that the user sees.
 const Invocation& visible_one(const Trace& trace) {
-  const Invocation* chosen = &trace.invocations.back();
-  for (const Invocation& invocation : trace.invocations) {
-    if (invocation.rejected != true && !invocation.discarded()) chosen = &invocation;
-  }
+  const Invocation& chosen = trace.invocations[visible_invocation(trace)];
   if (trace.invocations.size() > 1) {
     tell(fmt::format("warning: of {} invocations, the {} is compared", trace.invocations.size(),
-                     describe(*chosen)));
+                     describe(chosen)));
   }
-  return *chosen;
+  return chosen;
 }
 
 int compare(const Common& common, std::vector<TraceResult>& results) {

@@ -54,8 +54,12 @@ void write_atomically(const fs::path& path, const std::function<void(std::ostrea
   }
 }
 
+fs::path own_program() {
+  return fs::read_symlink("/proc/self/exe");
+}
+
 fs::path private_directory() {
-  return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / SHADERPROBE_PRIVATE_DIR;
+  return own_program().parent_path().parent_path() / SHADERPROBE_PRIVATE_DIR;
 }
 
 }  // namespace shaderprobe::os

@@ -17,6 +17,7 @@ void write_atomically(const std::filesystem::path& path,
 /// A hidden name beside `path` that no other run uses, for a file that will be renamed to it.
 std::filesystem::path temporary_sibling(const std::filesystem::path& path);
 
+std::filesystem::path own_program();
 /// The folder of our layers and worker, found from the running program's own place.
 std::filesystem::path private_directory();
 

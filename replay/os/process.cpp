@@ -154,6 +154,13 @@ Output run(Launch launch) {
   return {status, out.tail(), err.tail()};
 }
 
+void replace_with(const Launch& launch) {
+  const std::vector<std::string> variables = child_environment(launch);
+  execvpe(launch.arguments.at(0).c_str(), pointers(launch.arguments).data(),
+          pointers(variables).data());
+  throw InputError(fmt::format("cannot run {}: {}", launch.arguments[0], std::strerror(errno)));
+}
+
 std::optional<std::string> environment(const char* name) {
   const char* value = std::getenv(name);
   if (value == nullptr || *value == '\0') return std::nullopt;

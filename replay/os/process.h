@@ -66,6 +66,10 @@ struct Output {
 /// Runs a program to its end and collects what it printed.
 Output run(Launch launch);
 
+/// Becomes another program, with only the arguments and the environment of `launch`. Throws
+/// InputError if it cannot be run.
+[[noreturn]] void replace_with(const Launch& launch);
+
 /// The variable's value, unless it is unset or empty.
 std::optional<std::string> environment(const char* name);
 

@@ -7,7 +7,6 @@
 #include "replay/report/text.h"
 
 namespace shaderprobe {
-namespace {
 
 std::string details_of(const Event& event) {
   if (event.is_dispatch()) return fmt::format("{} workgroups", fmt::join(event.groups, "x"));
@@ -16,8 +15,6 @@ std::string details_of(const Event& event) {
   if (event.instances != 1) text += ", " + grouped(event.instances) + " instances";
   return event.target.empty() ? text : text + ", to " + event.target;
 }
-
-}  // namespace
 
 Json events_to_json(const std::vector<Event>& events) {
   Json list = Json::array();
@@ -41,7 +38,7 @@ void write_events_text(std::ostream& out, const std::vector<Event>& events) {
   std::map<uint32_t, size_t> depths;
   for (const Event& event : events) {
     const size_t depth = depths[event.id] = event.parent == 0 ? 0 : depths[event.parent] + 1;
-    if (event.kind == "end-marker" || event.kind == "command-buffer") continue;
+    if (event.is_bookkeeping()) continue;
     const std::string details = details_of(event);
     table.add({std::to_string(event.id), event.kind,
                std::string(2 * depth, ' ') + event.name + (details.empty() ? "" : "  " + details)});

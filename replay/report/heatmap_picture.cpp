@@ -22,13 +22,6 @@ Color mix(Color a, Color b, double part) {
   return mixed;
 }
 
-std::string short_number(double value) {
-  if (value >= 1e9) return fmt::format("{:.3g}G", value / 1e9);
-  if (value >= 1e6) return fmt::format("{:.3g}M", value / 1e6);
-  if (value >= 1e4) return fmt::format("{:.3g}K", value / 1e3);
-  return fmt::format("{:.4g}", value);
-}
-
 class Painter {
  public:
   Painter(const Heatmap& map, const HeatmapStyle& style)

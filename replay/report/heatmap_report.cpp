@@ -12,16 +12,6 @@
 #include "replay/report/text.h"
 
 namespace shaderprobe {
-namespace {
-
-std::string extension_of(const std::filesystem::path& path) {
-  std::string extension = path.extension();
-  for (char& letter : extension)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return extension;
-}
-
-}  // namespace
 
 HeatmapStatistics statistics_of(const Heatmap& map) {
   std::vector<uint64_t> values = map.cells;
@@ -63,7 +53,7 @@ std::string unit_of(const Heatmap& map) {
 }
 
 void check_heatmap_path(const std::filesystem::path& path) {
-  const std::string extension = extension_of(path);
+  const std::string extension = lower_case(path.extension());
   if (extension != ".png" && extension != ".exr" && extension != ".npy") {
     throw InputError("cannot tell the format of " + path.string() +
                      ": end it in .png, .exr or .npy");
@@ -73,7 +63,7 @@ void check_heatmap_path(const std::filesystem::path& path) {
 void save_heatmap(const std::filesystem::path& path, const Heatmap& map,
                   const HeatmapStyle& style) {
   check_heatmap_path(path);
-  const std::string extension = extension_of(path);
+  const std::string extension = lower_case(path.extension());
   os::write_atomically(path, [&](std::ostream& out) {
     if (extension == ".png") return draw_heatmap(map, style).write_png(out);
     const Grid grid{map.width, map.height, {map.cells.begin(), map.cells.end()}};

@@ -35,11 +35,11 @@ std::string view_text(const Json& view) {
   std::string text = view.value("name", "");
   if (view.contains("bytes")) text += ", " + grouped(view["bytes"]) + " bytes";
   if (!view.contains("format")) return text;
-  text += fmt::format(", {}x{} {}", text_of(view["width"]), text_of(view["height"]),
-                      text_of(view["format"]));
-  if (view["samples"] > 1) text += ", " + text_of(view["samples"]) + " samples";
+  text += fmt::format(", {}x{} {}", text_of(view.at("width")), text_of(view.at("height")),
+                      text_of(view.at("format")));
+  if (view.at("samples") > 1) text += ", " + text_of(view.at("samples")) + " samples";
   for (const char* key : {"mip", "layer"}) {
-    if (view[key] != 0) text += fmt::format(", {} {}", key, text_of(view[key]));
+    if (view.at(key) != 0) text += fmt::format(", {} {}", key, text_of(view.at(key)));
   }
   return text;
 }
@@ -53,84 +53,124 @@ std::string fill(std::string pattern, const Json& object) {
   return pattern;
 }
 
-class StateWriter {
- public:
-  explicit StateWriter(std::ostream& out) : out_(out) {}
+std::string blend_text(const Json& json) {
+  const std::string equation = "{operation}(source * {source}, destination * {destination})";
+  const std::string mask = text_of(json.at("write_mask"));
+  return (json.at("enabled") == true ? "color " + fill(equation, json.at("color")) + ", alpha " +
+                                           fill(equation, json.at("alpha"))
+                                     : "off") +
+         "; writes " + (mask.empty() ? "nothing" : mask);
+}
 
-  void line(const std::string& label, const std::string& text) {
-    out_ << fmt::format("{:<12} {}\n", printable(label), printable(text));
+/// The state that belongs to no shader.
+std::vector<StateItem> pipeline_items(const Event& event, const Json& state) {
+  std::vector<StateItem> items = {{"pipeline", state.value("pipeline", "")}};
+  if (!event.is_draw()) return items;
+  const auto add = [&](const std::string& label, const std::string& text) {
+    items.push_back({label, text});
+  };
+  for (const Json& target : state.at("targets")) {
+    const size_t location = target.at("location");
+    add(fmt::format("target {}", location), view_text(target));
+    if (location < state.at("blend").size())
+      items.back().items.push_back({"blend", blend_text(state["blend"].at(location))});
   }
+  if (!state.at("depth_target").is_null()) add("depth target", view_text(state["depth_target"]));
+  add("viewport",
+      fill("{width}x{height} at {x},{y}, depth {min_depth} to {max_depth}", state.at("viewport")));
+  add("scissor", fill("{width}x{height} at {x},{y}", state.at("scissor")));
+  add("primitives", fill("{topology}, cull {cull}, front is {front_face}", state));
+  const Json& depth = state.at("depth");
+  add("depth", depth.at("test") == true ? fill("test {compare}, write {write}", depth) : "no test");
+  if (state.at("stencil").at("test") != true) {
+    add("stencil", "no test");
+    return items;
+  }
+  for (const char* face : {"front", "back"}) {
+    add("stencil",
+        face + fill(": test {compare} {reference} mask {compare_mask}; pass {pass}, fail {fail}, "
+                    "depth fail {depth_fail}, write mask {write_mask}",
+                    state["stencil"].at(face)));
+  }
+  return items;
+}
 
-  void fixed_function(const Json& state) {
-    for (const Json& target : state["targets"]) {
-      const size_t location = target["location"];
-      line(fmt::format("target {}", location), view_text(target));
-      if (location < state["blend"].size()) blend(state["blend"][location]);
-    }
-    if (!state["depth_target"].is_null()) line("depth target", view_text(state["depth_target"]));
-    line("viewport",
-         fill("{width}x{height} at {x},{y}, depth {min_depth} to {max_depth}", state["viewport"]));
-    line("scissor", fill("{width}x{height} at {x},{y}", state["scissor"]));
-    line("primitives", fill("{topology}, cull {cull}, front is {front_face}", state));
-    const Json& depth = state["depth"];
-    line("depth", depth["test"] == true ? fill("test {compare}, write {write}", depth) : "no test");
-    if (state["stencil"]["test"] != true) return line("stencil", "no test");
-    for (const char* face : {"front", "back"}) {
-      line(
-          "stencil",
-          face + fill(": test {compare} {reference} mask {compare_mask}; pass {pass}, fail {fail}, "
-                      "depth fail {depth_fail}, write mask {write_mask}",
-                      state["stencil"][face]));
+StateItem constant_item(const std::string& name, const Json& value) {
+  StateItem item{name, text_of(value)};
+  const bool is_vector =
+      value.is_array() && !value.empty() && value.size() <= 4 && value.front().is_primitive();
+  if (!value.is_structured() || is_vector) return item;
+  for (const auto& [key, part] : value.items())
+    item.items.push_back(constant_item(value.is_array() ? "[" + key + "]" : key, part));
+  return item;
+}
+
+StateItem shader_item(const Json& json) {
+  StateItem shader{fill("{stage} shader", json), fill("{name}, entry point {entry}", json)};
+  for (const Json& resource : json.at("resources")) {
+    const Json& bound = resource.at("bound");
+    for (size_t i = 0; i < bound.size(); ++i) {
+      shader.items.push_back(
+          {fill("{name}", resource) + (bound.size() > 1 ? fmt::format("[{}]", i) : ""),
+           view_text(bound.at(i)) + fill(" (set {set}, binding {binding}", resource) +
+               (resource.at("writable") == true ? ", writable)" : ")")});
     }
   }
+  for (const Json& block : json.at("constants")) {
+    shader.items.push_back({fill("{name}", block),
+                            fill(block.contains("set") ? "{buffer} (set {set}, binding {binding})"
+                                                       : "{kind} constants",
+                                 block)});
+    for (const auto& [name, value] : block.at("values").items())
+      shader.items.back().items.push_back(constant_item(name, value));
+  }
+  return shader;
+}
 
-  void shader(const Json& json) {
-    out_ << '\n' << printable(fill("{stage} shader: {name}, entry point {entry}", json)) << '\n';
-    for (const Json& resource : json["resources"]) {
-      const std::string place = fill("  set {set}, binding {binding}: {name}", resource);
-      const Json& bound = resource["bound"];
-      for (size_t i = 0; i < std::min(bound.size(), kMostElements); ++i) {
-        out_ << printable(place + (bound.size() > 1 ? fmt::format("[{}]", i) : "") +
-                          (resource["writable"] == true ? " (writable) = " : " = ") +
-                          view_text(bound[i]))
-             << '\n';
-      }
-      if (bound.size() > kMostElements) out_ << "    ... " << bound.size() << " in all\n";
+void write_line(std::ostream& out, const std::string& label, const std::string& text) {
+  out << fmt::format("{:<12} {}\n", printable(label), printable(text));
+}
+
+void write_shader(std::ostream& out, const Json& json) {
+  out << '\n' << printable(fill("{stage} shader: {name}, entry point {entry}", json)) << '\n';
+  for (const Json& resource : json["resources"]) {
+    const std::string place = fill("  set {set}, binding {binding}: {name}", resource);
+    const Json& bound = resource["bound"];
+    for (size_t i = 0; i < std::min(bound.size(), kMostElements); ++i) {
+      out << printable(place + (bound.size() > 1 ? fmt::format("[{}]", i) : "") +
+                       (resource["writable"] == true ? " (writable) = " : " = ") +
+                       view_text(bound[i]))
+          << '\n';
     }
-    for (const Json& block : json["constants"]) {
-      out_ << printable(fill(block.contains("set")
-                                 ? "  set {set}, binding {binding}: {name} = {buffer}"
-                                 : "  {kind} constants: {name}",
-                             block))
-           << '\n';
-      for (const auto& [name, value] : block["values"].items()) {
-        out_ << "    " << printable(name + " = " + text_of(value)) << '\n';
-      }
+    if (bound.size() > kMostElements) out << "    ... " << bound.size() << " in all\n";
+  }
+  for (const Json& block : json["constants"]) {
+    out << printable(fill(block.contains("set")
+                              ? "  set {set}, binding {binding}: {name} = {buffer}"
+                              : "  {kind} constants: {name}",
+                          block))
+        << '\n';
+    for (const auto& [name, value] : block["values"].items()) {
+      out << "    " << printable(name + " = " + text_of(value)) << '\n';
     }
   }
-
- private:
-  void blend(const Json& json) {
-    const std::string equation = "{operation}(source * {source}, destination * {destination})";
-    line("  blend",
-         (json["enabled"] == true ? "color " + fill(equation, json["color"]) + ", alpha " +
-                                        fill(equation, json["alpha"])
-                                  : "off") +
-             "; writes " +
-             (text_of(json["write_mask"]).empty() ? "nothing" : text_of(json["write_mask"])));
-  }
-
-  std::ostream& out_;
-};
+}
 
 }  // namespace
 
+std::vector<StateItem> state_items(const Event& event, const Json& state) {
+  std::vector<StateItem> items = pipeline_items(event, state);
+  for (const Json& shader : state.at("shaders")) items.push_back(shader_item(shader));
+  return items;
+}
+
 void write_state_text(std::ostream& out, const Event& event, const Json& state) {
-  StateWriter writer(out);
-  writer.line(fmt::format("event {}", event.id), event.name);
-  writer.line("pipeline", state.value("pipeline", ""));
-  if (event.is_draw()) writer.fixed_function(state);
-  for (const Json& shader : state["shaders"]) writer.shader(shader);
+  write_line(out, fmt::format("event {}", event.id), event.name);
+  for (const StateItem& item : pipeline_items(event, state)) {
+    write_line(out, item.label, item.text);
+    for (const StateItem& part : item.items) write_line(out, "  " + part.label, part.text);
+  }
+  for (const Json& shader : state["shaders"]) write_shader(out, shader);
 }
 
 }  // namespace shaderprobe

@@ -13,6 +13,10 @@ std::string printable(std::string_view text);
 
 std::string_view without_indent(std::string_view line);
 
+std::string lower_case(std::string text);
+
+/// As in `1.23M`.
+std::string short_number(double value);
 /// As in `1,234,567`.
 std::string grouped(uint64_t number);
 /// As in `12.3%`; `-` if the whole is 0.

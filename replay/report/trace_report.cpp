@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <fstream>
+#include <iomanip>
 #include <nlohmann/json.hpp>
 #include <ostream>
 #include <utility>
@@ -137,6 +139,8 @@ class StatementWriter {
   uint32_t file_ = kNone;
 };
 
+}  // namespace
+
 std::string heading(const Invocation& invocation) {
   std::string text = describe(invocation);
   if (invocation.runs > 1) text += fmt::format(", run {} times", invocation.runs);
@@ -150,8 +154,6 @@ std::string heading(const Invocation& invocation) {
     text += origin == SourceOrigin::Decompiled ? " [decompiled]" : " [disassembly]";
   return text;
 }
-
-}  // namespace
 
 std::string step_text(const SiteTable& table, const Step& step) {
   const Site& site = step.site();
@@ -180,6 +182,12 @@ void write_trace_text(std::ostream& out, const TraceResult& result) {
 
 void write_trace_json(std::ostream& out, const TraceResult& result) {
   write_trace_json(out, result.trace, provenance_to_json(result.about));
+}
+
+bool is_saved_result(const std::filesystem::path& path) {
+  std::string start;
+  std::ifstream(path) >> std::setw(8) >> start;
+  return start.starts_with('{') || start.starts_with("\xEF\xBB\xBF") || path.extension() == ".json";
 }
 
 TraceResult load_trace(const std::filesystem::path& path) {

@@ -11,6 +11,8 @@ namespace shaderprobe {
 void write_trace_text(std::ostream& out, const TraceResult& result);
 
 void write_trace_json(std::ostream& out, const TraceResult& result);
+/// Whether a file is meant to be JSON of ours, and not a capture.
+bool is_saved_result(const std::filesystem::path& path);
 /// Reopens what write_trace_json wrote. Throws InputError.
 TraceResult load_trace(const std::filesystem::path& path);
 
@@ -18,6 +20,8 @@ void write_diff_text(std::ostream& out, const Invocation& a, const Invocation& b
                      const TraceDiff& found);
 Json diff_to_json(const Invocation& a, const Invocation& b, const TraceDiff& found);
 
+/// Which invocation it is, and what became of it.
+std::string heading(const Invocation& invocation);
 /// As in `vec2 cell = {3, 1}`.
 std::string step_text(const SiteTable& table, const Step& step);
 

@@ -8,6 +8,7 @@
 
 #include "capture/layer/identity.h"
 #include "replay/error.h"
+#include "replay/report/text.h"
 
 namespace shaderprobe {
 namespace {
@@ -105,12 +106,6 @@ class DeviceQuery {
   VkPhysicalDevice device_;
   std::vector<VkExtensionProperties> extensions_;
 };
-
-std::string lower_case(std::string text) {
-  for (char& letter : text)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return text;
-}
 
 }  // namespace
 

@@ -27,6 +27,7 @@ struct Event {
   bool is_draw() const { return kind == "draw"; }
   bool is_dispatch() const { return kind == "dispatch"; }
   bool runs_shaders() const { return is_draw() || is_dispatch(); }
+  bool is_bookkeeping() const { return kind == "end-marker" || kind == "command-buffer"; }
 };
 
 /// A draw or a dispatch, with what the layer saw of it.

@@ -1,5 +1,7 @@
 #include "replay/session/image.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -83,9 +85,15 @@ bool decode_texels(Image& image, const TexelFormat& format, std::span<const std:
   image.components = static_cast<uint32_t>(fields.size());
   image.is_float = number == Number::Float && !image.is_depth;
   image.texels.assign(count, {0, 0, 0, 1});
+  const bool is_wide = fields[0].bits == 32 && (number == Number::UInt || number == Number::SInt);
+  image.integers.assign(is_wide ? count : 0, {});
   for (size_t index = 0; index < count; ++index) {
     std::array<uint32_t, 4> words{};
     std::memcpy(words.data(), &bytes[index * stride], needed);
+    for (size_t i = 0; is_wide && i < fields.size(); ++i) {
+      image.integers[index][i] =
+          number == Number::SInt ? int64_t{static_cast<int32_t>(words[i])} : int64_t{words[i]};
+    }
     std::array<float, 4>& texel = image.texels[index];
     for (size_t i = 0; i < fields.size(); ++i) {
       const auto [shift, bits] = fields[i];
@@ -94,6 +102,13 @@ bool decode_texels(Image& image, const TexelFormat& format, std::span<const std:
     if (format.bgra) std::swap(texel[0], texel[2]);
   }
   return true;
+}
+
+std::string Image::text(uint32_t x, uint32_t y) const {
+  const auto list = [&](const auto& texel) {
+    return fmt::format("{}", fmt::join(std::span(texel).first(components), ", "));
+  };
+  return integers.empty() ? list(at(x, y)) : list(integers[size_t{y} * width + x]);
 }
 
 std::array<uint8_t, 3> Image::display(uint32_t x, uint32_t y) const {

@@ -18,10 +18,14 @@ struct Image {
   bool is_float = false;
   bool is_depth = false;
   std::vector<std::array<float, 4>> texels;
+  /// The same again if the format holds 32-bit integers, which a float would round.
+  std::vector<std::array<int64_t, 4>> integers;
 
   const std::array<float, 4>& at(uint32_t x, uint32_t y) const {
     return texels[size_t{y} * width + x];
   }
+  /// As in `0.25, 1, 0`.
+  std::string text(uint32_t x, uint32_t y) const;
   /// For the screen.
   std::array<uint8_t, 3> display(uint32_t x, uint32_t y) const;
 };

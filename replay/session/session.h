@@ -41,6 +41,8 @@ class Session {
   const Event& event(uint32_t id) const;
 
   Json state(uint32_t id);
+  /// In place of a colour target's location.
+  static constexpr uint32_t kDepthTarget = ~0U;
   /// A target as it is after the event: by default the first. Nothing if there is none to show.
   std::optional<Image> target(uint32_t id, std::optional<uint32_t> location = {},
                               uint32_t layer = 0);

@@ -23,17 +23,12 @@ std::vector<std::string> python_candidates() {
 }
 
 std::map<std::string, std::optional<std::string>> worker_environment(const WorkerOptions& options) {
-  const std::string folder = layer_library().parent_path();
-  // The loader ignores the paths to add if VK_LAYER_PATH is set.
-  const char* path = os::environment("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH";
-  return {
-      {path, os::prepend_to_list(folder, path)},
-      {"VK_INSTANCE_LAYERS", os::prepend_to_list(layer::kLayerName, "VK_INSTANCE_LAYERS")},
-      {"SHADERPROBE_LAYER", layer_library()},
-      {layer::kDeviceVariable,
-       options.device.empty() ? std::nullopt : std::optional(options.device)},
-      {"ENABLE_VULKAN_RENDERDOC_CAPTURE", std::nullopt},
-  };
+  auto variables = layer_environment(layer::kLayerName);
+  variables["SHADERPROBE_LAYER"] = layer_library();
+  variables[layer::kDeviceVariable] =
+      options.device.empty() ? std::nullopt : std::optional(options.device);
+  variables["ENABLE_VULKAN_RENDERDOC_CAPTURE"] = std::nullopt;
+  return variables;
 }
 
 std::string last_line(std::string text) {
@@ -45,6 +40,13 @@ std::string last_line(std::string text) {
 
 std::filesystem::path layer_library() {
   return os::private_directory() / "layer" / "libshaderprobe_layer.so";
+}
+
+std::map<std::string, std::optional<std::string>> layer_environment(const std::string& name) {
+  // The loader ignores the paths to add if VK_LAYER_PATH is set.
+  const char* path = os::environment("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH";
+  return {{path, os::prepend_to_list(layer_library().parent_path(), path)},
+          {"VK_INSTANCE_LAYERS", os::prepend_to_list(name, "VK_INSTANCE_LAYERS")}};
 }
 
 Worker::Worker(WorkerOptions options)

@@ -86,5 +86,7 @@ class Worker {
 };
 
 std::filesystem::path layer_library();
+/// The variables that put one of our layers beneath a program.
+std::map<std::string, std::optional<std::string>> layer_environment(const std::string& name);
 
 }  // namespace shaderprobe

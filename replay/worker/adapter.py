@@ -18,6 +18,7 @@ _BAD_FILE = ("FileNotFound", "FileIOFailed", "FileCorrupted", "FileIncompatibleV
              "APIIncompatibleVersion", "APIDataCorrupted", "APIUnsupported", "ImageUnsupported",
              "CompressionFailed")
 _MOST_LAYERS = 16
+_DEPTH_TARGET = 0xFFFFFFFF
 
 
 class Failure(Exception):
@@ -119,7 +120,9 @@ class Replay:
         """Puts a colour target in the bulk file: by default the first, or else the depth target."""
         bound = self._controller.GetPipelineState()
         colors = list(bound.GetOutputTargets())
-        choices = colors + [bound.GetDepthTarget()] if location is None else colors[location:][:1]
+        choices = colors + [bound.GetDepthTarget()]
+        if location is not None:
+            choices = choices[-1:] if location == _DEPTH_TARGET else colors[location:][:1]
         for view in map(versions.view_of, choices):
             texture = self._textures.get(view.resource)
             if texture is None:

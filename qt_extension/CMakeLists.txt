@@ -1,0 +1,62 @@
+find_package(Qt${SHADERPROBE_QT} REQUIRED COMPONENTS Widgets)
+find_package(KF${SHADERPROBE_QT}SyntaxHighlighting REQUIRED)
+find_library(XCB_LIBRARY xcb REQUIRED)
+
+set(signal_headers
+  document/document.h
+  document/playback.h
+  document/replayer.h
+  views/flame_graph.h
+  views/heat_bar.h
+  views/image_canvas.h
+  views/selector_bar.h
+  views/source_pane.h
+  views/source_view.h
+  views/tree_view.h)
+
+add_library(shaderprobe_panel STATIC
+  ${signal_headers}
+  app/menus.cpp
+  app/panel.cpp
+  document/document.cpp
+  document/playback.cpp
+  document/replayer.cpp
+  document/results.cpp
+  document/results_file.cpp
+  models/frame_rows.cpp
+  models/step_models.cpp
+  models/text.cpp
+  models/trace_rows.cpp
+  models/tree_model.cpp
+  views/banner.cpp
+  views/code_edit.cpp
+  views/flame_graph.cpp
+  views/frame_panes.cpp
+  views/heat_bar.cpp
+  views/image_canvas.cpp
+  views/image_pane.cpp
+  views/selector_bar.cpp
+  views/source_pane.cpp
+  views/source_view.cpp
+  views/step_bar.cpp
+  views/theme.cpp
+  views/timings_pane.cpp
+  views/trace_panes.cpp
+  views/tree_view.cpp)
+set_target_properties(shaderprobe_panel PROPERTIES AUTOMOC ON)
+# Qt's `slots` would rename a member in the layer's control interface.
+target_compile_definitions(shaderprobe_panel PUBLIC QT_NO_KEYWORDS)
+target_compile_options(shaderprobe_panel PRIVATE -O1)
+target_link_libraries(shaderprobe_panel
+  PUBLIC shaderprobe_options Qt::Widgets Threads::Threads
+  PRIVATE KF${SHADERPROBE_QT}::SyntaxHighlighting)
+
+add_executable(shaderprobe-ui app/embedding.cpp app/host_link.cpp app/main.cpp)
+target_compile_options(shaderprobe-ui PRIVATE -O1)
+target_link_libraries(shaderprobe-ui PRIVATE shaderprobe_panel ${XCB_LIBRARY})
+install(TARGETS shaderprobe-ui)
+
+foreach(file __init__.py dock.py extension.json link.py)
+  configure_file(renderdoc_extension/${file} ${SHADERPROBE_PRIVATE_BUILD_DIR}/extension/${file} COPYONLY)
+  install(FILES renderdoc_extension/${file} DESTINATION ${SHADERPROBE_PRIVATE_DIR}/extension)
+endforeach()

@@ -1,0 +1,114 @@
+#include <unistd.h>
+
+#include <QApplication>
+#include <QStandardPaths>
+#include <clocale>
+#include <nlohmann/json.hpp>
+
+#include "qt_extension/app/host_link.h"
+#include "qt_extension/views/png.h"
+#include "replay/cli/commands.h"
+
+namespace shaderprobe::ui {
+namespace {
+
+/// Qt aborts where it finds no display.
+void choose_platform(const cli::UiCommand& command) {
+  if (os::environment("QT_QPA_PLATFORM")) return;
+  if (!command.screenshot.empty()) {
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+  } else if (!os::environment("DISPLAY") && !os::environment("WAYLAND_DISPLAY")) {
+    throw InputError("there is no display to open the panel on; --screenshot needs none");
+  }
+}
+
+/// The status that the other commands would give. Throws what the first request threw.
+int wait_for_results(Document& document) {
+  bool replay_failed = false;
+  QObject scope;
+  QObject::connect(&document, &Document::failed, &scope,
+                   [&](const QString&, bool in_replay) { replay_failed |= in_replay; });
+  while (document.busy()) QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+  Results results = document.results();
+  results.for_each([&](Part, const auto& outcome) {
+    if (outcome.problem.empty()) return;
+    if (replay_failed) throw ReplayError(outcome.problem);
+    throw InputError(outcome.problem);
+  });
+  if (!results.trace || results.trace->no_match.empty()) return cli::kSuccess;
+  cli::tell(results.trace->no_match);
+  return cli::kFinding;
+}
+
+int take_screenshot(Panel& panel, const cli::Common& common, const std::filesystem::path& path) {
+  const int status = wait_for_results(panel.document());
+  // Layouts take a few rounds to settle.
+  for (int round = 0; round < 4; ++round) QCoreApplication::processEvents();
+  save_png(path, panel.grab().toImage());
+  if (common.json) cli::print_json({{"format", kJsonFormat}, {"output", path}});
+  return status;
+}
+
+int run(const cli::Common& common, const cli::UiCommand& command) {
+  const bool is_screenshot = !command.screenshot.empty();
+  if (is_screenshot) {
+    check_png_path(command.screenshot);
+    cli::check_output(command.screenshot, common.capture);
+  }
+  std::error_code error;
+  if (!common.capture.empty() && !std::filesystem::exists(common.capture, error))
+    throw InputError("cannot read " + common.capture.string() + ": No such file or directory");
+  PanelOptions options{cli::session_options(common), command.hosted};
+
+  choose_platform(command);
+#if QT_VERSION_MAJOR < 6
+  QApplication::setAttribute(Qt::AA_EnableHighDpiScaling);
+  QApplication::setAttribute(Qt::AA_UseHighDpiPixmaps);
+#endif
+  int count = 1;
+  std::string name = "shaderprobe";
+  std::array<char*, 2> arguments = {name.data(), nullptr};
+  const QApplication application(count, arguments.data());
+  // Qt takes the user's, in which SPIRV-Cross and JSON might meet decimal commas.
+  std::setlocale(LC_NUMERIC, "C");
+  // A screenshot is the same whatever the user has arranged.
+  if (!is_screenshot)
+    options.settings_file =
+        QStandardPaths::writableLocation(QStandardPaths::AppConfigLocation) + "/panel.ini";
+
+  Panel panel(options);
+  if (command.theme) panel.set_theme(static_cast<Theme>(*command.theme));
+  if (command.size)
+    panel.resize(static_cast<int>((*command.size)[0]), static_cast<int>((*command.size)[1]));
+  for (const std::string& view : command.views) panel.show_view(QString::fromStdString(view));
+  if (!common.capture.empty()) {
+    Choice choice{.event = command.event, .metric = command.metric};
+    if (command.selection.narrows()) choice.selection = command.selection;
+    if (!command.selection.stages.empty()) choice.stage = command.selection.stages.back();
+    panel.document().open(common.capture, choice);
+  }
+  if (command.hosted) {
+    const HostLink link(panel, os::Descriptor(dup(STDIN_FILENO)));
+    return QApplication::exec();
+  }
+  panel.show();
+  return is_screenshot ? take_screenshot(panel, common, command.screenshot) : QApplication::exec();
+}
+
+}  // namespace
+}  // namespace shaderprobe::ui
+
+/// `shaderprobe ui` becomes this program, with the same arguments.
+int main(int count, char** arguments) {
+  using namespace shaderprobe;
+  std::vector<char*> given(arguments, arguments + count);
+  std::string command = "ui";
+  if (count < 2 || given[1] != command) given.insert(given.begin() + 1, command.data());
+  return cli::guarded([&] {
+    const auto parsed = cli::parse(static_cast<int>(given.size()), given.data());
+    const auto* options = std::get_if<cli::Options>(&parsed);
+    return options == nullptr
+               ? std::get<int>(parsed)
+               : ui::run(options->common, std::get<cli::UiCommand>(options->command));
+  });
+}

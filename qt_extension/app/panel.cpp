@@ -1,0 +1,282 @@
+#include "qt_extension/app/panel.h"
+
+#include <QDockWidget>
+#include <QDropEvent>
+#include <QFileInfo>
+#include <QMimeData>
+#include <QProgressBar>
+#include <QStatusBar>
+#include <QToolButton>
+
+#include "qt_extension/models/text.h"
+#include "qt_extension/views/frame_panes.h"
+#include "qt_extension/views/image_pane.h"
+#include "qt_extension/views/layout.h"
+#include "qt_extension/views/selector_bar.h"
+#include "qt_extension/views/source_pane.h"
+#include "qt_extension/views/timings_pane.h"
+#include "qt_extension/views/trace_panes.h"
+
+namespace shaderprobe::ui {
+namespace {
+
+constexpr int kMostRecentFiles = 10;
+
+}  // namespace
+
+Panel::Panel(const PanelOptions& options)
+    : hosted_(options.hosted), document_(options.session), playback_(document_) {
+  if (!options.settings_file.isEmpty())
+    settings_ = std::make_unique<QSettings>(options.settings_file, QSettings::IniFormat);
+  theme_ = static_cast<Theme>(std::clamp(setting("theme").toInt(), 0, 2));
+  apply_theme(theme_);
+  setWindowTitle("shaderprobe");
+  setAcceptDrops(!hosted_);
+  setDockOptions(AllowNestedDocks | AllowTabbedDocks);
+  setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
+  add_views();
+  add_status_bar();
+  add_file_menu();
+  add_view_menu();
+  add_trace_menu();
+  connect(&document_, &Document::failed, this, &Panel::report);
+  connect(&document_, &Document::changed, this, &Panel::follow);
+
+  reset_layout();
+  resize(1680, 960);
+  const QString prefix = hosted_ ? "hosted/" : "window/";
+  restoreGeometry(setting(prefix + "geometry").toByteArray());
+  has_sizes_ = restoreState(setting(prefix + "layout").toByteArray());
+}
+
+Panel::~Panel() {
+  // The views follow the document and the playback, which are destroyed before a window's children.
+  qDeleteAll(docks_);
+  delete centralWidget();
+}
+
+void Panel::add_views() {
+  auto* selectors = new SelectorBar(document_);
+  addToolBar(selectors);
+  banner_ = new Banner("panel-banner");
+  source_ = new SourcePane(document_, playback_);
+  image_ = new ImagePane(document_);
+  auto* centre = new QWidget;
+  stack(centre, {banner_, source_}, source_);
+  setCentralWidget(centre);
+  connect(selectors, &SelectorBar::rejected, this, [this](const QString& problem) {
+    banner_->tell(Ink::Error, problem);
+    banner_->offer("Dismiss", [this] { banner_->clear(); });
+  });
+  add_view("events", "Events", make_events_pane(document_));
+  add_view("state", "State", make_state_pane(document_));
+  add_view("image", "Image", image_);
+  add_view("timings", "Timings", new TimingsPane(document_, *source_));
+  add_view("variables", "Variables", make_variables_pane(playback_));
+  add_view("loop", "Loop", make_loop_pane(playback_, *source_));
+  add_view("steps", "Steps", make_steps_pane(playback_));
+  add_view("invocations", "Invocations", make_invocations_pane(document_, playback_));
+  add_view("stack", "Call Stack", make_call_stack_pane(playback_));
+}
+
+void Panel::add_view(const QString& name, const QString& title, QWidget* widget) {
+  auto* view = new QDockWidget(title, this);
+  view->setObjectName(name + "-view");
+  view->setWidget(widget);
+  docks_.push_back(view);
+}
+
+QDockWidget* Panel::dock(const QString& name) const {
+  return findChild<QDockWidget*>(name + "-view");
+}
+
+void Panel::reset_layout() {
+  const auto place = [this](Qt::DockWidgetArea area, const char* name) {
+    addDockWidget(area, dock(name));
+  };
+  const auto split = [this](const char* first, const char* second, Qt::Orientation way) {
+    splitDockWidget(dock(first), dock(second), way);
+  };
+  const auto tabs = [this](const char* front, std::initializer_list<const char*> others) {
+    for (const char* name : others) tabifyDockWidget(dock(front), dock(name));
+    dock(front)->raise();
+  };
+  for (QDockWidget* view : docks_) {
+    view->setFloating(false);
+    removeDockWidget(view);
+  }
+  setCorner(Qt::BottomLeftCorner, hosted_ ? Qt::BottomDockWidgetArea : Qt::LeftDockWidgetArea);
+  place(Qt::BottomDockWidgetArea, "variables");
+  split("variables", "stack", Qt::Horizontal);
+  if (!hosted_) {
+    place(Qt::LeftDockWidgetArea, "events");
+    split("events", "image", Qt::Horizontal);
+    split("events", "state", Qt::Vertical);
+    split("image", "timings", Qt::Vertical);
+  }
+  for (QDockWidget* view : docks_) {
+    if (dockWidgetArea(view) == Qt::NoDockWidgetArea) addDockWidget(Qt::BottomDockWidgetArea, view);
+    view->show();
+  }
+  tabs("variables", {"loop", "steps", "invocations"});
+  // RenderDoc shows the frame already, and leaves us less room.
+  if (hosted_) tabs("timings", {"image", "stack", "events", "state"});
+  if (isVisible()) size_docks();
+}
+
+void Panel::size_docks() {
+  const auto size = [this](Qt::Orientation way,
+                           std::initializer_list<std::pair<const char*, double>> shares) {
+    QList<QDockWidget*> views;
+    QList<int> lengths;
+    for (const auto& [name, share] : shares) {
+      views << dock(name);
+      lengths << static_cast<int>(share * (way == Qt::Horizontal ? width() : height()));
+    }
+    resizeDocks(views, lengths, way);
+  };
+  if (hosted_) {
+    size(Qt::Vertical, {{"variables", 0.42}});
+    size(Qt::Horizontal, {{"variables", 0.5}, {"timings", 0.5}});
+    return;
+  }
+  size(Qt::Horizontal, {{"events", 0.2}, {"image", 0.28}});
+  size(Qt::Vertical, {{"events", 0.47}, {"state", 0.45}, {"image", 0.47}, {"timings", 0.45}});
+  size(Qt::Vertical, {{"variables", 0.3}});
+  size(Qt::Horizontal, {{"variables", 0.39}, {"stack", 0.12}});
+}
+
+void Panel::show_view(const QString& name) {
+  if (QDockWidget* view = dock(name)) {
+    view->show();
+    return view->raise();
+  }
+  QStringList names;
+  for (const QDockWidget* view : docks_) names << view->objectName().section('-', 0, 0);
+  throw InputError(
+      ("there is no view called " + name + "; the views are " + names.join(", ")).toStdString());
+}
+
+void Panel::add_status_bar() {
+  auto* status = new Caption("status");
+  auto* spinner = new QProgressBar;
+  auto* cancel = named<QToolButton>("cancel");
+  spinner->setRange(0, 0);
+  spinner->setFixedSize(90, fontMetrics().height());
+  cancel->setText("Cancel");
+  cancel->setShortcut(Qt::Key_Escape);
+  cancel->setToolTip("Stop replaying (Esc)");
+  statusBar()->setSizeGripEnabled(false);
+  statusBar()->addWidget(status, 1);
+  statusBar()->addPermanentWidget(spinner);
+  statusBar()->addPermanentWidget(cancel);
+  statusBar()->setMinimumHeight(cancel->sizeHint().height() + 6);
+  const auto show = [=](const QString& text, bool busy) {
+    status->set(text);
+    spinner->setVisible(busy);
+    cancel->setVisible(busy);
+  };
+  show({}, false);
+  connect(&document_, &Document::progressed, status, [=](const QString& activity) {
+    show(sentence(activity.toStdString()).chopped(1) + "…", true);
+  });
+  connect(&document_, &Document::idle, status, [=, this] {
+    const Outcome<FrameInfo>& frame = document_.results().frame;
+    const char* verb = document_.can_replay() ? ", replayed on " : ", saved results from ";
+    show(frame ? text_of(frame->capture + verb + frame->device) : "", false);
+  });
+  connect(&document_, &Document::saved, status, [this](const QString& path) {
+    statusBar()->showMessage("Saved " + text_of(path.toStdString()), 4000);
+  });
+  connect(cancel, &QToolButton::clicked, this, [this] {
+    document_.cancel();
+    banner_->tell(Ink::Note, "The replay was cancelled.");
+    banner_->offer("Resume", [this] { document_.retry(); });
+  });
+}
+
+void Panel::report(const QString& problem, bool replay_failed) {
+  banner_->tell(Ink::Error, sentence(problem.toStdString()));
+  if (!replay_failed) return banner_->offer("Dismiss", [this] { banner_->clear(); });
+  banner_->offer("Try Again", [this] {
+    banner_->clear();
+    document_.retry();
+  });
+}
+
+void Panel::follow(Part part) {
+  const Results& results = document_.results();
+  // The user has asked for something new.
+  if ((part == Part::Frame && results.frame.pending) ||
+      (part == Part::Event && results.event.pending) ||
+      (part == Part::Trace && results.trace.pending) ||
+      (banner_->text().contains("cancelled") && document_.busy())) {
+    banner_->clear();
+  }
+  if (part != Part::Frame) return;
+  const QString path = QString::fromStdString(document_.path());
+  setWindowTitle(path.isEmpty() ? "shaderprobe"
+                                : text_of(document_.path().filename().string()) + " — shaderprobe");
+  if (!results.frame || hosted_) return;
+  QStringList recent = recent_files();
+  recent.prepend(QFileInfo(path).absoluteFilePath());
+  recent.removeDuplicates();
+  set_setting("recent", QStringList(recent.mid(0, kMostRecentFiles)));
+}
+
+QString Panel::headline() const {
+  return source_->headline();
+}
+
+void Panel::export_image(const std::filesystem::path& path) {
+  try {
+    image_->export_image(path);
+    statusBar()->showMessage("Saved " + text_of(path.string()), 4000);
+  } catch (const InputError& error) {
+    report(error.what(), false);
+  }
+}
+
+void Panel::set_theme(Theme theme) {
+  apply_theme(theme_ = theme);
+  set_setting("theme", static_cast<int>(theme));
+}
+
+QStringList Panel::recent_files() const {
+  return setting("recent").toStringList();
+}
+
+QVariant Panel::setting(const QString& key) const {
+  return settings_ ? settings_->value(key) : QVariant();
+}
+
+void Panel::set_setting(const QString& key, const QVariant& value) {
+  if (settings_) settings_->setValue(key, value);
+}
+
+void Panel::save_layout() {
+  const QString prefix = hosted_ ? "hosted/" : "window/";
+  set_setting(prefix + "geometry", saveGeometry());
+  set_setting(prefix + "layout", saveState());
+}
+
+void Panel::showEvent(QShowEvent* event) {
+  QMainWindow::showEvent(event);
+  if (!std::exchange(has_sizes_, true)) size_docks();
+}
+
+void Panel::closeEvent(QCloseEvent* event) {
+  save_layout();
+  QMainWindow::closeEvent(event);
+}
+
+void Panel::dragEnterEvent(QDragEnterEvent* event) {
+  const QList<QUrl> urls = event->mimeData()->urls();
+  if (urls.size() == 1 && urls[0].isLocalFile()) event->acceptProposedAction();
+}
+
+void Panel::dropEvent(QDropEvent* event) {
+  document_.open(event->mimeData()->urls().value(0).toLocalFile().toStdString());
+}
+
+}  // namespace shaderprobe::ui

@@ -1,0 +1,86 @@
+#pragma once
+
+#include "qt_extension/document/replayer.h"
+
+namespace shaderprobe::ui {
+
+/// What the user has chosen to look at.
+struct Choice {
+  std::optional<uint32_t> event;  ///< By default the last draw.
+  std::optional<Selection> selection;
+  Stage stage = Stage::Fragment;
+  std::optional<uint32_t> target;
+  std::optional<Metric> metric;
+  /// The heatmap adds up all draws to the target up to the event.
+  bool heat_of_frame = false;
+  /// The timings are those of the selected invocations alone.
+  bool time_selection = false;
+};
+
+/// A capture or a file of saved results, the user's choices in it, and their results. A result is
+/// taken away as soon as a choice outdates it.
+class Document : public QObject {
+  Q_OBJECT
+
+ public:
+  explicit Document(SessionOptions options = {});
+
+  const std::filesystem::path& path() const { return path_; }
+  const Choice& choice() const { return choice_; }
+  const Results& results() const { return results_; }
+  /// False for saved results, which take no choices.
+  bool can_replay() const { return !is_saved_ && !path_.empty() && results_.frame.problem.empty(); }
+  bool busy() const { return replayer_.busy(); }
+
+  void open(const std::filesystem::path& path, Choice choice = {});
+  void close();
+  void save(const std::filesystem::path& path);
+
+  /// A pixel stays selected from one draw to the next.
+  void select_event(uint32_t id);
+  void select_stage(Stage stage);
+  void select_target(uint32_t location);
+  void select(const Selection& selection);
+  /// Traces a pixel, or the invocations of a cell of another stage's heatmap.
+  void select_cell(uint32_t x, uint32_t y);
+  /// In a heatmap of several draws, that includes going to the costliest draw at the pixel.
+  void select_hottest();
+  void set_heatmap(std::optional<Metric> metric, bool of_frame);
+  void set_time_selection(bool on);
+
+  void cancel();
+  /// Asks again for all that failed or was cancelled.
+  void retry();
+
+ Q_SIGNALS:
+  void changed(shaderprobe::ui::Part part);
+  void progressed(const QString& activity);
+  void idle();
+  void failed(const QString& problem, bool replay_failed);
+  void saved(const QString& path);
+
+ private:
+  template <class Value, class Make>
+  void ask(Part part, Outcome<Value>& outcome, Make make, const std::function<void()>& then = {});
+  Replayer::Task task(std::function<Replayer::Delivery()> run);
+  void clear(Part first, Part last, bool pending = false);
+
+  void load_saved();
+  void refresh(Part part);
+  void refresh(std::initializer_list<Part> parts);
+  void ask_frame();
+  void ask_event();
+  void ask_picture();
+  void ask_trace();
+  void ask_heatmap();
+  void ask_profile();
+  void settle_stage();
+
+  std::filesystem::path path_;
+  bool is_saved_ = false;
+  Choice choice_;
+  Results results_;
+  Replayer replayer_;
+};
+
+}  // namespace shaderprobe::ui

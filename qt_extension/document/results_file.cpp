@@ -1,0 +1,137 @@
+#include "qt_extension/document/results_file.h"
+
+#include <QtEndian>
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "instrument/trace/trace_json.h"
+#include "replay/os/files.h"
+#include "replay/report/common.h"
+#include "replay/report/profile_report.h"
+#include "replay/report/read_results.h"
+
+namespace shaderprobe::ui {
+namespace {
+
+constexpr uint64_t kMostPackedBytes = uint64_t{1} << 30;
+
+/// Base64 of the size, as 4 bytes from the highest, and a zlib stream.
+template <class Item>
+std::string pack(const std::vector<Item>& items) {
+  const size_t size = items.size() * sizeof(Item);
+  if (size > kMostPackedBytes) throw InputError("a picture of more than 1 GiB cannot be saved");
+  return qCompress(reinterpret_cast<const uchar*>(items.data()), static_cast<int>(size), 1)
+      .toBase64()
+      .toStdString();
+}
+
+template <class Item>
+std::vector<Item> unpack(const Json& json, const char* key) {
+  const uint64_t count =
+      uint64_t{json.at("width").get<uint32_t>()} * json.at("height").get<uint32_t>();
+  const QByteArray packed = QByteArray::fromBase64(QByteArray::fromStdString(json.at(key)));
+  const bool fits = count > 0 && count <= kMostPackedBytes / sizeof(Item) && packed.size() > 4 &&
+                    qFromBigEndian<uint32_t>(packed.data()) == count * sizeof(Item);
+  const QByteArray bytes = fits ? qUncompress(packed) : QByteArray();
+  if (!fits || static_cast<size_t>(bytes.size()) != count * sizeof(Item))
+    throw InputError(std::string("its ") + key + " are damaged");
+  std::vector<Item> items(count);
+  std::memcpy(items.data(), bytes.data(), bytes.size());
+  return items;
+}
+
+Json image_to_json(const Image& image) {
+  Json json = {
+      {"name", image.name},         {"format", image.format},         {"width", image.width},
+      {"height", image.height},     {"components", image.components}, {"is_float", image.is_float},
+      {"is_depth", image.is_depth}, {"texels", pack(image.texels)}};
+  if (!image.integers.empty()) json["integers"] = pack(image.integers);
+  return json;
+}
+
+Image image_from_json(const Json& json) {
+  Image image{json.at("name"),       json.at("format"),
+              json.at("width"),      json.at("height"),
+              json.at("components"), json.at("is_float"),
+              json.at("is_depth"),   unpack<std::array<float, 4>>(json, "texels")};
+  if (json.contains("integers")) image.integers = unpack<std::array<int64_t, 4>>(json, "integers");
+  if (image.components < 1 || image.components > 4) throw InputError("its picture is damaged");
+  return image;
+}
+
+template <class Value, class... Argument>
+void set(Outcome<Value>& outcome, Argument&&... argument) {
+  outcome.value = std::make_shared<Value>(std::forward<Argument>(argument)...);
+}
+
+void read_parts(Results& results, const Json& json) {
+  const Provenance about = provenance_from_json(json);
+  FrameInfo frame{about.capture, about.device};
+  if (json.contains("events")) frame.events = events_from_json(json);
+  const auto event = std::ranges::find(frame.events, about.event.value_or(0), &Event::id);
+  if (json.contains("state") && event != frame.events.end())
+    set(results.event, *event, json["state"]);
+  set(results.frame, std::move(frame));
+  if (json.contains("picture")) set(results.picture, image_from_json(json["picture"]));
+  if (json.contains("heatmap")) {
+    const Json& map = json["heatmap"];
+    set(results.heat, heatmap_from_json(map, unpack<uint64_t>(map, "cells")));
+  }
+  if (json.contains("profile")) set(results.profile, profile_from_json(json["profile"]));
+  if (json.contains("functions")) set(results.profile, profile_from_json(json));
+  if (json.contains("ranking")) set(results.ranking, ranking_from_json(json["ranking"]));
+}
+
+Results read(const std::string& text) {
+  Results results;
+  Json json;
+  // A trace is read without a document of all its steps, so look for one before parsing.
+  const bool looks_like_trace = text.find("\"steps\"") != std::string::npos;
+  if (!looks_like_trace) json = Json::parse(text);
+  if (looks_like_trace) {
+    Trace trace = read_trace_json(text, &json);
+    set(results.trace, TraceResult{provenance_from_json(json), std::move(trace)});
+  }
+  if (json.at("format") != kJsonFormat)
+    throw InputError("its format is not " + std::to_string(kJsonFormat) +
+                     ", which this version reads");
+  if (!json.contains("invocations") && !looks_like_trace)
+    throw InputError("it holds no trace, profile or results of the panel");
+  read_parts(results, json);
+  return results;
+}
+
+}  // namespace
+
+void save_results(const std::filesystem::path& path, const Results& results) {
+  Provenance about{results.frame->capture, results.frame->device};
+  if (results.event) about.event = results.event->event.id;
+  Json head = provenance_to_json(results.trace ? results.trace->result.about : about);
+  head.update(events_to_json(results.frame->events));
+  if (results.event) head["state"] = Json::parse(results.event->state_json);
+  if (results.picture) head["picture"] = image_to_json(results.picture->image);
+  if (results.heat) {
+    head["heatmap"] = heatmap_to_json(results.heat->map);
+    head["heatmap"]["cells"] = pack(results.heat->map.cells);
+  }
+  if (results.profile) head["profile"] = profile_to_json(*results.profile);
+  if (results.ranking) head["ranking"] = ranking_to_json(*results.ranking);
+  const Trace none;
+  os::write_atomically(path, [&](std::ostream& out) {
+    write_trace_json(out, results.trace ? results.trace->result.trace : none, head);
+  });
+}
+
+Results load_results(const std::filesystem::path& path) {
+  const std::string text = os::read_file(path);
+  try {
+    return read(text);
+  } catch (const Json::exception& error) {
+    const std::string what = error.what();
+    throw InputError(path.string() + " cannot be opened: " + what.substr(what.find(']') + 2));
+  } catch (const InputError& error) {
+    throw InputError(path.string() + " cannot be opened: " + error.what());
+  }
+}
+
+}  // namespace shaderprobe::ui

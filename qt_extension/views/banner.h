@@ -1,0 +1,46 @@
+#pragma once
+
+#include <QLabel>
+
+#include "qt_extension/document/results.h"
+#include "qt_extension/views/theme.h"
+
+class QPushButton;
+
+namespace shaderprobe::ui {
+
+/// A strip for what the user must know about the view beneath it. It takes no room while empty.
+class Banner : public QWidget {
+ public:
+  explicit Banner(const QString& name);
+
+  void tell(Ink kind, const QString& text);
+  /// Adds a button to what was last told.
+  void offer(const QString& label, std::function<void()> action);
+  void clear() { tell(Ink::Note, {}); }
+  QString text() const { return label_->text(); }
+
+  /// Why there is no result, or else `warnings`.
+  void tell_outcome(const std::string& problem, const std::vector<std::string>& warnings);
+
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+
+ private:
+  Ink kind_ = Ink::Note;
+  QLabel* label_;
+  QPushButton* button_;
+  std::function<void()> action_;
+};
+
+/// One line of plain text that never widens its window.
+class Caption : public QLabel {
+ public:
+  explicit Caption(const QString& name);
+  void set(const QString& text, const QString& hint = {});
+
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+};
+
+}  // namespace shaderprobe::ui

@@ -1,0 +1,195 @@
+#include "qt_extension/views/image_pane.h"
+
+#include <QComboBox>
+#include <QToolButton>
+#include <bit>
+#include <cmath>
+
+#include "qt_extension/models/text.h"
+#include "qt_extension/views/layout.h"
+#include "qt_extension/views/png.h"
+#include "replay/report/common.h"
+#include "replay/report/text.h"
+
+namespace shaderprobe::ui {
+namespace {
+
+constexpr uint32_t kLongestRow = 128;
+
+QString place_text(Stage stage, QPoint cell) {
+  if (runs_per_primitive(stage)) return QString("primitive %1").arg(cell.x());
+  const char* form = stage == Stage::Vertex ? "vertex %1, instance %2"
+                     : has_threads(stage)   ? "thread %1,%2"
+                                            : "%1,%2";
+  return QString(form).arg(cell.x()).arg(cell.y());
+}
+
+std::optional<QRect> cells_of(const Selection& selection) {
+  const auto box = [](uint32_t x, uint32_t y, uint32_t width = 1, uint32_t height = 1) {
+    const auto side = [](uint32_t number) { return static_cast<int>(std::min(number, 1U << 29)); };
+    return QRect(side(x), side(y), side(width), side(height));
+  };
+  if (const auto& at = selection.pixels) return box(at->x, at->y, at->width, at->height);
+  if (const auto& at = selection.thread) return box((*at)[0], (*at)[1]);
+  if (selection.vertex) return box(*selection.vertex, selection.instance.value_or(0));
+  if (selection.primitive && !selection.stages.empty() &&
+      runs_per_primitive(selection.stages.back()))
+    return box(*selection.primitive, 0);
+  return std::nullopt;
+}
+
+}  // namespace
+
+ImagePane::ImagePane(Document& document)
+    : document_(document),
+      targets_(named<QComboBox>("targets")),
+      canvas_(new ImageCanvas),
+      heat_bar_(new HeatBar(document)),
+      banner_(new Banner("image-banner")),
+      readout_(new Caption("readout")) {
+  auto* fit = named<QToolButton>("fit");
+  auto* zoom = named<QToolButton>("zoom");
+  fit->setText("Fit");
+  fit->setToolTip("Show the whole picture (0)");
+  zoom->setText("100%");
+  zoom->setToolTip("Zoom to 100% (1). The wheel zooms, and dragging pans");
+  targets_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  stack(this, {row_of({targets_, fit, zoom}, targets_), banner_, canvas_, readout_, heat_bar_},
+        canvas_);
+
+  connect(fit, &QToolButton::clicked, canvas_, &ImageCanvas::fit);
+  connect(zoom, &QToolButton::clicked, canvas_, [this] { canvas_->set_zoom(1); });
+  connect(canvas_, &ImageCanvas::zoomed, zoom,
+          [this, zoom] { zoom->setText(QString("%1%").arg(std::lround(canvas_->zoom() * 100))); });
+  connect(canvas_, &ImageCanvas::hovered, this, &ImagePane::show_readout);
+  connect(canvas_, &ImageCanvas::picked, this,
+          [this](QPoint shown) { document_.select_cell(cell_of(shown).x(), cell_of(shown).y()); });
+  connect(targets_, qOverload<int>(&QComboBox::activated), this,
+          [this] { document_.select_target(targets_->currentData().toUInt()); });
+  connect(heat_bar_, &HeatBar::range_changed, this, &ImagePane::show_images);
+  connect(heat_bar_, &HeatBar::opacity_changed, this,
+          [this] { canvas_->set_opacity(heat_bar_->opacity()); });
+  connect(&document, &Document::changed, this, &ImagePane::follow);
+  show_images();
+}
+
+void ImagePane::follow(Part part) {
+  if (part == Part::Event || part == Part::Picture) show_targets();
+  if (part == Part::Frame || part == Part::Picture || part == Part::Heatmap) show_images();
+  show_selection();
+}
+
+void ImagePane::show_targets() {
+  const Results& results = document_.results();
+  targets_->clear();
+  const bool has_targets = results.event && document_.choice().stage == Stage::Fragment;
+  for (size_t i = 0; has_targets && i < results.event->targets.size(); ++i) {
+    const EventInfo::Target& target = results.event->targets[i];
+    const bool is_depth = target.location == Session::kDepthTarget;
+    const bool is_shown = results.picture && results.picture->image.name == target.name;
+    QString text =
+        (is_depth ? "Depth" : QString::number(target.location)) + ": " + text_of(target.name);
+    if (is_shown) {
+      const Image& image = results.picture->image;
+      text += QString(", %1×%2 ").arg(image.width).arg(image.height) + text_of(image.format);
+    }
+    targets_->addItem(text, target.location);
+    if (document_.choice().target ? document_.choice().target == target.location
+                                  : is_shown && !document_.can_replay()) {
+      targets_->setCurrentIndex(targets_->count() - 1);
+    }
+  }
+  targets_->setEnabled(document_.can_replay() && targets_->count() > 0);
+}
+
+std::optional<int> ImagePane::wrap() const {
+  const Outcome<HeatInfo>& heat = document_.results().heat;
+  if (!heat || heat->map.stage == Stage::Fragment || heat->map.height > 1 ||
+      heat->map.width <= kLongestRow)
+    return std::nullopt;
+  const auto side = static_cast<uint32_t>(std::sqrt(heat->map.width));
+  return static_cast<int>(std::max(kLongestRow, std::bit_ceil(side)));
+}
+
+QPoint ImagePane::cell_of(QPoint shown) const {
+  return wrap() ? QPoint(shown.y() * *wrap() + shown.x(), 0) : shown;
+}
+
+QImage ImagePane::colored_heat() const {
+  const Heatmap& map = document_.results().heat->map;
+  const size_t width = wrap().value_or(map.width);
+  QImage image(static_cast<int>(width), static_cast<int>((map.cells.size() + width - 1) / width),
+               QImage::Format_ARGB32_Premultiplied);
+  if (image.isNull()) return image;
+  image.fill(Qt::transparent);
+  std::array<QRgb, 256> colors{};
+  for (size_t i = 0; i < colors.size(); ++i) {
+    const Color color = heat_color(static_cast<double>(i) / 255);
+    colors[i] = qRgb(color[0], color[1], color[2]);
+  }
+  const auto [low, high] = heat_bar_->range();
+  const double scale = 255 / std::max(high - low, 1e-9);
+  auto* pixels = reinterpret_cast<QRgb*>(image.bits());
+  for (size_t i = 0; i < map.cells.size(); ++i) {
+    const double position = (static_cast<double>(map.cells[i]) - low) * scale;
+    if (map.cells[i] != 0)
+      pixels[i] = colors[static_cast<size_t>(std::clamp(position, 0.0, 255.0))];
+  }
+  return image;
+}
+
+void ImagePane::show_images() {
+  const Results& results = document_.results();
+  const bool waiting = results.frame.pending || results.picture.pending || results.heat.pending;
+  canvas_->set_images(results.picture ? results.picture->shown : QImage(),
+                      results.heat ? colored_heat() : QImage(),
+                      waiting         ? "Replaying…"
+                      : results.event ? "This event has no picture that can be shown"
+                                      : "");
+  banner_->tell_outcome(
+      results.picture.problem.empty() ? results.heat.problem : results.picture.problem,
+      results.heat ? warnings_of(results.heat->map.about) : std::vector<std::string>());
+}
+
+void ImagePane::show_selection() {
+  const std::optional<Selection>& selection = document_.choice().selection;
+  std::optional<QRect> cells = selection ? cells_of(*selection) : std::nullopt;
+  if (cells && wrap()) cells->moveTo(cells->x() % *wrap(), cells->x() / *wrap());
+  canvas_->set_marked(cells);
+  const std::optional<QPoint> marked = cells ? std::optional(cells->topLeft()) : std::nullopt;
+  if (std::exchange(marked_, marked) != marked && marked) canvas_->reveal(*marked);
+  show_readout(std::nullopt);
+}
+
+void ImagePane::show_readout(std::optional<QPoint> shown) {
+  const Results& results = document_.results();
+  if (!shown) shown = marked_;
+  if (!shown) return readout_->set(has_image() && document_.can_replay() ? "Click to trace" : "");
+  const QPoint cell = cell_of(*shown);
+  const auto x = static_cast<uint32_t>(cell.x());
+  const auto y = static_cast<uint32_t>(cell.y());
+  QStringList parts = {place_text(document_.choice().stage, cell)};
+  if (results.heat && x < results.heat->map.width && y < results.heat->map.height) {
+    const uint64_t cost = results.heat->map.at(x, y);
+    parts
+        << (cost == 0
+                ? "never ran"
+                : text_of(grouped(cost) + " " + unit_of(results.heat->map)).section(" per ", 0, 0));
+  }
+  if (results.picture && x < results.picture->image.width && y < results.picture->image.height)
+    parts << text_of("{" + results.picture->image.text(x, y) + "}");
+  readout_->set(parts.join("   "));
+}
+
+bool ImagePane::has_image() const {
+  return document_.results().picture || document_.results().heat;
+}
+
+void ImagePane::export_image(const std::filesystem::path& path) const {
+  const Results& results = document_.results();
+  if (!results.heat) return save_png(path, canvas_->flattened());
+  const Image* backdrop = results.picture ? &results.picture->image : nullptr;
+  save_heatmap(path, results.heat->map, {heat_bar_->range(), backdrop, heat_bar_->opacity()});
+}
+
+}  // namespace shaderprobe::ui

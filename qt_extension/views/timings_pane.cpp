@@ -1,0 +1,88 @@
+#include "qt_extension/views/timings_pane.h"
+
+#include <QCheckBox>
+#include <QScrollArea>
+#include <QSplitter>
+
+#include "qt_extension/models/frame_rows.h"
+#include "qt_extension/models/text.h"
+#include "qt_extension/views/flame_graph.h"
+#include "qt_extension/views/layout.h"
+#include "qt_extension/views/source_pane.h"
+#include "qt_extension/views/tree_view.h"
+#include "replay/report/common.h"
+#include "replay/report/text.h"
+
+namespace shaderprobe::ui {
+namespace {
+
+QString summary_of(const ProfileResult& result) {
+  const std::string count =
+      grouped(result.invocations()) + (result.invocations() == 1 ? " invocation" : " invocations");
+  if (result.timings.empty())
+    return text_of(count + "; costs are instructions, as there is no clock");
+  return text_of(count + "; " + timing_line(result.timings[0]));
+}
+
+}  // namespace
+
+TimingsPane::TimingsPane(Document& document, SourcePane& source)
+    : document_(document),
+      source_(source),
+      selection_only_(named<QCheckBox>("time-selection", "Selection only")),
+      regions_(named<QCheckBox>("regions", "Loops and branches")),
+      summary_(new Caption("timings-summary")),
+      banner_(new Banner("timings-banner")),
+      table_(new TreeView("functions", {"Function", "Self", "Total", "Calls", "Instr.", "Line"},
+                          {0, 10, 10, 8, 8, 6})),
+      flames_(new FlameGraph) {
+  selection_only_->setToolTip(
+      "Time the traced pixel, thread or vertex in place of the whole event");
+  table_->setSortingEnabled(true);
+  table_->sortByColumn(1, Qt::DescendingOrder);
+  auto* scroller = new QScrollArea;
+  scroller->setFrameShape(QFrame::NoFrame);
+  scroller->setWidgetResizable(true);
+  scroller->setWidget(flames_);
+  auto* splitter = new QSplitter(Qt::Vertical);
+  splitter->addWidget(table_);
+  splitter->addWidget(scroller);
+  splitter->setSizes({1100, 900});
+  stack(this, {row_of({selection_only_, regions_, nullptr}), banner_, splitter, summary_},
+        splitter);
+
+  connect(selection_only_, &QCheckBox::clicked, &document, &Document::set_time_selection);
+  connect(regions_, &QCheckBox::clicked, this, &TimingsPane::show_profile);
+  connect(table_, &TreeView::chosen, this, [this](uint64_t key) { choose(location_of(key)); });
+  connect(flames_, &FlameGraph::chosen, this, [this](Location location) {
+    table_->select(key_of(location));
+    choose(location);
+  });
+  connect(&document, &Document::changed, this, [this](Part part) {
+    if (part == Part::Profile) show_profile();
+  });
+}
+
+const ShaderProfile* TimingsPane::shader() const {
+  const Outcome<ProfileResult>& profile = document_.results().profile;
+  return profile && !profile->shaders.empty() ? &profile->shaders.back() : nullptr;
+}
+
+void TimingsPane::show_profile() {
+  const Outcome<ProfileResult>& profile = document_.results().profile;
+  selection_only_->setEnabled(document_.can_replay());
+  selection_only_->setChecked(document_.choice().time_selection);
+  table_->set_rows(shader() != nullptr ? function_rows(*profile, *shader(), regions_->isChecked())
+                                       : std::vector<Row>());
+  flames_->set_profile(profile.value, shader());
+  summary_->set(profile ? summary_of(*profile) : profile.pending ? "Timing…" : "");
+  banner_->tell_outcome(profile.problem,
+                        profile ? warnings_of(profile->about) : std::vector<std::string>());
+}
+
+void TimingsPane::choose(Location location) {
+  flames_->set_marked(location);
+  source_.reveal(shader()->source.file_name(location), location.line);
+}
+
+}  // namespace shaderprobe::ui

@@ -1,0 +1,157 @@
+#include "replay/report/read_results.h"
+
+#include <nlohmann/json.hpp>
+
+#include "instrument/source/source_json.h"
+#include "replay/report/common.h"
+
+namespace shaderprobe {
+namespace {
+
+template <class Number>
+std::optional<Number> optional_at(const Json& json, const char* key) {
+  const auto found = json.find(key);
+  return found == json.end() || found->is_null() ? std::nullopt
+                                                 : std::optional(found->get<Number>());
+}
+
+std::optional<double> nanoseconds_at(const Json& json, const char* key) {
+  const std::optional<double> time = optional_at<double>(json, key);
+  return time ? std::optional(*time * 1e6) : std::nullopt;
+}
+
+Timing timing_from_json(const Json& json) {
+  return {enum_at<Clock>(json, "clock", kClockNames),
+          {json.at("step"), json.at("bits"), json.at("read_ticks")},
+          json.at("repeats"),
+          json.at("sampled"),
+          json.at("probe_ticks"),
+          json.at("distortion"),
+          optional_at<double>(json, "spread").value_or(0),
+          nanoseconds_at(json, "plain_ms"),
+          nanoseconds_at(json, "probed_ms"),
+          json.at("plain_ms").is_null() ? std::nullopt : optional_at<double>(json, "overhead")};
+}
+
+ProfileNode node_from_json(const Json& json, const Source& source) {
+  ProfileNode node{.kind = enum_at<Region::Kind>(json, "kind", kRegionKindNames),
+                   .name = json.at("name"),
+                   .location = location_at(json, source),
+                   .function = json.value("function", ""),
+                   .calls = json.at("calls"),
+                   .iterations = json.value("iterations", uint64_t{0}),
+                   .self = {json.at("self_instructions")},
+                   .total = {json.at("total_instructions")}};
+  for (size_t clock = 0; clock < kClockNames.size() && json.contains("clocks"); ++clock) {
+    const auto ticks = json["clocks"].find(kClockNames[clock]);
+    if (ticks == json["clocks"].end()) continue;
+    node.self.ticks[clock].repeats = {ticks->at("self_ticks").get<double>()};
+    node.total.ticks[clock].repeats = {ticks->at("total_ticks").get<double>()};
+  }
+  return node;
+}
+
+/// The lists of a profile hold all its shaders' entries. `first_node` is this one's in the tree.
+ShaderProfile shader_from_json(const Json& profile, const Json& json, size_t first_node) {
+  ShaderProfile shader{enum_at<Stage>(json, "stage", kStageNames), source_from_json(json),
+                       json.at("invocations")};
+  const auto read = [&](const char* key, const std::function<void(const Json&)>& add) {
+    for (const Json& entry : profile.at(key)) {
+      if (entry.at("stage") == json["stage"]) add(entry);
+    }
+  };
+  const Source& source = shader.source;
+  read("functions",
+       [&](const Json& at) { shader.functions.push_back(node_from_json(at, source)); });
+  read("regions", [&](const Json& at) { shader.regions.push_back(node_from_json(at, source)); });
+  read("tree", [&](const Json& at) {
+    ProfileNode node = node_from_json(at, source);
+    if (const auto parent = optional_at<size_t>(at, "parent")) {
+      if (*parent - first_node >= shader.tree.size()) throw InputError("a parent is out of range");
+      node.parent = static_cast<uint32_t>(*parent - first_node);
+    }
+    shader.tree.push_back(std::move(node));
+  });
+  read("lines", [&](const Json& at) {
+    shader.lines.push_back({location_at(at, source), at.at("hits")});
+  });
+  read("branches", [&](const Json& at) {
+    shader.branches.push_back({location_at(at, source), at.at("hits"),
+                               optional_at<uint64_t>(at, "taken"),
+                               optional_at<uint64_t>(at, "divergent")});
+  });
+  return shader;
+}
+
+Event event_from_json(const Json& json) {
+  return {.id = json.at("id"),
+          .kind = json.at("kind"),
+          .name = json.at("name"),
+          .parent = json.value("parent", 0U),
+          .vertices = json.value("vertices", 0U),
+          .instances = json.value("instances", 0U),
+          .indexed = json.value("indexed", false),
+          .target = json.value("target", ""),
+          .groups = json.value("workgroups", std::array<uint32_t, 3>{})};
+}
+
+}  // namespace
+
+std::vector<Event> events_from_json(const Json& json) {
+  std::vector<Event> events;
+  for (const Json& event : json.at("events")) events.push_back(event_from_json(event));
+  return events;
+}
+
+Ranking ranking_from_json(const Json& json) {
+  Ranking ranking{provenance_from_json(json)};
+  for (const Json& cost : json.at("events")) {
+    ranking.events.push_back(
+        {event_from_json(cost), {}, cost.at("instructions"), nanoseconds_at(cost, "gpu_ms")});
+  }
+  return ranking;
+}
+
+ProfileResult profile_from_json(const Json& json) {
+  ProfileResult result{provenance_from_json(json)};
+  for (const Json& timing : json.at("timings")) result.timings.push_back(timing_from_json(timing));
+  size_t first_node = 0;
+  for (const Json& shader : json.at("shaders")) {
+    result.shaders.push_back(shader_from_json(json, shader, first_node));
+    first_node += result.shaders.back().tree.size();
+  }
+  return result;
+}
+
+Heatmap heatmap_from_json(const Json& json, std::vector<uint64_t> cells) {
+  Heatmap map{provenance_from_json(json),
+              enum_at<Metric>(json, "metric", kMetricNames),
+              enum_at<Stage>(json, "stage", kStageNames),
+              json.value("function", ""),
+              json.at("width"),
+              json.at("height"),
+              json.at("tile"),
+              std::move(cells)};
+  for (const Json& target : json.at("targets")) {
+    map.targets.push_back(
+        {target.at("name"), target.at("width"), target.at("height"), target.at("events")});
+  }
+  for (const Json& event : json.at("events")) {
+    map.events.push_back({event.at("id"), optional_at<uint64_t>(event, "invocations"),
+                          optional_at<uint64_t>(event, "sum")});
+  }
+  map.target = optional_at<uint32_t>(json, "target");
+  if (json.contains("timing")) map.timing = timing_from_json(json["timing"]);
+  const auto fits = [&](const HeatmapTarget& target) {
+    return !target.events.empty() && target.width <= uint64_t{map.width} * map.tile[0] &&
+           target.height <= uint64_t{map.height} * map.tile[1];
+  };
+  if (map.cells.empty() || map.cells.size() != uint64_t{map.width} * map.height ||
+      map.events.empty() || map.tile[0] == 0 || map.tile[1] == 0 ||
+      (map.target && (*map.target >= map.targets.size() || !fits(map.targets[*map.target])))) {
+    throw InputError("the heatmap's sizes do not agree");
+  }
+  return map;
+}
+
+}  // namespace shaderprobe
