@@ -17,5 +17,8 @@ endfunction()
 
 add_subdirectory(bench)
 add_subdirectory(instrument)
+if(SHADERPROBE_PANEL)
+  add_subdirectory(qt_extension)
+endif()
 add_subdirectory(replay)
 add_subdirectory(trace)

@@ -77,8 +77,16 @@ Location Player::location() const {
   const Location own = steps_[position_].location();
   if (own.known() || frames_.empty()) return own;
   // Inputs and outputs have no line.
-  if (frame_at(position_) == kNone || stops_.empty()) return steps_[frames_[0].entered].location();
-  return steps_[stops_.back().step].location();
+  const Stop* stop = last_stop(position_);
+  return steps_[stop == nullptr ? frames_[0].entered : stop->step].location();
+}
+
+/// Up to `step`, and not in a call that has returned by then.
+const Player::Stop* Player::last_stop(uint32_t step) const {
+  const uint32_t depth = depth_at(step);
+  const auto from = std::reverse_iterator(std::ranges::upper_bound(stops_, step, {}, &Stop::step));
+  const auto stop = std::find_if(from, stops_.rend(), [&](const Stop& each) { return each.depth <= depth; });
+  return stop == stops_.rend() ? nullptr : &*stop;
 }
 
 bool Player::move(Direction direction, uint32_t max_depth) {
@@ -146,12 +154,9 @@ std::vector<Player::StackFrame> Player::call_stack() const {
 uint32_t Player::line_start(uint32_t step) const {
   const uint32_t frame = frame_at(step);
   if (frame == kNone) return 0;
-  auto stop = std::reverse_iterator(std::ranges::upper_bound(stops_, step, {}, &Stop::step));
-  if (stop != stops_.rend() && stop->step == step) return stop->previous;
-  stop = std::find_if(stop, stops_.rend(), [&](const Stop& candidate) {
-    return candidate.depth <= frames_[frame].depth;
-  });
-  return std::max(stop == stops_.rend() ? 0 : stop->step, frames_[frame].entered);
+  const Stop* stop = last_stop(step);
+  if (stop != nullptr && stop->step == step) return stop->previous;
+  return std::max(stop == nullptr ? 0 : stop->step, frames_[frame].entered);
 }
 
 void Player::add_states(std::vector<VariableState>& states, uint32_t index, uint32_t since) const {
@@ -199,7 +204,8 @@ std::vector<Player::VariableState> Player::variables(size_t levels_up) const {
   if (frame != kNone) {
     const uint32_t own = frames_[frame].scope;
     uint32_t scope = steps_[step].site().scope;
-    if (scope == kNone && !stops_.empty()) scope = steps_[stops_.back().step].site().scope;
+    const Stop* stop = scope == kNone ? last_stop(step) : nullptr;
+    if (stop != nullptr) scope = steps_[stop->step].site().scope;
     if (scope == kNone || frame_of(table_.scopes, scope) != own) scope = own;
     for (; scope != own; scope = table_.scopes[scope].parent)
       add_scope(scope, frames_[frame].entered);

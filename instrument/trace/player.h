@@ -75,6 +75,7 @@ class Player {
 
   uint32_t frame_at(uint32_t step) const;
   uint32_t depth_at(uint32_t step) const;
+  const Stop* last_stop(uint32_t step) const;
   uint32_t line_start(uint32_t step) const;
   bool move(Direction direction, uint32_t max_depth);
   void add_states(std::vector<VariableState>& states, uint32_t variable, uint32_t since) const;

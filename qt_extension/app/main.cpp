@@ -17,12 +17,16 @@ void choose_platform(const cli::UiCommand& command) {
   if (os::environment("QT_QPA_PLATFORM")) return;
   if (!command.screenshot.empty()) {
     qputenv("QT_QPA_PLATFORM", "offscreen");
+    // It warns of each thing that a window manager would do, and of its unused runtime folder.
+    qInstallMessageHandler([](QtMsgType type, const QMessageLogContext&, const QString& text) {
+      if (type == QtCriticalMsg || type == QtFatalMsg) cli::tell(text.toStdString());
+    });
   } else if (!os::environment("DISPLAY") && !os::environment("WAYLAND_DISPLAY")) {
     throw InputError("there is no display to open the panel on; --screenshot needs none");
   }
 }
 
-/// The status that the other commands would give. Throws what the first request threw.
+/// The status that the other commands would give. Throws if a request failed.
 int wait_for_results(Document& document) {
   bool replay_failed = false;
   QObject scope;
@@ -71,6 +75,7 @@ int run(const cli::Common& common, const cli::UiCommand& command) {
   const QApplication application(count, arguments.data());
   // Qt takes the user's, in which SPIRV-Cross and JSON might meet decimal commas.
   std::setlocale(LC_NUMERIC, "C");
+  if (QApplication::platformName() == "offscreen") QApplication::setFont(QFont("Sans Serif", 9));
   // A screenshot is the same whatever the user has arranged.
   if (!is_screenshot)
     options.settings_file =

@@ -90,6 +90,9 @@ void Panel::add_trace_menu() {
   QMenu* menu = menuBar()->addMenu("&Trace");
   menu->addActions(source_->actions());
   menu->addSeparator();
+  menu->addAction(findChild<QAction*>("edit-selection"));
+  add(menu, "&Previous Draw", QString("Alt+Left"), [this] { document_.select_neighbour(false); });
+  add(menu, "&Next Draw", QString("Alt+Right"), [this] { document_.select_neighbour(true); });
   add(menu, "Go to the &Hottest Pixel", QString("Ctrl+H"), [this] { document_.select_hottest(); });
 }
 

@@ -32,7 +32,7 @@ Panel::Panel(const PanelOptions& options)
   apply_theme(theme_);
   setWindowTitle("shaderprobe");
   setAcceptDrops(!hosted_);
-  setDockOptions(AllowNestedDocks | AllowTabbedDocks);
+  setDockOptions(AllowNestedDocks | AllowTabbedDocks | GroupedDragging);
   setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
   add_views();
   add_status_bar();
@@ -43,7 +43,7 @@ Panel::Panel(const PanelOptions& options)
   connect(&document_, &Document::changed, this, &Panel::follow);
 
   reset_layout();
-  resize(1680, 960);
+  resize(1600, 900);
   const QString prefix = hosted_ ? "hosted/" : "window/";
   restoreGeometry(setting(prefix + "geometry").toByteArray());
   has_sizes_ = restoreState(setting(prefix + "layout").toByteArray());
@@ -84,6 +84,21 @@ void Panel::add_view(const QString& name, const QString& title, QWidget* widget)
   view->setObjectName(name + "-view");
   view->setWidget(widget);
   docks_.push_back(view);
+  // Queued, as Qt signals in the middle of a rearrangement.
+  connect(view, &QDockWidget::visibilityChanged, this, &Panel::trim_titles, Qt::QueuedConnection);
+  connect(view, &QDockWidget::dockLocationChanged, this, &Panel::trim_titles, Qt::QueuedConnection);
+}
+
+/// A view in a tab has its title on the tab, by which it can be dragged too.
+void Panel::trim_titles() {
+  for (QDockWidget* view : docks_) {
+    const bool in_tab = !view->isFloating() && std::ranges::any_of(tabifiedDockWidgets(view),
+                                                                   std::not_fn(&QWidget::isHidden));
+    QWidget* blank = view->titleBarWidget();
+    if (in_tab == (blank != nullptr)) continue;
+    view->setTitleBarWidget(in_tab ? row_of({}) : nullptr);
+    delete blank;
+  }
 }
 
 QDockWidget* Panel::dock(const QString& name) const {
@@ -105,10 +120,10 @@ void Panel::reset_layout() {
     view->setFloating(false);
     removeDockWidget(view);
   }
-  setCorner(Qt::BottomLeftCorner, hosted_ ? Qt::BottomDockWidgetArea : Qt::LeftDockWidgetArea);
+  setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
   place(Qt::BottomDockWidgetArea, "variables");
-  split("variables", "stack", Qt::Horizontal);
   if (!hosted_) {
+    split("variables", "stack", Qt::Horizontal);
     place(Qt::LeftDockWidgetArea, "events");
     split("events", "image", Qt::Horizontal);
     split("events", "state", Qt::Vertical);
@@ -119,8 +134,11 @@ void Panel::reset_layout() {
     view->show();
   }
   tabs("variables", {"loop", "steps", "invocations"});
-  // RenderDoc shows the frame already, and leaves us less room.
-  if (hosted_) tabs("timings", {"image", "stack", "events", "state"});
+  if (hosted_) {
+    // RenderDoc shows the frame already, and leaves us less room.
+    tabs("variables", {"stack", "timings", "image", "events", "state"});
+    for (const char* name : {"events", "state"}) dock(name)->hide();
+  }
   if (isVisible()) size_docks();
 }
 
@@ -135,15 +153,11 @@ void Panel::size_docks() {
     }
     resizeDocks(views, lengths, way);
   };
-  if (hosted_) {
-    size(Qt::Vertical, {{"variables", 0.42}});
-    size(Qt::Horizontal, {{"variables", 0.5}, {"timings", 0.5}});
-    return;
-  }
-  size(Qt::Horizontal, {{"events", 0.2}, {"image", 0.28}});
+  if (hosted_) return size(Qt::Vertical, {{"variables", 0.4}});
+  size(Qt::Horizontal, {{"events", 0.19}, {"image", 0.28}});
   size(Qt::Vertical, {{"events", 0.47}, {"state", 0.45}, {"image", 0.47}, {"timings", 0.45}});
   size(Qt::Vertical, {{"variables", 0.3}});
-  size(Qt::Horizontal, {{"variables", 0.39}, {"stack", 0.12}});
+  size(Qt::Horizontal, {{"variables", 0.39}, {"stack", 0.13}});
 }
 
 void Panel::show_view(const QString& name) {

@@ -49,6 +49,7 @@ class Panel : public QMainWindow {
   void add_views();
   void add_view(const QString& name, const QString& title, QWidget* widget);
   QDockWidget* dock(const QString& name) const;
+  void trim_titles();
   void size_docks();
   void add_status_bar();
   void report(const QString& problem, bool replay_failed);

@@ -251,6 +251,17 @@ void Document::select_event(uint32_t id) {
   refresh(Part::Event);
 }
 
+void Document::select_neighbour(bool next) {
+  if (!results_.frame || !choice_.event) return;
+  std::optional<uint32_t> found;
+  for (const Event& event : results_.frame->events) {
+    if (event.runs_shaders() &&
+        (next ? event.id > *choice_.event && !found : event.id < *choice_.event))
+      found = event.id;
+  }
+  if (found) select_event(*found);
+}
+
 void Document::select_stage(Stage stage) {
   if (!can_replay() || choice_.stage == stage) return;
   choice_.stage = stage;

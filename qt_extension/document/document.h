@@ -38,6 +38,8 @@ class Document : public QObject {
 
   /// A pixel stays selected from one draw to the next.
   void select_event(uint32_t id);
+  /// The next draw or dispatch, or the one before.
+  void select_neighbour(bool next);
   void select_stage(Stage stage);
   void select_target(uint32_t location);
   void select(const Selection& selection);

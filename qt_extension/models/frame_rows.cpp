@@ -48,8 +48,10 @@ class EventTree {
   };
 
   Row row_of(const Event& event) {
-    const QString name = text_of(std::to_string(event.id) + "  " + event.name);
-    Row row{.cells = {{name, {}, {}, (name + '\n' + text_of(details_of(event))).trimmed()}},
+    const QString name = text_of(event.name);
+    const bool is_command = event.kind != "marker" && name.startsWith("vkCmd");
+    const QString brief = QString::number(event.id) + "  " + name.mid(is_command ? 5 : 0);
+    Row row{.cells = {{brief, {}, {}, (name + '\n' + text_of(details_of(event))).trimmed()}},
             .starts_open = true,
             .rows = rows_under(event.id)};
     if (event.runs_shaders()) {

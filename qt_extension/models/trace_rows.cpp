@@ -67,7 +67,11 @@ std::vector<Row> variable_rows(const Playback& playback) {
   std::array<size_t, 3> left_out{};
   for (const Player::VariableState& state : playback.player().variables(playback.frame())) {
     const size_t index = state.is_global ? 2 : 1;
-    if (!state.value.exists()) continue;
+    const auto is_same = [&](const Row& output) {
+      return output.cells[0].text == text_of(state.name);
+    };
+    if (!state.value.exists() || (state.is_global && std::ranges::any_of(groups[0].rows, is_same)))
+      continue;
     if (groups[index].rows.size() == kMostRows) {
       ++left_out[index];
       continue;

@@ -27,7 +27,8 @@ def register(version: str, context: Any) -> None:
 
     menus = context.Extensions()
     menus.RegisterWindowMenu(qrd.WindowMenu.Window, ["shaderprobe"], entry(lambda _: None))
-    for title, callback in (("Time with shaderprobe", timings), ("Heatmap with shaderprobe", heatmap)):
+    for title, callback in (("Time with shaderprobe", timings),
+                            ("Heatmap with shaderprobe", heatmap)):
         menus.RegisterContextMenu(qrd.ContextMenu.EventBrowser_Event, [title], callback)
         menus.RegisterPanelMenu(qrd.PanelMenu.EventBrowser, [title], callback)
     menus.RegisterPanelMenu(qrd.PanelMenu.TextureViewer, ["Trace Pixel with shaderprobe"], pixel)

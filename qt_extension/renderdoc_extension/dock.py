@@ -43,8 +43,11 @@ class Dock(qrd.CaptureViewer):  # type: ignore[misc]
             self._widget = self._qt.CreateToplevelWidget("shaderprobe", self._forget)
             self._label = self._qt.CreateLabel()
             self._qt.AddWidget(self._widget, self._label)
-            self._context.AddDockWindow(self._widget, qrd.DockReference.RightWindowSide,
-                                        self._context.GetTextureViewer().Widget(), 0.45)
+            if self._context.HasTextureViewer():
+                self._context.AddDockWindow(self._widget, qrd.DockReference.RightOf,
+                                            self._context.GetTextureViewer().Widget(), 0.58)
+            else:
+                self._context.AddDockWindow(self._widget, qrd.DockReference.MainToolArea, None)
             self._context.AddCaptureViewer(self)
         self._context.RaiseDockWindow(self._widget)
         if self._link is None or not self._link.alive():

@@ -12,7 +12,7 @@ namespace shaderprobe::ui {
 
 QWidget* make_events_pane(Document& document) {
   auto* pane = new QWidget;
-  auto* tree = new TreeView("events", {"Event", "Instr.", "Time"}, {0, 8, 10});
+  auto* tree = new TreeView("events", {"Event", "Instr.", "Time"}, {0, 7, 9});
   auto* filter = named<QLineEdit>("event-filter");
   auto* banner = new Banner("events-banner");
   filter->setPlaceholderText("Filter events");
@@ -43,7 +43,7 @@ QWidget* make_events_pane(Document& document) {
 }
 
 QWidget* make_state_pane(Document& document) {
-  auto* tree = new TreeView("state", {"Name", "Value"}, {20, 0});
+  auto* tree = new TreeView("state", {"Name", "Value"}, {19, 0});
   QObject::connect(&document, &Document::changed, tree, [=, &document](Part part) {
     const Outcome<EventInfo>& event = document.results().event;
     if (part == Part::Event) tree->set_rows(event ? state_rows(event->items) : std::vector<Row>());

@@ -100,6 +100,11 @@ void ImagePane::show_targets() {
     }
   }
   targets_->setEnabled(document_.can_replay() && targets_->count() > 0);
+  const Stage stage = document_.choice().stage;
+  if (!results.event || has_targets) return;
+  targets_->addItem(has_threads(stage)       ? "Threads, by x and y"
+                    : stage == Stage::Vertex ? "Vertices, by index and instance"
+                                             : "Primitives");
 }
 
 std::optional<int> ImagePane::wrap() const {

@@ -46,16 +46,27 @@ SelectorBar::SelectorBar(Document& document)
   add_field("instance", "first", "A gl_InstanceIndex", is_vertex);
   add_field("primitive", "any  ", "A gl_PrimitiveID",
             [](Stage stage) { return stage == Stage::Fragment || runs_per_primitive(stage); });
-  add_field("sample", "any", "One sample, where each is shaded", is_fragment);
-  add_field("layer", "any", "One layer or view", is_fragment);
   add_field("when", "color == nan  ", "Invocations in which a variable meets the condition",
             [](Stage) { return true; });
+  auto* trace = named<QPushButton>("trace", "Trace");
+  addWidget(trace);
+  // The rarer ones come last, where a narrow window folds them away.
+  add_field("sample", "any", "One sample, where each is shaded", is_fragment);
+  add_field("layer", "any", "One layer or view", is_fragment);
   marked_ = addAction("Marked");
   marked_->setCheckable(true);
   marked_->setToolTip("Only invocations that the shader's own dbg_Enable... calls switch on");
-  auto* trace = named<QPushButton>("trace", "Trace");
-  addWidget(trace);
 
+  auto* edit = new QAction("Edit the Selection", this);
+  edit->setShortcut(QString("Ctrl+L"));
+  edit->setObjectName("edit-selection");
+  connect(edit, &QAction::triggered, this, [this] {
+    for (const char* name : {"pixel", "thread", "vertex", "primitive"}) {
+      if (!fields_.at(name).fits(document_.choice().stage)) continue;
+      fields_.at(name).edit->setFocus();
+      return fields_.at(name).edit->selectAll();
+    }
+  });
   connect(trace, &QPushButton::clicked, this, &SelectorBar::submit);
   connect(stages_, qOverload<int>(&QComboBox::activated), this,
           [this] { document_.select_stage(static_cast<Stage>(stages_->currentData().toInt())); });

@@ -20,6 +20,13 @@ bool same_text(const Source& a, const Source& b) {
   });
 }
 
+bool selects_work(const Document& document) {
+  const Outcome<FrameInfo>& frame = document.results().frame;
+  return frame && std::ranges::any_of(frame->events, [&](const Event& event) {
+           return event.id == document.choice().event && event.runs_shaders();
+         });
+}
+
 std::vector<std::string> warnings_for(const TraceResult& result, const Invocation& shown) {
   std::vector<std::string> warnings = warnings_of(result.about);
   if (shown.truncated) {
@@ -184,6 +191,9 @@ void SourcePane::show_messages() {
                  : document_.can_replay() && results.event     ? "Click on the image to trace"
                                                                : "No trace");
   banner_->tell_outcome(results.event.problem.empty() ? trace.problem : results.event.problem, {});
+  // RenderDoc's selection is often on something else, which is no error.
+  if (!results.event.problem.empty() && !selects_work(document_))
+    banner_->tell(Ink::Note, sentence(results.event.problem));
   if (!trace) return;
   banner_->tell(Ink::Note, sentence(trace->no_match));
   if (const std::optional<uint32_t> event = trace->covering_event)

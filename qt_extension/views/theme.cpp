@@ -91,7 +91,7 @@ void apply_theme(Theme theme) {
   QApplication::setStyle(theme == Theme::System ? system_style : "Fusion");
   QApplication::setPalette(theme == Theme::System ? system_palette
                            : theme == Theme::Dark
-                               ? palette_of(0x2B2D30, 0x1E1F22, 0xDFE1E5, 0x393B40)
+                               ? palette_of(0x383A3F, 0x1E1F22, 0xDFE1E5, 0x404348)
                                : palette_of(0xF2F3F5, 0xFFFFFF, 0x1F2328, 0xF2F3F5));
 }
 
@@ -120,6 +120,7 @@ QColor wash(Ink which) {
 
 QFont code_font() {
   QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+  if (!QFontInfo(font).fixedPitch()) font = QFont("monospace");
   font.setStyleHint(QFont::Monospace);
   font.setPointSizeF(QApplication::font().pointSizeF());
   return font;

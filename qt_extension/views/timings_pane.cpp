@@ -34,7 +34,7 @@ TimingsPane::TimingsPane(Document& document, SourcePane& source)
       summary_(new Caption("timings-summary")),
       banner_(new Banner("timings-banner")),
       table_(new TreeView("functions", {"Function", "Self", "Total", "Calls", "Instr.", "Line"},
-                          {0, 10, 10, 8, 8, 6})),
+                          {0, 9, 9, 7, 7, 5})),
       flames_(new FlameGraph) {
   selection_only_->setToolTip(
       "Time the traced pixel, thread or vertex in place of the whole event");

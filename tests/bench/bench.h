@@ -23,6 +23,7 @@ void measure_hidden_draws(Context& context);
 void measure_trace_speed(Context& context);
 void measure_scaling(Context& context);
 void measure_instrumenting(Context& context);
+void measure_panel(Context& context);
 
 /// One of the files in shaders/, compiled under `name` for a size of `width` by `height`.
 test::Words compile(const std::string& file, const std::string& name, uint32_t width,
@@ -34,6 +35,9 @@ test::Capture capture_draws(Context& context, const test::Words& fragment, uint3
                             uint32_t height, bool depth_test = false);
 /// One thread for each cell of a square, with three such squares of floats at binding 0.
 test::Capture capture_square(Context& context, const test::Words& compute, uint32_t side);
+test::Capture capture_many_draws(Context& context, uint32_t draws);
+/// One thread, whose trace has about a million steps.
+test::Capture capture_million_steps(Context& context);
 
 std::string fidelity_of(const Provenance& about);
 double seconds_of(const std::function<void()>& work);

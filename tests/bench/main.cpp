@@ -25,16 +25,19 @@ void Context::report(const std::string& what, double figure, const std::string& 
 
 int main(int count, char** arguments) {
   using namespace shaderprobe::bench;
-  const std::vector<std::pair<std::string, void (*)(Context&)>> groups = {
+  std::vector<std::pair<std::string, void (*)(Context&)>> groups = {
       {"overhead", measure_overhead},   {"shares", measure_shares},
       {"hidden", measure_hidden_draws}, {"trace", measure_trace_speed},
       {"scaling", measure_scaling},     {"instrument", measure_instrumenting}};
+#ifdef SHADERPROBE_PANEL
+  groups.emplace_back("panel", measure_panel);
+#endif
   const std::vector<std::string> chosen(arguments + 1, arguments + count);
   for (const std::string& name : chosen) {
     if (std::ranges::count(groups, name, &decltype(groups)::value_type::first) != 0) continue;
-    fmt::print(
-        stderr,
-        "usage: shaderprobe-bench [overhead] [shares] [hidden] [trace] [scaling] [instrument]\n");
+    fmt::print(stderr, "usage: shaderprobe-bench");
+    for (const auto& group : groups) fmt::print(stderr, " [{}]", group.first);
+    fmt::print(stderr, "\n");
     return 2;
   }
   try {

@@ -12,19 +12,6 @@ namespace {
 
 using Bound = Context::Bound;
 
-test::Capture capture_many_draws(Context& context, uint32_t draws) {
-  const gpu::Pass pass(context.device, {{gpu::Image(context.device, {.width = 64, .height = 64})}});
-  const gpu::Pipeline pipeline(pass, {.vertex = {test::fullscreen_vertex_shader()},
-                                      .fragment = {test::compile_glsl("a.frag", R"(#version 450
-    layout(location = 0) out vec4 color;
-    void main() { color = gl_FragCoord / 64.0; })")}});
-  return test::Capture(context.device.capture([&](VkCommandBuffer cmd) {
-    pass.run(cmd, [&] {
-      for (uint32_t draw = 0; draw < draws; ++draw) pipeline.draw(cmd, 3);
-    });
-  }));
-}
-
 test::Capture capture_loop(Context& context, uint32_t iterations) {
   return test::capture_fragments(context.device,
                                  test::compile_glsl("a.frag", fmt::format(R"(#version 450

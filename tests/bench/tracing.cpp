@@ -78,22 +78,7 @@ void measure_long_pixel(Context& context) {
   }
 
   // Several times as many steps, for the player.
-  const test::Capture longer =
-      test::capture_dispatch(context.device, {{test::compile_glsl("a.comp", R"(#version 450
-    shared uint kept;
-    uint mixed(uint a, uint b) {
-      uint c = a ^ b;
-      uint d = c * 31u;
-      uint e = d >> 3;
-      return e + c;
-    }
-    void main() {
-      uint hash = gl_GlobalInvocationID.x;
-      for (uint i = 0; i < 60000u; i++) {
-        hash = mixed(hash, i);
-      }
-      kept = hash;
-    })")}});
+  const test::Capture longer = capture_million_steps(context);
   Session other(longer.path);
   const TraceResult million = trace(other, {longer.events[0], {.thread = Selection::Id{}}});
   measure_player(context, million.trace.invocations.at(0).steps);

@@ -65,6 +65,37 @@ test::Capture capture_square(Context& context, const test::Words& compute, uint3
                                 side / 16, side / 16);
 }
 
+test::Capture capture_many_draws(Context& context, uint32_t draws) {
+  const gpu::Pass pass(context.device, {{gpu::Image(context.device, {.width = 64, .height = 64})}});
+  const gpu::Pipeline pipeline(pass, {.vertex = {test::fullscreen_vertex_shader()},
+                                      .fragment = {test::compile_glsl("a.frag", R"(#version 450
+    layout(location = 0) out vec4 color;
+    void main() { color = gl_FragCoord / 64.0; })")}});
+  return test::Capture(context.device.capture([&](VkCommandBuffer cmd) {
+    pass.run(cmd, [&] {
+      for (uint32_t draw = 0; draw < draws; ++draw) pipeline.draw(cmd, 3);
+    });
+  }));
+}
+
+test::Capture capture_million_steps(Context& context) {
+  return test::capture_dispatch(context.device, {{test::compile_glsl("a.comp", R"(#version 450
+    shared uint kept;
+    uint mixed(uint a, uint b) {
+      uint c = a ^ b;
+      uint d = c * 31u;
+      uint e = d >> 3;
+      return e + c;
+    }
+    void main() {
+      uint hash = gl_GlobalInvocationID.x;
+      for (uint i = 0; i < 60000u; i++) {
+        hash = mixed(hash, i);
+      }
+      kept = hash;
+    })")}});
+}
+
 std::string fidelity_of(const Provenance& about) {
   if (!about.fidelity.identical)
     return fmt::format("{} bytes differ", about.fidelity.differing_bytes);

@@ -10,25 +10,13 @@
 #include "replay/analysis/heatmap.h"
 #include "replay/os/files.h"
 #include "tests/replay/tiles.h"
+#include "tests/support/workers.h"
 
 namespace shaderprobe::test {
 namespace {
 
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
-
-/// The processes that were started with `mark` in their environment.
-std::vector<int> marked_processes(const std::string& mark) {
-  std::vector<int> found;
-  for (const fs::directory_entry& entry : fs::directory_iterator("/proc")) {
-    const int id = std::atoi(entry.path().filename().c_str());
-    std::ifstream variables(entry.path() / "environ");
-    for (std::string variable; id > 0 && std::getline(variables, variable, '\0');) {
-      if (variable == "TEST_MARK=" + mark) found.push_back(id);
-    }
-  }
-  return found;
-}
 
 class Errors : public testing::Test {
  protected:
