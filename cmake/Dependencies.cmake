@@ -9,6 +9,9 @@ find_package(spirv_cross_core REQUIRED)
 find_package(spirv_cross_glsl REQUIRED)
 find_package(Threads REQUIRED)
 find_package(Vulkan REQUIRED)
+# Its targets name those of SPIRV-Tools and Threads without finding them.
+find_package(SPIRV-Tools-opt REQUIRED)
+find_package(glslang REQUIRED)
 
 find_program(GLSLANG_VALIDATOR glslangValidator REQUIRED)
 find_path(RENDERDOC_INCLUDE_DIR renderdoc_app.h REQUIRED)

@@ -1,22 +1,35 @@
 add_library(shaderprobe_instrument STATIC
+  check/indices.cpp
+  check/loop_guard.cpp
+  check/numbers.cpp
+  check/reporter.cpp
+  compile/glsl.cpp
+  compile/interface.cpp
+  messages/decode.cpp
+  messages/format.cpp
   passes/buffer.cpp
   passes/call_tree.cpp
+  passes/check_pass.cpp
   passes/cost_plan.cpp
   passes/heatmap_pass.cpp
   passes/keys.cpp
+  passes/lines.cpp
   passes/operation_names.cpp
   passes/places.cpp
+  passes/printf_pass.cpp
   passes/profile_pass.cpp
   passes/regions.cpp
   passes/runtime.cpp
   passes/selection.cpp
   passes/shadow.cpp
   passes/stopwatch.cpp
+  passes/taps.cpp
   passes/trace_operations.cpp
   passes/trace_pass.cpp
   passes/trace_recorder.cpp
   passes/trace_stream.cpp
   passes/value_words.cpp
+  passes/watch_pass.cpp
   profile/calibration.cpp
   profile/profile.cpp
   profile/table_json.cpp
@@ -52,4 +65,5 @@ set_source_files_properties(spirv/instruction.cpp PROPERTIES COMPILE_DEFINITIONS
                             SPV_ENABLE_UTILITY_CODE)
 target_link_libraries(shaderprobe_instrument
   PUBLIC SPIRV-Headers::SPIRV-Headers nlohmann_json::nlohmann_json
-  PRIVATE SPIRV-Tools-static spirv-cross-glsl spirv-cross-core fmt::fmt)
+  PRIVATE glslang::SPIRV glslang::glslang glslang::glslang-default-resource-limits
+          SPIRV-Tools-static spirv-cross-glsl spirv-cross-core fmt::fmt)

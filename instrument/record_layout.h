@@ -99,7 +99,14 @@ struct StageHeader {
   uint64_t total = 0;  ///< The sum of this event's contributions to the heatmap.
 
   uint32_t zero = 0;  ///< A zero that the driver's compiler cannot know of.
-  std::array<uint32_t, 11> reserved{};
+
+  // Messages and checks.
+  uint32_t tag = 0;       ///< Tells the messages of events and stages apart; see also check_pass.h.
+  uint32_t capacity = 0;  ///< The words that there are for messages.
+  uint32_t loop_limit = ~0U;
+  uint64_t message_words = 0;  ///< Written by the GPU: the room that all messages would take.
+
+  std::array<uint32_t, 6> reserved{};
 };
 
 inline constexpr uint32_t kHeaderWords = 64;
@@ -122,6 +129,35 @@ struct TraceHeader {
   uint32_t matched;
 };
 inline constexpr uint32_t kTraceHeaderWords = sizeof(TraceHeader) / 4;
+
+/// Messages lie one after the other, behind a cursor that counts their words. Several events may
+/// share that room. Each header's `total` counts its messages, whether or not they fit.
+struct MessageHeader {
+  uint32_t marked_site;  ///< The site's index and kMessageMark. It is written last.
+  uint32_t tag;
+  uint32_t first;    ///< Where the invocation's first message is.
+  uint32_t matched;  ///< In that one: whether the invocation met the selection.
+  Key key;
+};
+inline constexpr uint32_t kMessageHeaderWords = sizeof(MessageHeader) / 4;
+inline constexpr uint32_t kMessageCursorWords = 2;
+inline constexpr uint32_t kMessageMark = 0xA5000000;
+
+/// Decides which of several invocations writes what follows. The first to come wins, and all leave
+/// the best rank behind. In a second replay that starts with that rank, the best one wins.
+struct Contest {
+  uint32_t best_rank;
+  uint32_t taken;
+};
+inline constexpr uint32_t kContestWords = sizeof(Contest) / 4;
+
+/// The count of a fault, and an example of it. The example's operands follow.
+struct FaultRecord {
+  std::array<uint32_t, 2> count;  ///< Low word, high word.
+  Contest contest;
+  Key key;
+};
+inline constexpr uint32_t kFaultRecordWords = sizeof(FaultRecord) / 4;
 
 /// The specialisation constants that hold the slot's device address, where no set is free.
 inline constexpr uint32_t kAddressLowSpecId = 0x73700000;

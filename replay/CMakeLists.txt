@@ -3,23 +3,32 @@ add_subdirectory(launch)
 add_subdirectory(worker)
 
 add_library(shaderprobe_replay STATIC
+  analysis/check.cpp
   analysis/coverage.cpp
+  analysis/edits.cpp
   analysis/heatmap.cpp
   analysis/heatmap_targets.cpp
+  analysis/printf.cpp
   analysis/profile.cpp
   analysis/ranking.cpp
   analysis/rejection.cpp
   analysis/result.cpp
   analysis/selection.cpp
+  analysis/sweep.cpp
   analysis/trace.cpp
   analysis/tracer.cpp
+  analysis/watch.cpp
   report/canvas.cpp
+  report/change_report.cpp
+  report/check_report.cpp
   report/common.cpp
   report/diff_report.cpp
   report/events_report.cpp
   report/grid_files.cpp
+  report/grid_picture.cpp
   report/heatmap_picture.cpp
   report/heatmap_report.cpp
+  report/printf_report.cpp
   report/profile_json.cpp
   report/profile_text.cpp
   report/ranking_report.cpp
@@ -27,6 +36,7 @@ add_library(shaderprobe_replay STATIC
   report/state_report.cpp
   report/text.cpp
   report/trace_report.cpp
+  report/watch_report.cpp
   session/devices.cpp
   session/fidelity.cpp
   session/image.cpp
@@ -52,6 +62,7 @@ add_executable(shaderprobe
   cli/instrument_command.cpp
   cli/main.cpp
   cli/replay_commands.cpp
+  cli/sweep_commands.cpp
   cli/trace_command.cpp)
 target_link_libraries(shaderprobe PRIVATE shaderprobe_launch shaderprobe_options)
 add_dependencies(shaderprobe shaderprobe_lavapipe)

@@ -18,6 +18,9 @@ FORMS = [
     ["--mode", "profile", "--clock", "device"],
     ["--mode", "heatmap"],
     ["--mode", "heatmap", "--metric", "instructions", "--by-address"],
+    ["--mode", "printf"],
+    ["--mode", "check"],
+    ["--mode", "check", "--recompute", "--by-address"],
 ]
 
 

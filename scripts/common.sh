@@ -14,7 +14,7 @@ python=/usr/bin/python3
 # All that configuring looks for, which includes the libraries of the tests.
 build_packages=(
   ccache cmake g++ ninja-build
-  glslang-tools libspirv-cross-c-shared-dev spirv-headers spirv-tools
+  glslang-dev glslang-tools libspirv-cross-c-shared-dev spirv-headers spirv-tools
   librenderdoc-dev libvulkan-dev libvulkan-volk-dev vulkan-validationlayers-dev
   libcli11-dev libfmt-dev libopenexr-dev libpng-dev nlohmann-json3-dev zlib1g-dev
   libkf5syntaxhighlighting-dev libxcb1-dev qtbase5-dev

@@ -181,7 +181,13 @@ struct Plan {
   std::vector<uint32_t> timed;
   std::vector<uint32_t> counted;
 
-  auto fields() { return std::tie(phase, buffer_words, uploads, variants, probes, timed, counted); }
+  /// The buffer lies in the host's memory and is mapped beforehand, so that it can be read after
+  /// the device is lost. Probes that write much are slower there.
+  bool survives_loss = false;
+
+  auto fields() {
+    return std::tie(phase, buffer_words, uploads, variants, probes, timed, counted, survives_loss);
+  }
 };
 
 struct Report {

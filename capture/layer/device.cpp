@@ -28,7 +28,8 @@ void Device::arm(Plan plan) {
     last_slot = std::max(last_slot, std::ranges::max(probe.slots));
     probes_[probe.recorded] = &probe;
   }
-  if (plan.buffer_words != 0) buffer().prepare(plan.buffer_words, last_slot, plan.uploads);
+  if (plan.buffer_words != 0)
+    buffer().prepare(plan.buffer_words, last_slot, plan.uploads, plan.survives_loss);
   queries_.emplace(context_, buffer(), plan, targets.most_views());
   plan_ = std::move(plan);
   in_phase_ = false;

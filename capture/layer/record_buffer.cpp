@@ -70,9 +70,10 @@ uint32_t RecordBuffer::memory_type(uint32_t allowed, bool on_host) const {
 }
 
 void RecordBuffer::reserve(Buffer& buffer, VkDeviceSize size, bool on_host) {
-  if (size <= buffer.size && (buffer.size <= kLargeBuffer || size > buffer.size / 2)) return;
+  const bool fits = size <= buffer.size && (buffer.size <= kLargeBuffer || size > buffer.size / 2);
+  if (fits && on_host == (buffer.mapped != nullptr)) return;
   buffer = {};
-  const bool addressed = !on_host && device_.report.can.addresses;
+  const bool addressed = &buffer == &records_ && device_.report.can.addresses;
   VkBufferCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
                           .size = size,
                           .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
@@ -133,9 +134,10 @@ void RecordBuffer::submit(const std::function<void(VkCommandBuffer)>& record) {
   check(vk_.DeviceWaitIdle(vk_.handle), "wait for the device");
 }
 
-void RecordBuffer::prepare(uint32_t words, uint32_t last_slot, const std::vector<Upload>& uploads) {
+void RecordBuffer::prepare(uint32_t words, uint32_t last_slot, const std::vector<Upload>& uploads,
+                           bool on_host) {
   // A dynamic offset moves the whole range, which has to stay inside the buffer.
-  reserve(records_, (VkDeviceSize{words} + last_slot) * kWord, false);
+  reserve(records_, (VkDeviceSize{words} + last_slot) * kWord, on_host);
   words_ = words;
   const VkDescriptorBufferInfo range{records_.buffer.get(), 0, words * kWord};
   const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
@@ -167,6 +169,16 @@ void RecordBuffer::prepare(uint32_t words, uint32_t last_slot, const std::vector
   });
 }
 
+Words RecordBuffer::read_mapped(const std::vector<Range>& ranges) {
+  // An empty submission is a barrier, which makes the probes' writes visible to the host.
+  if (vk_.DeviceWaitIdle(vk_.handle) != VK_ERROR_DEVICE_LOST) submit([](VkCommandBuffer) {});
+  const auto* all = static_cast<const uint32_t*>(records_.mapped);
+  Words words;
+  for (const Range& range : ranges)
+    words.insert(words.end(), all + range.offset, all + range.offset + range.words);
+  return words;
+}
+
 Words RecordBuffer::read(const std::vector<Range>& ranges) {
   std::vector<VkBufferCopy> copies;
   VkDeviceSize total = 0;
@@ -177,6 +189,7 @@ Words RecordBuffer::read(const std::vector<Range>& ranges) {
     total += range.words * kWord;
   }
   if (total == 0) return {};
+  if (records_.mapped != nullptr) return read_mapped(ranges);
   reserve(staging_, total, true);
   submit([&](VkCommandBuffer commands) {
     vk_.CmdCopyBuffer(commands, records_.buffer.get(), staging_.buffer.get(),

@@ -19,13 +19,15 @@ struct DeviceContext {
 };
 
 /// The buffer that probes write to, with its descriptor set and a queue to fill and read it.
-/// It lies in device memory: probes that write across the bus are many times slower.
+/// It lies in device memory unless it is asked not to: probes that write across the bus are many
+/// times slower.
 class RecordBuffer {
  public:
   explicit RecordBuffer(const DeviceContext& device);
 
   /// Makes each slot up to `last_slot` reach `words`, and fills the buffer.
-  void prepare(uint32_t words, uint32_t last_slot, const std::vector<Upload>& uploads);
+  void prepare(uint32_t words, uint32_t last_slot, const std::vector<Upload>& uploads,
+               bool on_host = false);
   Words read(const std::vector<Range>& ranges);
 
   /// Runs commands of our own when the device is idle, and waits for them.
@@ -44,6 +46,7 @@ class RecordBuffer {
     void* mapped = nullptr;
   };
 
+  Words read_mapped(const std::vector<Range>& ranges);
   void create_set();
   void create_commands();
   void reserve(Buffer& buffer, VkDeviceSize size, bool on_host);

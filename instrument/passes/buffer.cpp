@@ -80,6 +80,10 @@ void RecordBuffer::store(Uint index, Uint::Operand value) {
   index.code->statement(Op::OpStore, operands);
 }
 
+void RecordBuffer::store_all(Uint first, const spirv::Words& values) {
+  for (uint32_t i = 0; i < values.size(); ++i) store(first + i, Uint{first.code, values[i]});
+}
+
 Id RecordBuffer::atomic(const View& view, Op op, Uint index, Id value) {
   const Id relaxed = editor_.constant(0);
   return index.code->value(op, view.element,

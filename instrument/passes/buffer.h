@@ -12,6 +12,7 @@ class RecordBuffer {
 
   spirv::Uint load(spirv::Uint index);
   void store(spirv::Uint index, spirv::Uint::Operand value);
+  void store_all(spirv::Uint first, const spirv::Words& values);
   /// Returns the old value.
   spirv::Uint atomic(spirv::Op op, spirv::Uint index, spirv::Uint::Operand value);
   /// Adds to the 64-bit sum at an even index. Safe anywhere, as it is a call.

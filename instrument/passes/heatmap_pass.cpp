@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "instrument/passes/cells.h"
 #include "instrument/passes/cost_plan.h"
 #include "instrument/passes/selection.h"
 #include "instrument/passes/stopwatch.h"
@@ -11,7 +12,6 @@ namespace {
 
 using spirv::Code;
 using spirv::Id;
-using spirv::Op;
 using spirv::Uint;
 
 class HeatmapPass {
@@ -121,16 +121,8 @@ class HeatmapPass {
     const Uint cost = code.load_uint(cost_);
     const Uint x = options_.tiled ? key.x / header(HEADER_FIELD(tile_width)) : key.x;
     const Uint y = options_.tiled ? key.y / header(HEADER_FIELD(tile_height)) : key.y;
-    const Uint width = header(HEADER_FIELD(width));
-    code.when((x < width) & (y < header(HEADER_FIELD(height))),
-              [&] { buffer.add_wide(header(HEADER_FIELD(data)) + (y * width + x) * 2U, cost); },
-              [&] {
-                code.when(width.is_not(0U), [&] {
-                  buffer.atomic(Op::OpAtomicUMax, header_index(HEADER_FIELD(needed_width)), x + 1U);
-                  buffer.atomic(Op::OpAtomicUMax, header_index(HEADER_FIELD(needed_height)),
-                                y + 1U);
-                });
-              });
+    with_cell(runtime_, x, y,
+              [&](Uint cell) { buffer.add_wide(header(HEADER_FIELD(data)) + cell * 2U, cost); });
     if (options_.metric == Metric::Time) return;
     buffer.add_wide(header_index(HEADER_FIELD(invocations)), 1U);
     buffer.add_wide(header_index(HEADER_FIELD(total)), cost);

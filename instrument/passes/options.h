@@ -21,6 +21,15 @@ struct ClockOptions {
   auto operator<=>(const ClockOptions&) const = default;
 };
 
+/// A line as the user names it.
+struct LineName {
+  /// The end of a path. Empty for the entry point's file.
+  std::string file;
+  uint32_t line = 0;
+
+  auto operator<=>(const LineName&) const = default;
+};
+
 /// Writing to a buffer makes a driver run a fragment shader before the depth and stencil tests.
 enum class EarlyTests : uint8_t { AsDeclared, Force, Forbid };
 

@@ -230,6 +230,23 @@ Id Places::value_of(spirv::Code& code, const Write& write) const {
   return code.value(Op::OpLoad, write.place.type, {pointer});
 }
 
+Places::Extent Places::extent_of(spirv::Code& code, const Place& place) const {
+  const TypeTable& types = runtime_.values.types();
+  Part part{runtime_.values.type(place.variable_type)};
+  std::optional<spirv::Uint> shift;
+  for (const Id index : place.path) {
+    const Type& whole = types[part.type];
+    const std::optional<uint32_t> constant = runtime_.module.constant(index);
+    if (whole.is_scalar()) break;
+    if (!constant && whole.kind != TypeKind::Struct) {
+      const uint32_t stride = types[whole.element].words;
+      shift = runtime_.values.index(code, index) * stride + shift.value_or(code.number(0));
+    }
+    part = part_of(types, part, std::min(constant.value_or(0), types[part.type].part_count() - 1));
+  }
+  return {part, shift};
+}
+
 Write Places::result_write(const Declaration& declaration, Id value) const {
   const Id type = module_.type_of(value);
   return {{.variable = declaration, .variable_type = type, .type = type, .name = declaration.name},

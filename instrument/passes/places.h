@@ -45,6 +45,14 @@ class Places {
   spirv::Id variable_pointer(spirv::Code& code, const Place& place) const;
   spirv::Id value_of(spirv::Code& code, const Write& write) const;
 
+  /// Where a place lies in the words of its variable, whose type must be one that can be recorded.
+  struct Extent {
+    Part part;
+    /// To be added to the part's offset, if an index is no constant.
+    std::optional<spirv::Uint> shift;
+  };
+  Extent extent_of(spirv::Code& code, const Place& place) const;
+
   /// What a probe reads in place of a result.
   spirv::Id observed(spirv::Id value) const { return shadow_(value); }
 

@@ -136,18 +136,7 @@ void TraceRecorder::use(const Place& place) {
 void TraceRecorder::add_whole_variable(Code& code, StepKind kind, const Write& write) {
   const Place& place = write.place;
   const TypeTable& types = runtime_.values.types();
-  Part part{runtime_.values.type(place.variable_type)};
-  std::optional<spirv::Uint> shift;
-  for (const Id index : place.path) {
-    const Type& whole = types[part.type];
-    const std::optional<uint32_t> constant = runtime_.module.constant(index);
-    if (whole.is_scalar()) break;
-    if (!constant && whole.kind != TypeKind::Struct) {
-      const uint32_t stride = types[whole.element].words;
-      shift = runtime_.values.index(code, index) * stride + shift.value_or(code.number(0));
-    }
-    part = part_of(types, part, std::min(constant.value_or(0), types[part.type].part_count() - 1));
-  }
+  const auto [part, shift] = places_.extent_of(code, place);
   uint64_t written = low_bits(types[part.type].words) << part.offset;
 
   // `v.xy = p` is a store for each component, and reads better as one step.

@@ -220,6 +220,8 @@ Words Editor::finish() const {
       write_execution_mode(out, in);
     } else if (in.op() == Op::OpMemoryModel && uses_addresses_) {
       append(out, in.op(), {word(spv::AddressingModel::PhysicalStorageBuffer64), in[2]});
+    } else if (const auto other = replacements_.find(position); other != replacements_.end()) {
+      extend(out, other->second);
     } else {
       extend(out, in.from(0));
     }

@@ -55,6 +55,10 @@ class Editor {
 
   /// Code that goes in front of the instruction at `position`.
   Words& before(uint32_t position) { return insertions_[position]; }
+  /// Writes another instruction in place of the one at `position`.
+  void replace(uint32_t position, Op op, const Words& operands) {
+    append(replacements_[position] = {}, op, operands);
+  }
   void add_function(const Words& function) { extend(functions_, function); }
 
   Words finish() const;
@@ -84,6 +88,7 @@ class Editor {
   Words interface_;
   std::map<uint32_t, EntryEdit> entries_;
   std::vector<Words> insertions_;
+  std::map<uint32_t, Words> replacements_;
 };
 
 }  // namespace shaderprobe::spirv

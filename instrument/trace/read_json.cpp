@@ -202,6 +202,12 @@ class Reader {
 
 }  // namespace
 
+Invocation invocation_id_from_json(const Json& json) {
+  Invocation invocation;
+  read_id(invocation, json);
+  return invocation;
+}
+
 Trace read_trace_json(std::string_view text, Json* head) {
   try {
     return Reader().read(text, head);

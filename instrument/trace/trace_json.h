@@ -16,6 +16,8 @@ Trace read_trace_json(std::string_view text, Json* head = nullptr);
 
 Json step_to_json(const SiteTable& table, const Step& step);
 Json invocation_id_to_json(const Invocation& invocation);
+/// It has no steps. Throws InputError, or nlohmann's exceptions.
+Invocation invocation_id_from_json(const Json& json);
 
 /// One object: the fields of `head`, then the table, for a program that decodes records itself.
 void write_site_table_json(std::ostream& out, const SiteTable& table, const Json& head);

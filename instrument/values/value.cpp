@@ -123,6 +123,13 @@ bool Value::same_as(const Value& other) const {
   return true;
 }
 
+Value masked_value(const TypeTable& types, TypeId type, std::span<const uint32_t> words) {
+  const auto own = words.subspan(1, types[type].words);
+  Value value{type, {own.begin(), own.end()}};
+  for (size_t i = 0; i < own.size(); ++i) value.unset.push_back((words[0] >> i & 1) == 0);
+  return value;
+}
+
 std::string to_text(const TypeTable& types, const Value& value) {
   std::string text;
   if (value.exists()) append_text(text, types, value, {value.type});

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -80,6 +81,9 @@ struct Value {
   /// Compares bits, and only of what is set.
   bool same_as(const Value& other) const;
 };
+
+/// From a mask of the words that are set, followed by at most 32 words.
+Value masked_value(const TypeTable& types, TypeId type, std::span<const uint32_t> words);
 
 /// As in `{1.5, 2, ?}`, with the fewest digits that identify each number.
 std::string to_text(const TypeTable& types, const Value& value);

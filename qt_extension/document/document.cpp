@@ -99,10 +99,9 @@ void Document::close() {
                    }));
 }
 
-void Document::open(const std::filesystem::path& path, Choice choice) {
-  const std::filesystem::path own = path;  // It may be path_.
+void Document::open(std::filesystem::path path, Choice choice) {
   close();
-  path_ = own;
+  path_ = std::move(path);
   choice_ = std::move(choice);
   is_saved_ = is_saved_result(path_);
   is_saved_ ? load_saved() : ask_frame();

@@ -32,7 +32,7 @@ class Document : public QObject {
   bool can_replay() const { return !is_saved_ && !path_.empty() && results_.frame.problem.empty(); }
   bool busy() const { return replayer_.busy(); }
 
-  void open(const std::filesystem::path& path, Choice choice = {});
+  void open(std::filesystem::path path, Choice choice = {});
   void close();
   void save(const std::filesystem::path& path);
 

@@ -8,23 +8,19 @@
 #include "qt_extension/models/text.h"
 #include "qt_extension/views/layout.h"
 #include "replay/cli/arguments.h"
+#include "replay/report/common.h"
 
 namespace shaderprobe::ui {
 namespace {
 
-std::map<std::string, std::string> texts_of(const cli::SelectionArguments& typed) {
-  const auto first = [](const std::vector<std::string>& given) {
-    return given.empty() ? std::string() : given[0];
-  };
-  return {{"pixel", typed.rect + first(typed.pixel)},
-          {"thread", first(typed.thread)},
-          {"workgroup", typed.workgroup},
-          {"vertex", first(typed.vertex)},
-          {"instance", typed.instance},
-          {"primitive", first(typed.primitive)},
-          {"sample", typed.sample},
-          {"layer", typed.layer},
-          {"when", typed.when}};
+/// By the names of the fields, which are those of the options.
+std::map<std::string, std::string> texts_of(Selection selection) {
+  selection.marked = false;
+  const std::vector<std::string> options = options_of(selection);
+  std::map<std::string, std::string> texts;
+  for (size_t i = 0; i < options.size(); i += 2)
+    texts[options[i] == "--rect" ? "pixel" : options[i].substr(2)] = options[i + 1];
+  return texts;
 }
 
 }  // namespace
@@ -92,11 +88,11 @@ void SelectorBar::show_choice() {
   const Outcome<EventInfo>& event = document_.results().event;
   setEnabled(document_.can_replay());
   const std::vector<Stage> stages = event ? event->stages : std::vector{choice.stage};
-  const auto texts = texts_of(cli::SelectionArguments::of(choice.selection.value_or(Selection())));
+  auto texts = texts_of(choice.selection.value_or(Selection()));
   // Results arrive while the user types, and must not undo that.
   std::string now(name_of(choice.stage));
   for (const Stage stage : stages) now += name_of(stage);
-  for (const auto& [name, text] : texts) now += '\n' + text;
+  for (const auto& [name, text] : texts) now.append(name).append(text);
   if (std::exchange(shown_, now) == now) return;
 
   stages_->clear();
@@ -105,7 +101,7 @@ void SelectorBar::show_choice() {
   stages_->setCurrentIndex(stages_->findData(static_cast<int>(choice.stage)));
   marked_->setChecked(choice.selection && choice.selection->marked);
   for (const auto& [name, field] : fields_) {
-    field.edit->setText(QString::fromStdString(texts.at(name)));
+    field.edit->setText(QString::fromStdString(texts[name]));
     for (QAction* part : field.parts) part->setVisible(field.fits(choice.stage));
   }
 }

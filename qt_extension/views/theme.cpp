@@ -11,7 +11,8 @@
 namespace shaderprobe::ui {
 namespace {
 
-QPalette palette_of(QColor window, QColor base, QColor text, QColor button) {
+QPalette palette_of(const QColor& window, const QColor& base, const QColor& text,
+                    const QColor& button) {
   QPalette palette(text, button, button.lighter(130), window.darker(140), window.darker(115), text,
                    text, base, window);
   palette.setColor(QPalette::Highlight, QColor(0x2F, 0x6F, 0xC4));

@@ -124,18 +124,7 @@ class Mapper {
     map_.width = map_.height = 1;
     for (const Work* work : works_) {
       if (!is_shown(*work)) continue;
-      const Event& event = work->event;
-      std::array<uint64_t, 2> extent = {1, 1};
-      if (map_.stage == Stage::Fragment) {
-        extent = {work->command.target.width, work->command.target.height};
-      } else if (map_.stage == Stage::Compute) {
-        const Selection::Id size = workgroup_size(session_, *work);
-        for (size_t i = 0; i < 2; ++i)
-          extent[i] = (uint64_t{event.first_group[i]} + event.groups[i]) * size[i];
-      } else if (map_.stage == Stage::Vertex) {
-        extent = {event.indexed ? 1 : uint64_t{event.first_vertex} + event.vertices,
-                  uint64_t{event.first_instance} + event.instances};
-      }
+      const std::array<uint64_t, 2> extent = grid_extent(session_, *work, map_.stage);
       map_.tile = tile_of(*work);
       map_.width = std::max(map_.width, tiles_for(extent[0], map_.tile[0]));
       map_.height = std::max(map_.height, tiles_for(extent[1], map_.tile[1]));

@@ -17,9 +17,9 @@ class Ranker {
         repeats_(repeats),
         result_{Provenance::of(session, {})} {}
 
-  Ranking run() {
+  Ranking run(const std::vector<Work>& all) {
     std::vector<const Work*> works;
-    for (const Work& work : session_.frame()) {
+    for (const Work& work : all) {
       const auto is_wanted = [&](const layer::ShaderUse& use) { return wants(use.stage); };
       if (std::ranges::any_of(work.pipeline.shaders, is_wanted)) works.push_back(&work);
     }
@@ -130,7 +130,11 @@ class Ranker {
 }  // namespace
 
 Ranking rank_frame(Session& session, const std::vector<Stage>& stages, uint32_t repeats) {
-  return Ranker(session, stages, repeats).run();
+  return Ranker(session, stages, repeats).run(session.frame());
+}
+
+EventCost cost_of(Session& session, uint32_t event, uint32_t repeats) {
+  return Ranker(session, {}, repeats).run({session.work(event)}).events.at(0);
 }
 
 }  // namespace shaderprobe

@@ -41,4 +41,7 @@ struct Ranking {
 Ranking rank_frame(Session& session, const std::vector<Stage>& stages = {},
                    uint32_t repeats = kDefaultRepeats);
 
+/// The same for one event.
+EventCost cost_of(Session& session, uint32_t event, uint32_t repeats = kDefaultRepeats);
+
 }  // namespace shaderprobe

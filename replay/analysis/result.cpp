@@ -2,6 +2,13 @@
 
 namespace shaderprobe {
 
+Provenance Provenance::of(const Session& session, std::optional<uint32_t> event) {
+  Provenance about{session.capture().filename(), session.device().name, event};
+  for (const Replacement& shader : session.replacements())
+    about.replaced.push_back(std::string(name_of(shader.stage)) + "=" + shader.name);
+  return about;
+}
+
 std::optional<double> median(std::vector<double> values) {
   if (values.empty()) return std::nullopt;
   std::ranges::sort(values);

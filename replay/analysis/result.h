@@ -13,10 +13,10 @@ struct Provenance {
   std::optional<uint32_t> event;
   Fidelity fidelity;
   std::vector<std::string> warnings;
+  /// The shaders that ran in place of captured ones, as in `fragment=fix.frag`.
+  std::vector<std::string> replaced;
 
-  static Provenance of(const Session& session, std::optional<uint32_t> event) {
-    return {session.capture().filename(), session.device().name, event};
-  }
+  static Provenance of(const Session& session, std::optional<uint32_t> event);
 };
 
 /// How a clock was used, and what that cost.

@@ -250,6 +250,21 @@ Selection::Id workgroup_size(Session& session, const Work& work) {
   return *size;
 }
 
+std::array<uint64_t, 2> grid_extent(Session& session, const Work& work, Stage stage) {
+  const Event& event = work.event;
+  if (stage == Stage::Fragment) return {work.command.target.width, work.command.target.height};
+  if (stage == Stage::Vertex) {
+    return {event.indexed ? 1 : uint64_t{event.first_vertex} + event.vertices,
+            uint64_t{event.first_instance} + event.instances};
+  }
+  if (stage != Stage::Compute) return {1, 1};
+  const Selection::Id size = workgroup_size(session, work);
+  const auto side = [&](size_t axis) {
+    return (uint64_t{event.first_group[axis]} + event.groups[axis]) * size[axis];
+  };
+  return {side(0), side(1)};
+}
+
 std::string explain_no_match(uint32_t event, const Selection& selection) {
   if (selection.when)
     return fmt::format("no selected invocation of event {} meets the condition on {}", event,

@@ -62,6 +62,9 @@ std::optional<std::string> keep_early_tests(StageSetup& setup, const Work& work)
 /// The size of a dispatch's workgroups. Throws InputError if it cannot be told.
 Selection::Id workgroup_size(Session& session, const Work& work);
 
+/// The width and height of the grid of a stage's keys, as far as it is known beforehand.
+std::array<uint64_t, 2> grid_extent(Session& session, const Work& work, Stage stage);
+
 /// Why a selection found nothing, as in "event 11 does not cover pixel 3,4".
 std::string explain_no_match(uint32_t event, const Selection& selection);
 

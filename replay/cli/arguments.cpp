@@ -82,27 +82,28 @@ std::array<double, 2> parse_range(const std::string& option, const std::string& 
   return {*low, *high};
 }
 
-SelectionArguments SelectionArguments::of(const Selection& selection) {
-  const auto number = [](std::optional<uint32_t> value) {
-    return value ? std::to_string(*value) : std::string();
-  };
-  const auto id = [](const Selection::Id& at) { return fmt::format("{}", fmt::join(at, ",")); };
-  SelectionArguments typed{.workgroup = selection.workgroup ? id(*selection.workgroup) : "",
-                           .instance = number(selection.instance),
-                           .sample = number(selection.sample),
-                           .layer = number(selection.layer),
-                           .when = selection.when ? selection.when->text : "",
-                           .marked = selection.marked};
-  if (const auto& at = selection.pixels; at && at->width == 1 && at->height == 1) {
-    typed.pixel = {fmt::format("{},{}", at->x, at->y)};
-  } else if (at) {
-    typed.rect = fmt::format("{},{},{},{}", at->x, at->y, at->width, at->height);
+LineName parse_line(const std::string& option, const std::string& text) {
+  const size_t colon = text.rfind(':');
+  const auto line = whole_text_as<uint32_t>(std::string_view(text).substr(colon + 1));
+  if (line.value_or(0) == 0) reject(option, text, "FILE:LINE or LINE");
+  return {colon == std::string::npos ? "" : text.substr(0, colon), *line};
+}
+
+std::vector<std::string> parse_names(const std::string& option, const std::string& text) {
+  std::vector<std::string> names;
+  for (const std::string_view name : split(text, ",")) {
+    if (name.empty()) reject(option, text, "names, such as a,b");
+    names.emplace_back(name);
   }
-  if (selection.thread) typed.thread = {id(*selection.thread)};
-  if (selection.vertex) typed.vertex = {number(selection.vertex)};
-  if (selection.primitive) typed.primitive = {number(selection.primitive)};
-  for (const Stage stage : selection.stages) typed.stages.emplace_back(name_of(stage));
-  return typed;
+  return names;
+}
+
+std::pair<Stage, std::filesystem::path> parse_replacement(const std::string& text) {
+  const size_t equals = text.find('=');
+  const auto stage = enum_named<Stage>(kStageNames, std::string_view(text).substr(0, equals));
+  if (!stage || equals == std::string::npos || equals + 1 == text.size())
+    reject("--replace", text, "STAGE=FILE, such as fragment=fix.frag");
+  return {*stage, text.substr(equals + 1)};
 }
 
 bool SelectionArguments::has_second() const {

@@ -16,14 +16,17 @@ uint32_t parse_number(const std::string& option, const std::string& text, uint32
 uint64_t parse_size(const std::string& option, const std::string& text);
 std::array<double, 2> parse_range(const std::string& option, const std::string& text);
 
+/// `FILE:LINE`, or `LINE`.
+LineName parse_line(const std::string& option, const std::string& text);
+/// Names with commas between them.
+std::vector<std::string> parse_names(const std::string& option, const std::string& text);
+std::pair<Stage, std::filesystem::path> parse_replacement(const std::string& text);
+
 /// SELECT, as it was typed.
 struct SelectionArguments {
   std::vector<std::string> pixel, thread, vertex, primitive, stages;
   std::string rect, workgroup, instance, sample, layer, when;
   bool marked = false;
-
-  /// What the user would type for it.
-  static SelectionArguments of(const Selection& selection);
 
   /// Whether a selector is given twice, as for a comparison.
   bool has_second() const;

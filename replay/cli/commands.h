@@ -12,6 +12,10 @@ int run(const Common& common, const StateCommand& command);
 int run(const Common& common, const TraceCommand& command);
 int run(const Common& common, const ProfileCommand& command);
 int run(const Common& common, const HeatmapCommand& command);
+int run(const Common& common, const PictureCommand& command);
+int run(const Common& common, const WatchCommand& command);
+int run(const Common& common, const PrintfCommand& command);
+int run(const Common& common, const CheckCommand& command);
 int run(const Common& common, const InstrumentCommand& command);
 int run(const Common& common, const UiCommand& command);
 int run(const Common& common, const ExtensionCommand& command);
@@ -20,6 +24,9 @@ int run(const Common& common, const ExtensionCommand& command);
 int guarded(const std::function<int()>& program);
 
 SessionOptions session_options(const Common& common);
+/// Applies --replace, to the shaders of `event` if there is one.
+void replace_shaders(Session& session, const Common& common, std::optional<uint32_t> event,
+                     std::optional<uint32_t> loop_limit = {});
 
 /// Prints a line for the user on standard error.
 void tell(const std::string& message);

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <cmath>
@@ -5,6 +6,7 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
+#include "replay/analysis/edits.h"
 #include "replay/cli/commands.h"
 #include "replay/report/text.h"
 #include "replay/session/devices.h"
@@ -29,6 +31,11 @@ int guarded(const std::function<int()>& program) {
     const int status = program();
     if (!std::cout.flush()) throw InputError("cannot write to standard output");
     return status;
+  } catch (const CompileError& error) {
+    for (const auto& [file, line, text] : error.diagnostics)
+      tell(line == 0 ? "error: " + text : fmt::format("{}:{}: error: {}", file, line, text));
+    if (error.diagnostics.empty()) tell(std::string("error: ") + error.what());
+    return kBadInput;
   } catch (const InputError& error) {
     tell(std::string("error: ") + error.what());
     return kBadInput;
@@ -55,6 +62,15 @@ SessionOptions session_options(const Common& common) {
     };
   }
   return options;
+}
+
+void replace_shaders(Session& session, const Common& common, std::optional<uint32_t> event,
+                     std::optional<uint32_t> loop_limit) {
+  std::vector<ShaderEdit> edits;
+  edits.reserve(common.replacements.size());
+  for (const auto& [stage, path] : common.replacements)
+    edits.emplace_back(read_edit(stage, path)).event = event;
+  apply_edits(session, edits, loop_limit);
 }
 
 void check_output(const std::filesystem::path& output, const std::filesystem::path& input) {

@@ -5,6 +5,7 @@
 
 #include "instrument/passes/runtime.h"
 #include "instrument/profile/table_json.h"
+#include "instrument/source/source_json.h"
 #include "instrument/spirv/validate.h"
 #include "instrument/trace/trace_json.h"
 #include "replay/cli/commands.h"
@@ -19,6 +20,49 @@ struct Instrumented {
   /// Writes the site table, after the fields of `head`.
   std::function<void(std::ostream&, const Json& head)> write_table;
 };
+
+/// What all site tables start with.
+template <class Table>
+Json table_start(const Table& table) {
+  Json json = source_to_json(table.source);
+  json.update({{"types", types_to_json(table.types)},
+               {"warnings", table.warnings},
+               {"sites", Json::array()}});
+  return json;
+}
+
+Json table_to_json(const MessageTable& table) {
+  Json json = table_start(table);
+  for (const MessageSite& site : table.sites) {
+    Json entry = {{"format", site.format ? Json(*site.format) : Json()},
+                  {"words", site.words},
+                  {"arguments", Json::array()}};
+    add_location(entry, table.source, site.location);
+    for (const auto& [type, text] : site.arguments)
+      entry["arguments"].push_back({{"type_index", type == kNone ? Json() : Json(type)},
+                                    {"text", text ? Json(*text) : Json()}});
+    json["sites"].push_back(std::move(entry));
+  }
+  return json;
+}
+
+Json table_to_json(const FaultTable& table) {
+  Json json = table_start(table);
+  json["words"] = table.words;
+  for (const FaultSite& site : table.sites) {
+    Json entry = {{"kind", kFaultNames[static_cast<size_t>(site.fault)]},
+                  {"read", site.is_read},
+                  {"operation", site.operation},
+                  {"function", site.function},
+                  {"offset", site.offset},
+                  {"operands", Json::array()}};
+    add_location(entry, table.source, site.location);
+    for (const auto& [name, type] : site.operands)
+      entry["operands"].push_back({{"name", name}, {"type_index", type}});
+    json["sites"].push_back(std::move(entry));
+  }
+  return json;
+}
 
 uint32_t first_free_set(const spirv::Module& module) {
   uint32_t set = ProbeOptions().set;
@@ -49,6 +93,21 @@ Instrumented apply(const spirv::Module& module, const SourceMap& source, const P
               write_profile_table_json(out, result->table, head);
             }};
   }
+  if (command.mode == "printf") {
+    auto result =
+        std::make_shared<PrintfModule>(instrument_printf(module, source, probe, command.point));
+    return {std::move(result->words), [result](std::ostream& out, Json head) {
+              head.update(table_to_json(result->table));
+              out << dump(head) << '\n';
+            }};
+  }
+  if (command.mode == "check") {
+    auto result = std::make_shared<CheckModule>(instrument_check(module, source, probe));
+    return {std::move(result->words), [result](std::ostream& out, Json head) {
+              head.update(table_to_json(result->table));
+              out << dump(head) << '\n';
+            }};
+  }
   return {instrument_heatmap(module, source, probe,
                              {.metric = command.metric, .clock = clock, .tiled = true})
               .words,
@@ -72,9 +131,9 @@ bool check_input(const spirv::Module& module) {
 }  // namespace
 
 int run(const Common& common, const InstrumentCommand& command) {
-  if (command.mode != "trace" && command.mode != "profile" && command.mode != "heatmap") {
-    throw InputError("--mode takes trace|profile|heatmap, not '" + command.mode + "'");
-  }
+  constexpr std::array kModes = {"trace", "profile", "heatmap", "printf", "check"};
+  if (std::ranges::count(kModes, command.mode) == 0)
+    throw InputError("--mode takes trace|profile|heatmap|printf|check, not '" + command.mode + "'");
   const bool to_device = std::filesystem::is_other(command.output);
   const std::filesystem::path sites = !command.sites.empty() ? command.sites
                                       : to_device

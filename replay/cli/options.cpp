@@ -23,7 +23,8 @@ class Parser {
     app_.set_version_flag("--version", "shaderprobe " SHADERPROBE_VERSION);
     app_.require_subcommand(0, 1);
     app_.footer(
-        "Exit status: 0 success; 1 no invocation matched, or two traces differ; 2 bad usage or "
+        "Exit status: 0 success; 1 a finding, a difference, or no invocation matched; 2 bad usage "
+        "or "
         "input;\n"
         "3 the replay failed.");
     add_info();
@@ -32,6 +33,10 @@ class Parser {
     add_trace();
     add_profile();
     add_heatmap();
+    add_picture();
+    add_watch();
+    add_printf();
+    add_check();
     add_instrument();
     add_ui();
     add_extension();
@@ -165,6 +170,46 @@ class Parser {
               to.stages)};
     for (CLI::Option* option : all) option->group("Selection");
     add_source_directories();
+    add_replacements();
+  }
+
+  void add_replacements() {
+    value(
+        "--replace", "STAGE=FILE",
+        "Run this GLSL or SPIR-V in place of the captured shader; may repeat",
+        [this](const std::string& given) {
+          auto& all = options_.common.replacements;
+          const Stage stage = all.emplace_back(parse_replacement(given)).first;
+          if (std::ranges::count(all, stage, [](const auto& entry) { return entry.first; }) > 1)
+            throw InputError("--replace names the " + std::string(name_of(stage)) + " stage twice");
+        })
+        ->trigger_on_parse();
+  }
+
+  void add_no_recompute(bool& may_recompute) {
+    command_->add_flag_callback(
+        "--no-recompute", [&may_recompute] { may_recompute = false; },
+        "Record the shader's own sums and products, even if that changes its outputs");
+  }
+
+  void add_max_bytes(uint64_t& max_bytes) {
+    value("--max-bytes", "SIZE", "The most that the records may take (256M)",
+          [&max_bytes](const std::string& given) { max_bytes = parse_size("--max-bytes", given); });
+  }
+
+  void add_log_point(std::optional<LogPoint>& point) {
+    const auto own = [&point]() -> LogPoint& { return point ? *point : point.emplace(); };
+    CLI::Option* at =
+        value("--at", "FILE:LINE",
+              "Print variables each time that this line has run, in place of printf's messages",
+              [own](const std::string& given) { own().line = parse_line("--at", given); });
+    CLI::Option* names =
+        value("--var", "A,B", "Those variables; may repeat", [own](const std::string& given) {
+          for (std::string& name : parse_names("--var", given))
+            own().variables.push_back(std::move(name));
+        });
+    at->needs(names);
+    names->needs(at)->trigger_on_parse();
   }
 
   Selection single_selection() const {
@@ -223,13 +268,8 @@ class Parser {
     add_selection();
     choice<Detail>("--detail", kDetailNames, "How much to record (everything)", request.detail, 1);
     number("--limit", "The most invocations of a stage (1024)", request.limit, 1);
-    value("--max-bytes", "SIZE", "The most that the records may take (256M)",
-          [&request](const std::string& given) {
-            request.max_bytes = parse_size("--max-bytes", given);
-          });
-    command_->add_flag_callback(
-        "--no-recompute", [&request] { request.may_recompute = false; },
-        "Record the shader's own sums and products, even if that changes its outputs");
+    add_max_bytes(request.max_bytes);
+    add_no_recompute(request.may_recompute);
     flag("--diff", "Show where two invocations part: a selector given twice, or two saved traces",
          trace_.diff);
     path("-o,--output", "Save the trace as JSON, in place of printing it", trace_.output)
@@ -300,12 +340,68 @@ class Parser {
     add_selection();
   }
 
+  void add_picture() {
+    start("picture", "Save a target as it is after a draw", picture_);
+    add_capture_argument();
+    number("--event", "A draw", picture_.event)->required();
+    path("-o,--output", "A .png, or raw values as .exr or .npy", picture_.output)->required();
+    value("--target", "N|depth", "The location of a colour target (the first)",
+          [this](const std::string& given) {
+            picture_.target =
+                given == "depth" ? Session::kDepthTarget : parse_number("--target", given);
+          });
+    add_replacements();
+  }
+
+  void add_watch() {
+    WatchRequest& request = watch_.request;
+    start("watch", "Show a variable's value in each pixel, thread or vertex", watch_,
+          [&] { request.selection = single_selection(); });
+    add_capture_argument();
+    number("--event", "A draw or dispatch", request.event)->required();
+    text("--var", "NAME", "As in color, color.a or shade::color", request.variable)->required();
+    value("--line", "[FILE:]LINE", "Its value after this line last ran (its last value)",
+          [&request](const std::string& given) { request.line = parse_line("--line", given); });
+    path("-o,--output", "A .png, or raw values as .exr or .npy", watch_.output)->required();
+    value("--range", "LOW,HIGH", "Of the PNG's colours (minimum to maximum)",
+          [this](const std::string& given) { watch_.range = parse_range("--range", given); });
+    add_no_recompute(request.may_recompute);
+    add_selection();
+  }
+
+  void add_printf() {
+    PrintfRequest& request = printf_.request;
+    start("printf", "Collect what shaders print, or print their variables", printf_,
+          [&] { request.selection = single_selection(); });
+    add_capture_argument();
+    number("--event", "A draw or dispatch (the whole frame)", request.event);
+    add_log_point(request.point);
+    number("--limit", "The most messages to keep (1000000)", request.limit, 1);
+    add_max_bytes(request.max_bytes);
+    add_no_recompute(request.may_recompute);
+    add_selection();
+  }
+
+  void add_check() {
+    CheckRequest& request = check_.request;
+    start("check",
+          "Find where NaNs and infinities arise, bad divisions and indices, and runaway loops",
+          check_, [&] { request.selection = single_selection(); });
+    add_capture_argument();
+    number("--event", "A draw or dispatch (the whole frame)", request.event);
+    number("--loop-limit", "Break a loop after this many passes (50000)", request.loop_limit, 1);
+    path("-o,--output", "Also write a mask of the findings: a .png, .exr or .npy", check_.output)
+        ->needs("--event");
+    add_no_recompute(request.may_recompute);
+    add_selection();
+  }
+
   void add_instrument() {
     InstrumentCommand& to = instrument_;
     start("instrument", "Add probes to a SPIR-V module, and write its site table", to);
     path("module", "A SPIR-V module", to.input)->required();
     path("-o,--output", "The module to write", to.output)->required();
-    text("--mode", "trace|profile|heatmap", "The probes to add", to.mode)->required();
+    text("--mode", "trace|profile|heatmap|printf|check", "The probes to add", to.mode)->required();
     value("--entry", "NAME", "Only this entry point (all)",
           [&to](const std::string& given) { to.probe.entry = given; });
     choice<Stage>("--stage", kStageNames, "Only entry points of this stage", to.probe.stage)
@@ -315,6 +411,7 @@ class Parser {
     choice<Metric>("--metric", kMetricNames, "Of a heatmap (time)", to.metric);
     choice<Clock>("--clock", kClockNames, "Time with this clock; without it, a profile counts",
                   to.clock);
+    add_log_point(to.point);
     number("--set", "The record buffer's descriptor set (7, or the first above the module's)",
            to.set);
     number("--binding", "Its binding (0)", to.probe.binding);
@@ -340,6 +437,8 @@ class Parser {
     number("--event", "A draw or dispatch (the last draw)", ui_.event);
     add_selection();
     choice<Metric>("--metric", kMetricNames, "Lay this heatmap over the picture", ui_.metric);
+    text("--var", "NAME", "Show this variable across the picture", ui_.variable)
+        ->excludes("--metric");
     texts("--show", "VIEW", "Bring a view to the front, such as timings; may repeat", ui_.views);
     choice<size_t>("--theme", kThemeNames, "The colours (as last time)", ui_.theme);
     value("--size", "WxH", "The window's size (as last time)", [this](const std::string& given) {
@@ -377,6 +476,10 @@ class Parser {
   ProfileCommand profile_;
   HeatmapCommand heatmap_;
   InstrumentCommand instrument_;
+  PictureCommand picture_;
+  WatchCommand watch_;
+  PrintfCommand printf_;
+  CheckCommand check_;
   UiCommand ui_;
   ExtensionCommand extension_;
 };

@@ -2,9 +2,12 @@
 
 #include <variant>
 
+#include "replay/analysis/check.h"
 #include "replay/analysis/heatmap.h"
+#include "replay/analysis/printf.h"
 #include "replay/analysis/profile.h"
 #include "replay/analysis/trace.h"
+#include "replay/analysis/watch.h"
 #include "replay/launch/capture_program.h"
 #include "replay/report/profile_report.h"
 
@@ -20,6 +23,7 @@ struct Common {
   std::vector<std::filesystem::path> source_directories;
   bool json = false;
   bool verbose = false;
+  std::vector<std::pair<Stage, std::filesystem::path>> replacements;
 };
 
 struct InfoCommand {};
@@ -60,6 +64,27 @@ struct HeatmapCommand {
   std::optional<std::array<double, 2>> range;
 };
 
+struct PictureCommand {
+  uint32_t event = 0;
+  std::optional<uint32_t> target;
+  std::filesystem::path output;
+};
+
+struct WatchCommand {
+  WatchRequest request;
+  std::filesystem::path output;
+  std::optional<std::array<double, 2>> range;
+};
+
+struct PrintfCommand {
+  PrintfRequest request;
+};
+
+struct CheckCommand {
+  CheckRequest request;
+  std::filesystem::path output;
+};
+
 struct InstrumentCommand {
   std::filesystem::path input, output, sites;
   std::string mode;
@@ -71,6 +96,7 @@ struct InstrumentCommand {
   std::optional<Clock> clock;
   bool decompile = false;
   bool validate = false;
+  std::optional<LogPoint> point;
 };
 
 struct UiCommand {
@@ -81,6 +107,8 @@ struct UiCommand {
   /// An index into kThemeNames.
   std::optional<size_t> theme;
   std::optional<Metric> metric;
+  /// A variable to show across the picture.
+  std::string variable;
   /// The views to bring to the front.
   std::vector<std::string> views;
   /// The extension has started it, and speaks to it over standard input and output.
@@ -99,7 +127,8 @@ struct ExtensionCommand {
 struct Options {
   Common common;
   std::variant<InfoCommand, CaptureCommand, EventsCommand, StateCommand, TraceCommand,
-               ProfileCommand, HeatmapCommand, InstrumentCommand, UiCommand, ExtensionCommand>
+               ProfileCommand, HeatmapCommand, InstrumentCommand, UiCommand, ExtensionCommand,
+               PictureCommand, WatchCommand, PrintfCommand, CheckCommand>
       command;
 };
 

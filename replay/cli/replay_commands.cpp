@@ -1,10 +1,14 @@
+#include <fmt/core.h>
+
 #include <iostream>
 #include <nlohmann/json.hpp>
 
 #include "replay/cli/commands.h"
 #include "replay/os/files.h"
+#include "replay/report/change_report.h"
 #include "replay/report/common.h"
 #include "replay/report/frame_report.h"
+#include "replay/report/grid_files.h"
 #include "replay/report/heatmap_report.h"
 #include "replay/report/text.h"
 
@@ -15,6 +19,7 @@ int rank(const Common& common, const ProfileCommand& command) {
   const ProfileRequest& request = command.request;
   if (request.selection.narrows()) throw InputError("a selection needs --event");
   Session session(common.capture, session_options(common));
+  replace_shaders(session, common, std::nullopt);
   const Ranking ranking =
       rank_frame(session, request.selection.stages, request.clocks.empty() ? 0 : request.repeats);
   if (common.json) {
@@ -24,6 +29,14 @@ int rank(const Common& common, const ProfileCommand& command) {
   }
   tell_warnings(warnings_of(ranking.about));
   return kSuccess;
+}
+
+/// Applies --replace, and measures the event before and after.
+std::optional<Change> try_replacements(Session& session, const Common& common, uint32_t event) {
+  if (common.replacements.empty()) return std::nullopt;
+  EventOutcome before = outcome_of(session, event);
+  replace_shaders(session, common, event);
+  return Change{std::move(before), outcome_of(session, event)};
 }
 
 /// Nothing ran: that is a failure only if the user asked for certain invocations.
@@ -76,6 +89,7 @@ int run(const Common& common, const ProfileCommand& command) {
   Session session(common.capture, session_options(common));
   ProfileRequest request = command.request;
   request.event = *command.event;
+  const std::optional<Change> change = try_replacements(session, common, request.event);
   const ProfileResult result = profile(session, request);
   if (!command.folded.empty()) {
     os::write_atomically(command.folded,
@@ -87,9 +101,12 @@ int run(const Common& common, const ProfileCommand& command) {
     });
   }
   if (common.json) {
-    print_json(profile_to_json(result));
+    Json json = profile_to_json(result);
+    if (change) json["change"] = change_to_json(*change);
+    print_json(json);
   } else if (result.invocations() > 0 || !request.selection.narrows()) {
     write_profile_text(std::cout, result, command.text);
+    if (change) std::cout << change_line(*change) << '\n';
   }
   tell_warnings(warnings_of(result.about));
   return result.invocations() == 0 ? report_nothing(request.event, request.selection) : kSuccess;
@@ -99,6 +116,8 @@ int run(const Common& common, const HeatmapCommand& command) {
   check_heatmap_path(command.output);
   check_output(command.output, common.capture);
   Session session(common.capture, session_options(common));
+  const bool is_single = command.request.first == command.request.last;
+  replace_shaders(session, common, is_single ? std::optional(command.request.first) : std::nullopt);
   Heatmap map = heatmap(session, command.request);
   std::optional<Image> backdrop;
   if (command.overlay) {
@@ -122,6 +141,34 @@ int run(const Common& common, const HeatmapCommand& command) {
   tell_warnings(warnings_of(map.about));
   const bool ran = std::ranges::any_of(map.cells, [](uint64_t cell) { return cell != 0; });
   return ran ? kSuccess : report_nothing(map.events.back().id, command.request.selection);
+}
+
+int run(const Common& common, const PictureCommand& command) {
+  check_grid_path(command.output);
+  check_output(command.output, common.capture);
+  Session session(common.capture, session_options(common));
+  const std::optional<Change> change = try_replacements(session, common, command.event);
+  const std::optional<Image> image = session.target(command.event, command.target);
+  if (!image)
+    throw InputError("event " + std::to_string(command.event) +
+                     " has no such target, or its format cannot be read");
+  save_picture(command.output, *image);
+  Json json = provenance_to_json(Provenance::of(session, command.event));
+  json.update({{"target", image->name},
+               {"target_format", image->format},
+               {"width", image->width},
+               {"height", image->height},
+               {"output", command.output}});
+  if (change) json["change"] = change_to_json(*change);
+  if (common.json) {
+    print_json(json);
+  } else {
+    std::cout << printable(fmt::format("Wrote {}: {}, {}x{} {}", command.output.string(),
+                                       image->name, image->width, image->height, image->format))
+              << '\n';
+    if (change) std::cout << change_line(*change) << '\n';
+  }
+  return kSuccess;
 }
 
 }  // namespace shaderprobe::cli

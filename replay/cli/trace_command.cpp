@@ -19,9 +19,9 @@ std::vector<TraceResult> gather(const Common& common, const TraceCommand& comman
   }
   std::vector<TraceResult> results;
   if (is_saved_result(common.capture)) {
-    if (command.event || command.request.selection.narrows()) {
+    if (command.event || command.request.selection.narrows() || !common.replacements.empty()) {
       throw InputError(common.capture.string() +
-                       " is a saved trace, which takes no --event and no selection");
+                       " is a saved trace, which takes no --event, no selection and no --replace");
     }
     results.push_back(load_trace(common.capture));
   } else {
@@ -32,6 +32,7 @@ std::vector<TraceResult> gather(const Common& common, const TraceCommand& comman
           "--when or --marked");
     }
     Session session(common.capture, session_options(common));
+    replace_shaders(session, common, command.event);
     TraceRequest request = command.request;
     request.event = *command.event;
     results.push_back(trace(session, request));

@@ -20,6 +20,7 @@ Json provenance_to_json(const Provenance& about) {
       {"differing_bytes", fidelity.differing_bytes},
       {"differing_resources", fidelity.differing_resources}};
   json["warnings"] = about.warnings;
+  if (!about.replaced.empty()) json["replaced"] = about.replaced;
   return json;
 }
 
@@ -38,6 +39,7 @@ Provenance provenance_from_json(const Json& json) {
       about.fidelity.deterministic = fidelity["deterministic"].get<bool>();
     }
     about.warnings = json.value("warnings", std::vector<std::string>());
+    about.replaced = json.value("replaced", std::vector<std::string>());
     return about;
   } catch (const Json::exception&) {
     throw InputError("its capture, event or fidelity cannot be read");
@@ -61,6 +63,33 @@ std::string fidelity_line(const Fidelity& fidelity) {
   if (fidelity.compared_bytes == 0)
     return "Fidelity: there is no target or bound resource to compare.";
   return "Fidelity: the outputs are identical to a plain replay's.";
+}
+
+std::vector<std::string> options_of(const Selection& selection) {
+  std::vector<std::string> options;
+  const auto add = [&](const char* name, const std::string& value) {
+    options.insert(options.end(), {name, value});
+  };
+  if (const auto& at = selection.pixels; at && at->width == 1 && at->height == 1) {
+    add("--pixel", fmt::format("{},{}", at->x, at->y));
+  } else if (at) {
+    add("--rect", fmt::format("{},{},{},{}", at->x, at->y, at->width, at->height));
+  }
+  for (const auto& [name, id] :
+       {std::pair("--thread", selection.thread), {"--workgroup", selection.workgroup}}) {
+    if (id) add(name, fmt::format("{},{},{}", (*id)[0], (*id)[1], (*id)[2]));
+  }
+  for (const auto& [name, number] : {std::pair("--vertex", selection.vertex),
+                                     {"--instance", selection.instance},
+                                     {"--primitive", selection.primitive},
+                                     {"--sample", selection.sample},
+                                     {"--layer", selection.layer}}) {
+    if (number) add(name, std::to_string(*number));
+  }
+  if (selection.when) add("--when", selection.when->text);
+  if (selection.marked) options.emplace_back("--marked");
+  for (const Stage stage : selection.stages) add("--stage", std::string(name_of(stage)));
+  return options;
 }
 
 Json milliseconds(std::optional<double> nanoseconds) {

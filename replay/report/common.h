@@ -1,6 +1,7 @@
 #pragma once
 
 #include "replay/analysis/result.h"
+#include "replay/analysis/selection.h"
 
 namespace shaderprobe {
 
@@ -12,6 +13,9 @@ Provenance provenance_from_json(const Json& json);
 std::vector<std::string> warnings_of(const Provenance& about);
 /// One line on whether the probes changed the outputs.
 std::string fidelity_line(const Fidelity& fidelity);
+
+/// As the command line takes it, as in `--pixel 3,4`.
+std::vector<std::string> options_of(const Selection& selection);
 
 Json timing_to_json(const Timing& timing);
 /// As in `subgroup clock: step 1, 3 repeats, spread 0.4%, overhead 1.02x`.

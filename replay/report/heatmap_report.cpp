@@ -6,7 +6,6 @@
 #include <numeric>
 #include <ostream>
 
-#include "replay/os/files.h"
 #include "replay/report/common.h"
 #include "replay/report/grid_files.h"
 #include "replay/report/text.h"
@@ -53,22 +52,16 @@ std::string unit_of(const Heatmap& map) {
 }
 
 void check_heatmap_path(const std::filesystem::path& path) {
-  const std::string extension = lower_case(path.extension());
-  if (extension != ".png" && extension != ".exr" && extension != ".npy") {
-    throw InputError("cannot tell the format of " + path.string() +
-                     ": end it in .png, .exr or .npy");
-  }
+  check_grid_path(path);
 }
 
 void save_heatmap(const std::filesystem::path& path, const Heatmap& map,
                   const HeatmapStyle& style) {
-  check_heatmap_path(path);
-  const std::string extension = lower_case(path.extension());
-  os::write_atomically(path, [&](std::ostream& out) {
-    if (extension == ".png") return draw_heatmap(map, style).write_png(out);
-    const Grid grid{map.width, map.height, {map.cells.begin(), map.cells.end()}};
-    (extension == ".npy" ? write_npy : write_exr)(out, grid);
-  });
+  save_grid(
+      path, [&] { return draw_heatmap(map, style); },
+      [&] {
+        return Grid{map.width, map.height, {map.cells.begin(), map.cells.end()}};
+      });
 }
 
 void write_heatmap_text(std::ostream& out, const Heatmap& map) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "replay/analysis/heatmap.h"
-#include "replay/report/canvas.h"
+#include "replay/report/grid_picture.h"
 
 namespace shaderprobe {
 
@@ -18,15 +18,14 @@ struct HeatmapStatistics {
 
 HeatmapStatistics statistics_of(const Heatmap& map);
 
-/// A perceptually even colour, from dark violet at 0 to yellow at 1.
-Color heat_color(double position);
-
 struct HeatmapStyle {
   /// In place of the statistics' range.
   std::optional<std::array<double, 2>> range;
   /// A picture to lie beneath the cells.
   const Image* backdrop = nullptr;
   double opacity = 0.65;
+  /// For cells that count something other than what the metric says.
+  std::string title;
 };
 
 /// The cells, enlarged if they are few, above a legend.

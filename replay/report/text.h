@@ -13,6 +13,9 @@ std::string printable(std::string_view text);
 
 std::string_view without_indent(std::string_view line);
 
+/// Quoted, if a POSIX shell would otherwise take it for anything but one word.
+std::string shell_word(const std::string& text);
+
 std::string lower_case(std::string text);
 
 /// As in `1.23M`.

@@ -44,7 +44,8 @@ layer::Plan plan_for(const ProbeRequest& request) {
   layer::Plan plan{
       .phase = request.is_whole_frame() ? layer::Phase::BeforeEvent : layer::Phase::Event,
       .buffer_words = static_cast<uint32_t>(request.total_words()),
-      .uploads = {{0, slots_for(request)}}};
+      .uploads = {{0, slots_for(request)}},
+      .survives_loss = request.survives_loss};
   for (const layer::Upload& upload : request.uploads) {
     plan.uploads.push_back({request.data_start() + upload.offset, upload.words});
   }

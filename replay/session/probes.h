@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "instrument/record_layout.h"
+#include "replay/error.h"
 #include "replay/session/event.h"
 
 namespace shaderprobe {
@@ -28,6 +29,8 @@ struct ProbeRequest {
   uint64_t data_words = 2;
   bool timed = false;
   bool count_samples = false;
+  /// If the replay fails, Session::probe throws ReplayLost with what was written until then.
+  bool survives_loss = false;
 
   /// Sets aside zeroed words, and returns their offset, which is even.
   uint32_t allocate(uint64_t words) {
@@ -38,6 +41,14 @@ struct ProbeRequest {
   bool is_whole_frame() const { return events.at(0).work->in_frame; }
   uint32_t data_start() const { return static_cast<uint32_t>(events.size()) * kSlotWords; }
   uint64_t total_words() const { return data_start() + data_words; }
+};
+
+class ReplayLost : public ReplayError {
+ public:
+  ReplayLost(const std::string& message, layer::Words data)
+      : ReplayError(message), data(std::move(data)) {}
+
+  layer::Words data;
 };
 
 struct ProbeResult {

@@ -35,6 +35,17 @@ bool is_outside_a_pass(const Work& work) {
   return work.event.is_draw() && work.command.target.width == 0;
 }
 
+/// The data behind the slots, which are the plan's first upload.
+std::optional<layer::Words> salvage(Worker& worker, const layer::Plan& plan) {
+  const auto slots = static_cast<uint32_t>(plan.uploads.at(0).words.size());
+  try {
+    return worker.call_layer<layer::Words>(
+        layer::Call::Read, std::vector<layer::Range>{{slots, plan.buffer_words - slots}});
+  } catch (const ReplayError&) {
+    return std::nullopt;
+  }
+}
+
 bool same_commands(const ProbeRequest& request, const layer::Report& report) {
   std::unordered_map<uint32_t, std::vector<const layer::Command*>> seen;
   for (const layer::Command& command : report.commands) seen[command.recorded].push_back(&command);
@@ -63,6 +74,8 @@ void Session::open() {
     // After a crash, callers may still hold the old list, which is the same.
     if (events_.empty()) events_ = std::move(events);
     device_ = worker_->call_layer<layer::DeviceReport>(layer::Call::Describe);
+    // The layer numbers pipelines as they are made, and replacing makes more.
+    if (has_replaced_) send_replacements();
   } catch (...) {
     worker_.reset();
     throw;
@@ -73,6 +86,39 @@ void Session::open() {
 Worker& Session::worker() {
   if (!worker_ || !worker_->alive()) open();
   return *worker_;
+}
+
+void Session::send_replacements() {
+  works_.clear();
+  frame_.reset();
+  event_baseline_ = frame_baseline_ = {};
+  Json list = Json::array();
+  spirv::Words all;
+  for (const Replacement& shader : replacements_) {
+    const spirv::Words& words = shader.unprobed.empty() ? shader.words : shader.unprobed;
+    list.push_back({{"stage", name_of(shader.stage)},
+                    {"events", shader.events},
+                    {"offset", all.size() * 4},
+                    {"size", words.size() * 4}});
+    spirv::extend(all, words);
+  }
+  worker_->write_bulk(std::as_bytes(std::span(all)));
+  worker_->call("replace", {{"shaders", list}}, "replacing shaders");
+}
+
+void Session::replace(std::vector<Replacement> replacements) {
+  if (replacements.empty() && replacements_.empty()) return;
+  replacements_.clear();
+  worker();
+  replacements_ = std::move(replacements);
+  has_replaced_ = true;
+  try {
+    send_replacements();
+  } catch (...) {
+    replacements_.clear();
+    worker_.reset();
+    throw;
+  }
 }
 
 const Event& Session::event(uint32_t id) const {
@@ -93,16 +139,22 @@ layer::Report Session::replay(uint32_t id, layer::Plan plan, const std::string& 
   if (options_.progress) options_.progress(activity);
   plan.phase = whole ? layer::Phase::BeforeEvent : layer::Phase::Event;
   layer::Report report;
+  bool armed = false;
   try {
     host.call_layer(layer::Call::Arm, plan);
+    armed = true;
     // The last event is always the end of the capture, so all draws come before it.
     host.call("replay", {{"event", whole ? events_.back().id : id}}, activity);
     report = host.call_layer<layer::Report>(layer::Call::Collect);
   } catch (const ReplayError& error) {
     if (!host.alive()) throw;
+    const std::string message = fmt::format("{} failed: {}", activity, error.what());
+    std::optional<layer::Words> saved =
+        plan.survives_loss && armed ? salvage(host, plan) : std::nullopt;
     // The device may be lost, or the layer still armed.
     worker_.reset();
-    throw ReplayError(fmt::format("{} failed: {}", activity, error.what()));
+    if (saved) throw ReplayLost(message, std::move(*saved));
+    throw ReplayError(message);
   }
   ++statistics_.replays;
   statistics_.pipelines_built += report.variants_built;
@@ -162,6 +214,7 @@ std::optional<Image> Session::target(uint32_t id, std::optional<uint32_t> locati
 
 Work Session::work(uint32_t id) {
   const Event& wanted = event(id);
+  worker();
   if (!works_.contains(id)) works_.emplace(id, match_event(wanted, take_baseline(id)));
   const Work& alone = works_.at(id);
   if (!is_outside_a_pass(alone)) return alone;
@@ -176,6 +229,7 @@ Work Session::work(uint32_t id) {
 }
 
 const std::vector<Work>& Session::frame() {
+  worker();
   if (frame_) return *frame_;
   frame_ = match_frame(events_, take_baseline(kWholeFrame));
   if (frame_) return *frame_;
@@ -200,6 +254,9 @@ Shader& Session::shader(const Work& work, Stage stage) {
   const std::tuple key(use->module, stage, use->entry);
   if (const auto found = shaders_.find(key); found != shaders_.end()) return found->second;
   auto words = worker().call_layer<layer::Words>(layer::Call::Module, use->module);
+  if (const auto own = std::ranges::find(replacements_, words, &Replacement::unprobed);
+      own != replacements_.end())
+    words = own->words;
   return shaders_.try_emplace(key, std::move(words), stage, use->entry, options_.source_directories)
       .first->second;
 }

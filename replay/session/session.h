@@ -20,6 +20,17 @@ struct SessionOptions {
   std::function<void(layer::Capabilities&)> restrict_device;
 };
 
+/// A shader to run in place of a captured one, in every event that uses the same module.
+struct Replacement {
+  Stage stage;
+  std::string name;
+  spirv::Words words;
+  /// Events that use the captured shader. A program may have made several modules of one code.
+  std::vector<uint32_t> events;
+  /// If not empty, what runs where there are no probes: the same, with its loops limited.
+  spirv::Words unprobed;
+};
+
 /// An open capture. It keeps the worker, the shaders and their probed forms between requests, and
 /// starts a new worker after a crash. Use it from one thread.
 ///
@@ -39,6 +50,10 @@ class Session {
   const std::vector<Event>& events() const { return events_; }
   /// Throws InputError unless it is a draw or a dispatch.
   const Event& event(uint32_t id) const;
+
+  /// Takes the place of all earlier replacements. It outdates what work() and frame() gave.
+  void replace(std::vector<Replacement> replacements);
+  const std::vector<Replacement>& replacements() const { return replacements_; }
 
   Json state(uint32_t id);
   /// In place of a colour target's location.
@@ -80,6 +95,7 @@ class Session {
 
   void open();
   Worker& worker();
+  void send_replacements();
   /// `id` is an event, or kWholeFrame.
   layer::Report replay(uint32_t id, layer::Plan plan, const std::string& purpose);
   /// Valid until the next call.
@@ -98,6 +114,8 @@ class Session {
   std::vector<Event> events_;
   Statistics statistics_;
 
+  std::vector<Replacement> replacements_;
+  bool has_replaced_ = false;
   std::map<uint32_t, Work> works_;
   std::optional<std::vector<Work>> frame_;
   std::map<std::tuple<uint64_t, Stage, std::string>, Shader> shaders_;

@@ -90,4 +90,21 @@ std::shared_ptr<const HeatmapModule> Shader::heat(const ProbeOptions& probe,
   });
 }
 
+std::shared_ptr<const PrintfModule> Shader::printing(const ProbeOptions& probe,
+                                                     const std::optional<LogPoint>& point) {
+  return cached(printfs_, probe, point,
+                [&] { return instrument_printf(module_, source(), probe, point); });
+}
+
+std::shared_ptr<const WatchModule> Shader::watched(const ProbeOptions& probe,
+                                                   const WatchOptions& options) {
+  return cached(watches_, probe, options,
+                [&] { return instrument_watch(module_, source(), probe, options); });
+}
+
+std::shared_ptr<const CheckModule> Shader::checked(const ProbeOptions& probe) {
+  return cached(checks_, probe, std::monostate(),
+                [&] { return instrument_check(module_, source(), probe); });
+}
+
 }  // namespace shaderprobe

@@ -3,9 +3,12 @@
 #include <map>
 #include <memory>
 
+#include "instrument/passes/check_pass.h"
 #include "instrument/passes/heatmap_pass.h"
+#include "instrument/passes/printf_pass.h"
 #include "instrument/passes/profile_pass.h"
 #include "instrument/passes/trace_pass.h"
+#include "instrument/passes/watch_pass.h"
 #include "instrument/spirv/reflection.h"
 
 namespace shaderprobe {
@@ -45,6 +48,11 @@ class Shader {
                                                    const ClockOptions& clock);
   std::shared_ptr<const HeatmapModule> heat(const ProbeOptions& probe,
                                             const HeatmapOptions& options);
+  std::shared_ptr<const PrintfModule> printing(const ProbeOptions& probe,
+                                               const std::optional<LogPoint>& point);
+  std::shared_ptr<const WatchModule> watched(const ProbeOptions& probe,
+                                             const WatchOptions& options);
+  std::shared_ptr<const CheckModule> checked(const ProbeOptions& probe);
 
  private:
   template <class Options, class Result>
@@ -64,6 +72,9 @@ class Shader {
   Cache<std::optional<ClockOptions>, ProfileModule> profiles_;
   Cache<ClockOptions, ProfileModule> whole_times_;
   Cache<HeatmapOptions, HeatmapModule> heatmaps_;
+  Cache<std::optional<LogPoint>, PrintfModule> printfs_;
+  Cache<WatchOptions, WatchModule> watches_;
+  Cache<std::monostate, CheckModule> checks_;
 };
 
 }  // namespace shaderprobe

@@ -60,6 +60,8 @@ class Worker {
 
   /// Calls a method of the adapter. `activity` reads on from "while", for errors.
   Json call(const std::string& name, const Json& arguments, const std::string& activity);
+  /// For the next call to read.
+  void write_bulk(std::span<const std::byte> bytes) const { bulk_.overwrite(bytes); }
   /// What the last call left in the bulk file.
   void read_bulk(std::vector<std::byte>& bytes, size_t size) const;
 

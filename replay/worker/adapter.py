@@ -45,6 +45,7 @@ class Replay:
         self._names = {}  # type: Dict[Any, str]
         self._textures = {}  # type: Dict[Any, Any]
         self._buffers = {}  # type: Dict[Any, Any]
+        self._replaced = {}  # type: Dict[Any, Any]
         # RenderDoc's log would stay behind in /tmp if the worker were killed.
         # It deletes its log at exit, so the null device goes by a name that cannot be deleted.
         rd.SetDebugLogFile("/proc/self/fd/%d" % os.open(os.devnull, os.O_WRONLY))
@@ -94,6 +95,33 @@ class Replay:
     def replay(self, event: int) -> None:
         self._controller.SetFrameEvent(event, True)
         _check(self._controller.GetFatalErrorStatus())
+
+    def replace(self, shaders: List[Json]) -> None:
+        """Each has a stage, the events that use the old shader, and its place in the bulk file."""
+        controller = self._controller
+        # Each change replays up to the current event, which must not run a new shader unwatched.
+        controller.SetFrameEvent(0, False)
+        for old, new in self._replaced.items():
+            controller.RemoveReplacement(old)
+            controller.FreeTargetResource(new)
+        self._replaced = {}
+        stages = {name: stage for stage, name in versions.stages(False) + versions.stages(True)}
+        wanted = {}
+        for shader in shaders:
+            for event in shader["events"]:
+                controller.SetFrameEvent(event, False)
+                wanted[controller.GetPipelineState().GetShader(stages[shader["stage"]])] = shader
+        controller.SetFrameEvent(0, False)
+        for old, shader in wanted.items():
+            code = os.pread(self._bulk, shader["size"], shader["offset"])
+            new, errors = controller.BuildTargetShader(
+                "main", rd.ShaderEncoding.SPIRV, code, rd.ShaderCompileFlags(),
+                stages[shader["stage"]])
+            if new == rd.ResourceId.Null():
+                raise Failure("replay", "RenderDoc cannot build the new shader: " + errors)
+            controller.ReplaceResource(old, new)
+            self._replaced[old] = new
+        _check(controller.GetFatalErrorStatus())
 
     def layer(self, size: int) -> int:
         return int(self._layer(self._bulk, size))

@@ -25,6 +25,8 @@ inline void expect_valid_in_all_modes(const Words& words, const std::string& env
                          {"profile"},
                          {"profile", "--clock", "subgroup"},
                          {"heatmap"},
+                         {"printf"},
+                         {"check"},
                          {"heatmap", "--metric", "instructions"}}) {
     SCOPED_TRACE(testing::PrintToString(mode));
     const TempFolder folder;

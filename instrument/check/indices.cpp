@@ -1,0 +1,127 @@
+#include "instrument/check/indices.h"
+
+#include <utility>
+
+namespace shaderprobe {
+namespace {
+
+using spirv::Code;
+using spirv::Id;
+using spirv::Instruction;
+using spirv::Op;
+using spirv::Uint;
+
+constexpr size_t kLongestChain = 64;
+
+/// An index is checked where it is used, not where its pointer is made: an optimiser may have moved
+/// that out of the branch that guards it.
+class IndexCheck {
+ public:
+  IndexCheck(Runtime& runtime, const Places& places, FaultReporter& reporter)
+      : runtime_(runtime), module_(runtime.module), places_(places), reporter_(reporter) {}
+
+  void check(uint32_t position) {
+    position_ = position;
+    const Instruction& in = module_[position];
+    const Op op = in.op();
+    if (op == Op::OpLoad || op == Op::OpImageTexelPointer) check_pointer(in[3]);
+    if (op == Op::OpStore || op == Op::OpCopyMemory) check_pointer(in[1]);
+    if (op == Op::OpCopyMemory) check_pointer(in[2]);
+    if (spirv::is_atomic(op)) check_pointer(in[spirv::atomic_pointer(in)]);
+    if (op == Op::OpVectorExtractDynamic || op == Op::OpVectorInsertDynamic) {
+      const uint32_t count = module_.definition(module_.type_of(in[3]))[3];
+      compare("a vector", in[op == Op::OpVectorExtractDynamic ? 4 : 5],
+              runtime_.editor.constant(count));
+    }
+  }
+
+ private:
+  void check_pointer(Id pointer) {
+    spirv::Words path;
+    Id root = pointer;
+    while (spirv::is_access_chain(module_.definition(root).op()) && path.size() < kLongestChain) {
+      const std::span<const Id> indices = module_.definition(root).from(4);
+      path.insert(path.begin(), indices.begin(), indices.end());
+      root = module_.definition(root)[3];
+    }
+    Id type = module_.pointee(module_.type_of(root));
+    Id outer = 0;
+    for (size_t step = 0; step < path.size(); ++step) {
+      const Instruction& whole = module_.definition(type);
+      const std::optional<uint32_t> constant = module_.constant(path[step]);
+      const bool is_struct = whole.op() == Op::OpTypeStruct;
+      const std::span<const Id> before = std::span(path).first(step);
+      // `a[i] += 1` uses its index twice.
+      if (!is_struct &&
+          checked_.emplace(root, spirv::Words(before.begin(), before.end() + 1)).second) {
+        if (const Id length = length_of(root, before, outer, whole, constant))
+          compare(places_.locate(pointer).name, path[step], length);
+      }
+      outer = std::exchange(type, whole[is_struct ? size_t{2} + constant.value_or(0) : 2]);
+    }
+  }
+
+  /// 0 if it is not known, or if a `constant` index is surely within it.
+  Id length_of(Id root, std::span<const Id> path, Id outer, const Instruction& type,
+               std::optional<uint32_t> constant) {
+    if (type.op() == Op::OpTypeRuntimeArray) return buffer_length(root, path, outer);
+    if (type.op() != Op::OpTypeArray && type.op() != Op::OpTypeVector &&
+        type.op() != Op::OpTypeMatrix)
+      return 0;
+    const bool is_array = type.op() == Op::OpTypeArray;
+    const std::optional<uint32_t> count = is_array ? module_.constant(type[3]) : type[3];
+    if (constant && count && *constant < *count) return 0;
+    if (!is_array) return runtime_.editor.constant(type[3]);
+    Code code(runtime_.editor, position_);
+    return runtime_.values.index(code, type[3]).id;
+  }
+
+  /// An array of descriptors, or one that is reached by address, has no length that a shader knows.
+  Id buffer_length(Id root, std::span<const Id> path, Id block) {
+    const spv::StorageClass storage = storage_of(module_, root);
+    if (path.empty() || path.size() > 2 || module_.definition(block).op() != Op::OpTypeStruct ||
+        (storage != spv::StorageClass::Uniform && storage != spv::StorageClass::StorageBuffer)) {
+      return 0;
+    }
+    spirv::Editor& editor = runtime_.editor;
+    Code code(editor, position_);
+    if (path.size() == 2) {
+      root = code.value(Op::OpAccessChain, editor.pointer_type(storage, block), {root, path[0]});
+      if (module_.has_capability(spv::Capability::ShaderNonUniform))
+        editor.decorate(root, spv::Decoration::NonUniform);
+    }
+    return code.uint(Op::OpArrayLength, {root, module_.constant(path.back()).value_or(0)}).id;
+  }
+
+  void compare(const std::string& name, Id index, Id length) {
+    const Id type = module_.type_of(index);
+    if (runtime_.values.type(type) == kNone) return;
+    Code code(runtime_.editor, position_);
+    spirv::Words words;
+    runtime_.values.flatten(code, index, type, words);
+    spirv::Bool inside = Uint{&code, words[0]} < Uint{&code, length};
+    if (words.size() > 1) inside = inside & Uint{&code, words[1]}.is(0U);
+    const Id uint_type = runtime_.editor.uint_type();
+    const std::vector<FaultReporter::Operand> operands = {{"index", index, type},
+                                                          {"length", length, uint_type}};
+    const uint32_t number = reporter_.add(position_, {Fault::OutOfBounds, false, name}, operands);
+    reporter_.report(code.select(inside, 0U, number), operands);
+  }
+
+  Runtime& runtime_;
+  const spirv::Module& module_;
+  const Places& places_;
+  FaultReporter& reporter_;
+  uint32_t position_ = 0;
+  std::set<std::pair<Id, spirv::Words>> checked_;
+};
+
+}  // namespace
+
+void check_indices(Runtime& runtime, const Places& places, FaultReporter& reporter,
+                   const spirv::Block& block) {
+  IndexCheck check(runtime, places, reporter);
+  for (uint32_t position = block.body; position < block.tail; ++position) check.check(position);
+}
+
+}  // namespace shaderprobe

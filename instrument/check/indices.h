@@ -1,0 +1,12 @@
+#pragma once
+
+#include "instrument/check/reporter.h"
+
+namespace shaderprobe {
+
+/// Probes the indices of a block's reads and writes, against the lengths of arrays, vectors and
+/// matrices and the size of the storage buffer that is bound.
+void check_indices(Runtime& runtime, const Places& places, FaultReporter& reporter,
+                   const spirv::Block& block);
+
+}  // namespace shaderprobe

@@ -1,0 +1,259 @@
+#include "instrument/check/numbers.h"
+
+#include <spirv/unified1/GLSL.std.450.h>
+
+#include "instrument/passes/operation_names.h"
+
+namespace shaderprobe {
+namespace {
+
+using spirv::Bool;
+using spirv::Code;
+using spirv::Id;
+using spirv::Instruction;
+using spirv::Op;
+using spirv::Uint;
+using spv::StorageClass;
+using Operands = std::vector<FaultReporter::Operand>;
+
+constexpr uint32_t kMostCheckedWords = 64;
+/// The registered number of vkd3d's compiler, which keeps integers and masks in float registers.
+constexpr uint32_t kVkd3dGenerator = 18;
+
+/// How a result depends on its operands.
+enum class Reach : uint8_t { None, Component, Whole };
+
+struct Operation {
+  Reach reach = Reach::None;
+  const char* symbol = nullptr;
+};
+
+/// Derivatives and subgroup operations are left out, as their operands are partly other lanes'.
+Operation core_operation(Op op) {
+  static const std::map<Op, Operation> operations = {
+      {Op::OpFAdd, {Reach::Component, "+"}},
+      {Op::OpFSub, {Reach::Component, "-"}},
+      {Op::OpFMul, {Reach::Component, "*"}},
+      {Op::OpFDiv, {Reach::Component, "/"}},
+      {Op::OpFRem, {Reach::Component, "%"}},
+      {Op::OpFMod, {Reach::Component, "mod"}},
+      {Op::OpVectorTimesScalar, {Reach::Component, "*"}},
+      {Op::OpMatrixTimesScalar, {Reach::Component, "*"}},
+      {Op::OpFConvert, {Reach::Component, "conversion"}},
+      {Op::OpConvertSToF, {Reach::Component, "conversion"}},
+      {Op::OpConvertUToF, {Reach::Component, "conversion"}},
+      {Op::OpQuantizeToF16, {Reach::Component, "conversion"}},
+      {Op::OpBitcast, {Reach::Whole, "bit cast"}},
+      {Op::OpDot, {Reach::Whole, "dot"}},
+      {Op::OpOuterProduct, {Reach::Whole, "outerProduct"}},
+      {Op::OpVectorTimesMatrix, {Reach::Whole, "*"}},
+      {Op::OpMatrixTimesVector, {Reach::Whole, "*"}},
+      {Op::OpMatrixTimesMatrix, {Reach::Whole, "*"}}};
+  const auto found = operations.find(op);
+  return found == operations.end() ? Operation() : found->second;
+}
+
+Reach standard_reach(uint32_t function) {
+  if (function >= GLSLstd450Degrees && function <= GLSLstd450InverseSqrt) return Reach::Component;
+  switch (function) {
+    case GLSLstd450FMix:
+    case GLSLstd450SmoothStep:
+    case GLSLstd450Fma:
+    case GLSLstd450Ldexp:
+      return Reach::Component;
+    case GLSLstd450Determinant:
+    case GLSLstd450MatrixInverse:
+    case GLSLstd450PackDouble2x32:
+    case GLSLstd450UnpackHalf2x16:
+    case GLSLstd450Length:
+    case GLSLstd450Distance:
+    case GLSLstd450Cross:
+    case GLSLstd450Normalize:
+    case GLSLstd450Reflect:
+    case GLSLstd450Refract:
+      return Reach::Whole;
+    default:
+      return Reach::None;
+  }
+}
+
+class NumberCheck {
+ public:
+  NumberCheck(Runtime& runtime, const Places& places, FaultReporter& reporter, uint32_t position)
+      : runtime_(runtime),
+        module_(runtime.module),
+        places_(places),
+        reporter_(reporter),
+        position_(position),
+        in_(module_[position]),
+        code_(runtime.editor, position + 1) {}
+
+  void run() {
+    const Op op = in_.op();
+    if (op >= Op::OpUDiv && op <= Op::OpSMod && op != Op::OpFDiv) return check_divisor();
+    if (!has_floats(in_.type())) return;
+    if (op == Op::OpLoad) return check_load();
+    if (reads_texture(op))
+      return check_read(built_in_function(module_, in_), {operand("coordinate", in_[4])});
+    if (module_.instruction_set(in_) == "GLSL.std.450")
+      return check_result(standard_reach(in_[4]), built_in_function(module_, in_), in_.from(5));
+    if (const Operation operation = core_operation(op);
+        operation.reach != Reach::None && !is_harmless_conversion())
+      check_result(operation.reach, operation.symbol, in_.from(3));
+  }
+
+ private:
+  /// One float's state.
+  struct Float {
+    Bool finite, nan;
+  };
+
+  uint32_t float_bits(Id type) {
+    uint32_t bits = 0;
+    if (type == 0 || runtime_.values.words(type) - 1 >= kMostCheckedWords) return bits;
+    const TypeTable& types = runtime_.values.types();
+    for_each_scalar(types, {runtime_.values.type(type)}, [&](Part part) {
+      if (types[part.type].kind == TypeKind::Float) bits = types[part.type].bits;
+    });
+    return bits;
+  }
+  bool has_floats(Id type) { return float_bits(type) != 0; }
+
+  bool is_harmless_conversion() {
+    const Op op = in_.op();
+    if (op == Op::OpConvertSToF || op == Op::OpConvertUToF) return float_bits(in_.type()) > 16;
+    if (op == Op::OpFConvert) return float_bits(in_.type()) > float_bits(module_.type_of(in_[3]));
+    return op == Op::OpBitcast && (module_.definition(in_[3]).op() == Op::OpBitcast ||
+                                   module_.words()[2] >> 16 == kVkd3dGenerator);
+  }
+
+  FaultReporter::Operand operand(const std::string& name, Id value) const {
+    return {name, places_.observed(value), module_.type_of(value)};
+  }
+
+  /// By their bits, since a driver may take isnan() to be always false.
+  std::vector<Float> floats_of(const FaultReporter::Operand& value) {
+    std::vector<Float> floats;
+    if (!has_floats(value.type)) return floats;
+    spirv::Words words;
+    runtime_.values.flatten(code_, value.value, value.type, words);
+    const TypeTable& types = runtime_.values.types();
+    for_each_scalar(types, {runtime_.values.type(value.type)}, [&](Part part) {
+      if (types[part.type].kind != TypeKind::Float) return;
+      const bool is_double = types[part.type].words == 2;
+      const Uint infinity = code_.number(is_double ? 0x7FF00000 : 0x7F800000);
+      Uint size = Uint{&code_, words[part.offset + (is_double ? 1 : 0)]} & 0x7FFFFFFFU;
+      if (is_double) size = size | code_.select(Uint{&code_, words[part.offset]}.is(0U), 0U, 1U);
+      floats.push_back({size < infinity, infinity < size});
+    });
+    return floats;
+  }
+
+  /// `counts` says for each float of the result whether it is news if that is not finite.
+  void report(FaultSite site, const Operands& operands, const std::vector<Float>& result,
+              const std::vector<Float>& counts) {
+    Bool nan = code_.truth(false);
+    Bool infinity = nan;
+    for (size_t i = 0; i < result.size(); ++i) {
+      nan = nan | (result[i].nan & counts[i].nan);
+      infinity = infinity | ((!result[i].finite) & counts[i].finite);
+    }
+    const uint32_t as_nan = reporter_.add(position_, site, operands);
+    site.fault = Fault::Infinity;
+    const uint32_t as_infinity = reporter_.add(position_, site, operands);
+    reporter_.report(code_.select(nan, as_nan, code_.select(infinity, as_infinity, 0U)), operands);
+  }
+
+  bool is_constant(Id value) const {
+    const Op op = module_.definition(value).op();
+    return op == Op::OpConstant || op == Op::OpConstantComposite;
+  }
+
+  void check_result(Reach reach, const std::string& name, std::span<const Id> ids) {
+    if (reach == Reach::None) return;
+    Operands operands;
+    for (const Id id : ids.first(std::min<size_t>(ids.size(), 3)))
+      operands.push_back(operand({static_cast<char>('a' + operands.size())}, id));
+    operands.push_back(operand("result", in_.result()));
+    const std::vector<Float> result = floats_of(operands.back());
+    std::vector<Float> counts(reach == Reach::Whole ? 1 : result.size(),
+                              {code_.truth(true), code_.truth(true)});
+    for (size_t index = 0; index + 1 < operands.size(); ++index) {
+      const std::vector<Float> floats = floats_of(operands[index]);
+      for (size_t i = 0; !floats.empty() && i < std::max(floats.size(), counts.size()); ++i) {
+        const Float& given = floats[i % floats.size()];
+        Float& count = counts[i % counts.size()];
+        count.finite = count.finite & given.finite;
+        // Nothing else would tell of a NaN that comes from an infinity in the source.
+        count.nan = count.nan & (is_constant(ids[index]) ? !given.nan : given.finite);
+      }
+    }
+    counts.resize(result.size(), Float(counts[0]));
+    report({.operation = name}, operands, result, counts);
+  }
+
+  void check_read(const std::string& name, Operands operands) {
+    // What is read at a coordinate that is not finite was not put there by the resource.
+    Bool is_news = code_.truth(true);
+    for (const FaultReporter::Operand& given : operands) {
+      for (const Float& part : floats_of(given)) is_news = is_news & part.finite;
+    }
+    operands.push_back(operand("result", in_.result()));
+    const std::vector<Float> result = floats_of(operands.back());
+    report({.is_read = true, .operation = name}, operands, result,
+           std::vector<Float>(result.size(), {is_news, is_news}));
+  }
+
+  void check_load() {
+    const StorageClass storage = storage_of(module_, in_[3]);
+    const bool is_attribute = storage == StorageClass::Input && runtime_.entries.size() == 1 &&
+                              runtime_.entries[0].point.stage == Stage::Vertex;
+    if (!is_attribute && storage != StorageClass::Uniform &&
+        storage != StorageClass::StorageBuffer && storage != StorageClass::PushConstant &&
+        storage != StorageClass::PhysicalStorageBuffer &&
+        storage != StorageClass::ShaderRecordBufferKHR) {
+      return;
+    }
+    const Place place = places_.locate(in_[3]);
+    Operands indices;
+    for (const Id index : place.indices) {
+      if (indices.size() < 3) indices.push_back(operand("index", index));
+    }
+    check_read(place.name, indices);
+  }
+
+  void check_divisor() {
+    const Id type = module_.type_of(in_[4]);
+    if (module_.constant(in_[4]).value_or(0) != 0 || runtime_.values.type(type) == kNone) return;
+    spirv::Words words;
+    runtime_.values.flatten(code_, in_[4], type, words);
+    Bool zero = code_.truth(false);
+    const TypeTable& types = runtime_.values.types();
+    for_each_scalar(types, {runtime_.values.type(type)}, [&](Part part) {
+      const Uint last{&code_, words[part.offset + types[part.type].words - 1]};
+      zero = zero | (Uint{&code_, words[part.offset]} | last).is(0U);
+    });
+    const Operands operands = {operand("a", in_[3]), operand("b", in_[4])};
+    const bool divides = in_.op() == Op::OpUDiv || in_.op() == Op::OpSDiv;
+    const uint32_t number =
+        reporter_.add(position_, {Fault::DivisionByZero, false, divides ? "/" : "%"}, operands);
+    reporter_.report(code_.select(zero, number, 0U), operands);
+  }
+
+  Runtime& runtime_;
+  const spirv::Module& module_;
+  const Places& places_;
+  FaultReporter& reporter_;
+  uint32_t position_;
+  const Instruction& in_;
+  Code code_;
+};
+
+}  // namespace
+
+void check_numbers(Runtime& runtime, const Places& places, FaultReporter& reporter,
+                   uint32_t position) {
+  NumberCheck(runtime, places, reporter, position).run();
+}
+
+}  // namespace shaderprobe

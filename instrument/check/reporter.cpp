@@ -1,0 +1,99 @@
+#include "instrument/check/reporter.h"
+
+#include "instrument/passes/cells.h"
+
+namespace shaderprobe {
+
+using spirv::Code;
+using spirv::Uint;
+
+FaultReporter::FaultReporter(Runtime& runtime)
+    : runtime_(runtime),
+      reporting_(runtime.editor.private_variable(runtime.editor.bool_type())),
+      marked_site_(runtime.editor.private_variable(runtime.editor.uint_type())),
+      found_(runtime.editor.private_variable(runtime.editor.uint_type())) {}
+
+void FaultReporter::begin(Code& code) {
+  code.store(reporting_, runtime_.in_box(code));
+  code.store(marked_site_, runtime_.header(code, HEADER_FIELD(tag)));
+}
+
+spirv::Id FaultReporter::define_end() {
+  return runtime_.define_finish([&](Code& code) {
+    const Uint found = code.load_uint(found_);
+    code.when(found.is_not(0U), [&] {
+      RecordBuffer& buffer = runtime_.buffer;
+      buffer.add_wide(runtime_.header_index(code, HEADER_FIELD(invocations)), 1U);
+      const KeyOf<Uint> key = runtime_.key(code);
+      with_cell(runtime_, key.x, key.y, [&](Uint cell) {
+        buffer.atomic(spirv::Op::OpAtomicIAdd,
+                      runtime_.header(code, HEADER_FIELD(match_list)) + cell, 1U);
+      });
+    });
+  });
+}
+
+bool FaultReporter::is_shown(const Operand& operand) {
+  constexpr uint32_t kMostWords = 32;
+  return operand.type != 0 && runtime_.values.words(operand.type) - 1 < kMostWords;
+}
+
+uint32_t FaultReporter::add(uint32_t position, FaultSite site,
+                            const std::vector<Operand>& operands) {
+  const SourceMap& map = runtime_.source;
+  site.location = map.places[position].location;
+  site.function = map.scopes[frame_of(map.scopes, map.places[position].scope)].name;
+  site.offset = table_.words;
+  table_.words += kFaultRecordWords;
+  for (const Operand& operand : operands) {
+    if (!is_shown(operand)) continue;
+    site.operands.push_back({operand.name, runtime_.values.type(operand.type)});
+    table_.words += runtime_.values.words(operand.type);
+  }
+  table_.words += table_.words % 2;
+  return table_.sites.emplace_back(std::move(site)).offset + 1;
+}
+
+void FaultReporter::report(Uint number, const std::vector<Operand>& operands, bool is_last) {
+  spirv::Words arguments = {number.id};
+  for (const Operand& operand : operands) {
+    if (is_shown(operand))
+      runtime_.values.flatten(*number.code, operand.value, operand.type, arguments);
+  }
+  spirv::Id& recorder = recorders_[{arguments.size(), is_last}];
+  if (recorder == 0) {
+    recorder = define_function(runtime_.editor, arguments.size(),
+                               [&](Code& code, const std::vector<Uint>& in) {
+                                 code.when(in[0].is_not(0U) & code.load_bool(reporting_), [&] {
+                                   record(code, in);
+                                   if (is_last) code.store(reporting_, code.truth(false));
+                                 });
+                               });
+  }
+  number.code->call(recorder, arguments);
+}
+
+void FaultReporter::record(Code& code, const std::vector<Uint>& in) {
+  RecordBuffer& buffer = runtime_.buffer;
+  const Uint at = runtime_.header(code, HEADER_FIELD(data)) + in[0] - 1U;
+  const KeyOf<Uint> key = runtime_.key(code);
+  buffer.add_wide(at, 1U);
+  const Uint marked = code.load_uint(marked_site_);
+  code.store(found_, code.select(marked.is(0U) | marked.is(in[0]), 1U, code.load_uint(found_)));
+  // The lowest key ranks highest, unless its parts are too large to keep apart.
+  const Uint rank = ((key.z << 28U) + (key.y << 16U) + key.x) ^ ~0U;
+  compete(buffer, at + offsetof(FaultRecord, contest) / 4, rank, [&] {
+    spirv::Words words;
+    for (const Uint word : key.words()) words.push_back(word.id);
+    for (size_t i = 1; i < in.size(); ++i) words.push_back(in[i].id);
+    buffer.store_all(at + offsetof(FaultRecord, key) / 4, words);
+  });
+}
+
+FaultTable FaultReporter::finish() {
+  table_.source = runtime_.source.source;
+  table_.types = runtime_.values.types();
+  return std::move(table_);
+}
+
+}  // namespace shaderprobe

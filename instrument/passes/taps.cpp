@@ -1,0 +1,216 @@
+#include "instrument/passes/taps.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "instrument/error.h"
+
+namespace shaderprobe {
+
+using spirv::Code;
+using spirv::Id;
+using spirv::Uint;
+
+spirv::Words Tap::load(Code& code) const {
+  spirv::Words loaded = {code.load_uint(mask).id};
+  for (const Id word : words) loaded.push_back(code.load_uint(word).id);
+  return loaded;
+}
+
+Taps::Taps(Runtime& runtime, const Places& places) : runtime_(runtime), places_(places) {
+  const auto note = [&](const std::vector<Write>& writes, uint32_t position,
+                        const Runtime::Entry* entry) {
+    for (const Write& write : writes) {
+      if (entry != nullptr || places.is_local(write.place))
+        updates_.push_back({write, position, entry});
+    }
+  };
+  for (const Runtime::Entry& entry : runtime.entries) {
+    note(places.interface(entry, spv::StorageClass::Input), kNone, &entry);
+    note(places.initialised(entry), kNone, &entry);
+  }
+  for (const spirv::Function* function : runtime.functions) {
+    for (const spirv::Block& block : function->blocks) {
+      for (uint32_t position = block.first; position < block.tail; ++position)
+        note(places.writes_of(position), after(block, position), nullptr);
+    }
+    for (const uint32_t call : function->calls) note(places.arguments(call), call, nullptr);
+  }
+}
+
+/// Empty for a global.
+std::string Taps::function_of(const Update& update) const {
+  const std::vector<Scope>& scopes = runtime_.source.scopes;
+  const uint32_t scope = update.write.place.variable.scope;
+  return scope == kNone ? "" : scopes[frame_of(scopes, scope)].name;
+}
+
+Taps::Updates Taps::named(const std::string& function, const std::vector<std::string>& path) const {
+  Updates found;
+  for (const Update& update : updates_) {
+    const std::vector<std::string> own = split_path(update.write.place.variable.name);
+    if (std::ranges::mismatch(own, path).in1 == own.end() &&
+        (function.empty() || function == function_of(update)))
+      found.push_back(&update);
+  }
+  return found;
+}
+
+Taps::Updates Taps::in_scope(const Updates& all, Location line) {
+  const SourceMap& map = runtime_.source;
+  std::set<uint32_t> scopes;
+  std::set<Id> used;
+  uint32_t last_position = 0;
+  for (uint32_t position = 0; position < map.places.size(); ++position) {
+    if (!map.places[position].runs_line || map.places[position].location != line) continue;
+    last_position = position;
+    const spirv::Instruction& in = runtime_.module[position];
+    if (in.op() == spirv::Op::OpLoad || in.op() == spirv::Op::OpStore)
+      used.insert(root_of(runtime_.module, in[in.op() == spirv::Op::OpLoad ? 3 : 1]));
+    uint32_t scope = map.places[position].scope;
+    const auto is_here = [&](const Update* update) {
+      return update->write.place.variable.scope == scope;
+    };
+    while (scope != kNone && std::ranges::none_of(all, is_here))
+      scope = map.scopes[scope].kind == Scope::Kind::Block ? map.scopes[scope].parent : kNone;
+    scopes.insert(scope);
+  }
+  if (scopes.size() > 1) scopes.erase(kNone);
+  Updates found = all;
+  std::erase_if(found, [&](const Update* update) {
+    return !scopes.contains(update->write.place.variable.scope);
+  });
+
+  // Without block scopes, a function may have several variables of one name.
+  std::set<Id> roots;
+  Id chosen = 0;
+  for (const Update* update : found) {
+    const Id root = update->write.place.root;
+    const bool is_new = root != 0 && roots.insert(root).second;
+    if (is_new && !used.contains(chosen) &&
+        (used.contains(root) || chosen == 0 || update->position <= last_position))
+      chosen = root;
+  }
+  if (roots.size() < 2 || scopes.size() > 1) return found;
+  if (!used.contains(chosen)) {
+    warnings.push_back(
+        fmt::format("several variables are called {}; the one that is first written last before "
+                    "line {} is shown",
+                    found[0]->write.place.variable.name, line.line));
+  }
+  std::erase_if(found, [&](const Update* update) { return update->write.place.root != chosen; });
+  return found;
+}
+
+/// Those of the only function that has the name, or else of the entry point, or else the global's.
+Taps::Updates Taps::in_one_function(const Updates& all, const std::string& name) const {
+  std::map<std::string, Updates> by_function;
+  for (const Update* update : all) by_function[function_of(*update)].push_back(update);
+  if (by_function.size() < 2) return all;
+  const spirv::Function& main = *runtime_.module.function(runtime_.entries[0].point.function);
+  for (const std::string& function : {runtime_.name_of(main), std::string()}) {
+    if (by_function.contains(function)) return by_function[function];
+  }
+  std::vector<std::string> choices;
+  choices.reserve(by_function.size());
+  for (const auto& [function, updates] : by_function)
+    choices.push_back(fmt::format("{}::{}", function, name));
+  throw InputError(
+      fmt::format("several functions have a variable {}; name one of {}, or give a line", name,
+                  fmt::join(choices, ", ")));
+}
+
+/// What a function's variable held in an earlier call is not its value in this one.
+void Taps::forget_at_calls(const Updates& updates, const Tap& tap) {
+  const SourceMap& map = runtime_.source;
+  const uint32_t scope = updates[0]->write.place.variable.scope;
+  for (const spirv::Function* function : runtime_.functions) {
+    for (const uint32_t call : function->calls) {
+      const uint32_t callee = map.function_scopes.at(runtime_.module.callee(call).id);
+      if (scope != kNone && callee == frame_of(map.scopes, scope))
+        Code(runtime_.editor, call).store(tap.mask, 0U);
+    }
+  }
+}
+
+Tap Taps::add(const std::string& name, std::optional<Location> line) {
+  const size_t colons = name.rfind("::");
+  const std::string plain = colons == std::string::npos ? name : name.substr(colons + 2);
+  const std::vector<std::string> path = split_path(plain);
+  Updates updates = named(colons == std::string::npos ? "" : name.substr(0, colons), path);
+  if (updates.empty()) {
+    throw InputError("the shader has no input or written variable called " + name +
+                     "; a trace of any invocation shows its names");
+  }
+  updates = line ? in_scope(updates, *line) : in_one_function(updates, plain);
+  if (updates.empty())
+    throw InputError(fmt::format("{} is not in scope on line {}", name, line->line));
+  const Place& first = updates[0]->write.place;
+  const auto differs = [&](const Update* update) {
+    return update->write.place.variable_type != first.variable_type;
+  };
+  if (std::ranges::any_of(updates, differs))
+    throw InputError("variables of several types are called " + name +
+                     "; give a line that uses the one you mean");
+
+  const TypeId whole = runtime_.values.type(first.variable_type);
+  if (whole == kNone)
+    throw InputError("the type of " + first.variable.name + " cannot be recorded");
+  const TypeTable& types = runtime_.values.types();
+  const std::optional<Part> part =
+      find_part(types, whole, path, split_path(first.variable.name).size());
+  if (!part)
+    throw InputError(fmt::format("{} is a {}, so there is no {}", first.variable.name,
+                                 types[whole].name, plain));
+  if (types[part->type].words > Tap::kMostWords)
+    throw InputError(
+        fmt::format("{} has more than {} words; name a part of it", name, Tap::kMostWords));
+
+  const auto variable = [&] {
+    return runtime_.editor.private_variable(runtime_.editor.uint_type());
+  };
+  Tap tap{part->type, std::vector<Id>(types[part->type].words), variable()};
+  std::ranges::generate(tap.words, variable);
+  if (line) forget_at_calls(updates, tap);
+  for (const Update* update : updates) {
+    if (update->entry != nullptr) {
+      inputs_.push_back({update, tap, *part});
+      continue;
+    }
+    Code code(runtime_.editor, update->position);
+    apply(code, update->write, tap, *part);
+  }
+  return tap;
+}
+
+void Taps::read_inputs(Code& code, const Runtime::Entry& entry) {
+  for (const Input& input : inputs_) {
+    if (input.update->entry == &entry) apply(code, input.update->write, input.tap, input.part);
+  }
+}
+
+void Taps::apply(Code& code, const Write& write, const Tap& tap, Part part) {
+  if (runtime_.values.type(write.place.type) == kNone) return;
+  const auto [written, shift] = places_.extent_of(code, write.place);
+  spirv::Words values;
+  runtime_.values.flatten(code, places_.value_of(code, write), write.place.type, values);
+  Uint mask = code.load_uint(tap.mask);
+  for (uint32_t word = 0; word < tap.words.size(); ++word) {
+    // Which of the values is this word's, before the shift.
+    const uint32_t wanted = part.offset + word - written.offset;
+    if (!shift && wanted < values.size()) {
+      code.store(tap.words[word], Uint{&code, values[wanted]});
+      mask = mask | 1U << word;
+    }
+    for (uint32_t i = 0; shift && i < values.size(); ++i) {
+      const spirv::Bool hits = shift->is(wanted - i);
+      code.store(tap.words[word],
+                 code.select(hits, Uint{&code, values[i]}, code.load_uint(tap.words[word])));
+      mask = mask | code.select(hits, 1U << word, 0U);
+    }
+  }
+  code.store(tap.mask, mask);
+}
+
+}  // namespace shaderprobe

@@ -1,0 +1,135 @@
+#include "replay/analysis/edits.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+#include "instrument/check/loop_guard.h"
+#include "instrument/compile/interface.h"
+#include "instrument/spirv/validate.h"
+#include "replay/analysis/ranking.h"
+#include "replay/os/files.h"
+
+namespace shaderprobe {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The works that use the shader that the edit is meant for.
+std::vector<Work> users_of(Session& session, const ShaderEdit& edit) {
+  if (edit.event) return {session.work(*edit.event)};
+  std::map<Shader*, std::vector<Work>> users;
+  for (const Work& work : session.frame()) {
+    if (work.use_of(edit.stage) != nullptr)
+      users[&session.shader(work, edit.stage)].push_back(work);
+  }
+  const size_t count = users.size();
+  const fs::path name = fs::path(edit.source.name).filename();
+  if (count > 1)
+    std::erase_if(users, [&](const auto& entry) {
+      return fs::path(entry.first->file_name()).filename() != name;
+    });
+  if (users.size() == 1) return users.begin()->second;
+  throw InputError(fmt::format(
+      "the frame has {} {} shaders, and {} from a file called {}; --event says which to replace",
+      count, name_of(edit.stage), users.empty() ? "none is" : "several are", name.string()));
+}
+
+spirv::Module module_of(const ShaderEdit& edit, const Shader& old) {
+  const std::string& text = edit.source.text;
+  if (text.starts_with("\x03\x02\x23\x07") || text.starts_with("\x07\x23\x02\x03"))
+    return spirv::Module::from_bytes(text);
+  if (text.find('\0') != std::string::npos)
+    throw InputError("it is neither SPIR-V nor GLSL in UTF-8");
+  return spirv::Module(
+      compile_glsl_source(edit.source, edit.stage, old.entry().name, old.module().version()));
+}
+
+/// RenderDoc replaces a whole module, and keeps the pipeline's entry point unless there is only
+/// one.
+void check_entry_points(const spirv::Module& next, const Shader& old) {
+  const std::vector<spirv::EntryPoint>& entries = next.entry_points();
+  const bool both_single = entries.size() == 1 && old.module().entry_points().size() == 1;
+  for (const spirv::EntryPoint& wanted : old.module().entry_points()) {
+    const auto found = std::ranges::find_if(entries, [&](const spirv::EntryPoint& entry) {
+      return entry.stage == wanted.stage && (both_single || entry.name == wanted.name);
+    });
+    if (found == entries.end())
+      throw InputError(fmt::format("it lacks the captured module's {} entry point {}",
+                                   name_of(wanted.stage), wanted.name));
+    check_can_stand_in(next, *found, old.module(), wanted);
+  }
+}
+
+Replacement replacement_for(Session& session, const ShaderEdit& edit,
+                            std::optional<uint32_t> loop_limit) {
+  const std::vector<Work> users = users_of(session, edit);
+  const Shader& old = session.shader(users[0], edit.stage);
+  Replacement replacement{edit.stage, edit.source.name};
+  std::set<uint32_t> pipelines;
+  for (const Work& work : users) {
+    if (pipelines.insert(work.pipeline.id).second) replacement.events.push_back(work.event.id);
+  }
+  try {
+    const spirv::Module module = module_of(edit, old);
+    if (const spirv::Validation found = spirv::validate(module.words());
+        found.verdict == spirv::Validation::Verdict::Invalid)
+      throw InputError("it is not valid SPIR-V: " + found.message);
+    check_entry_points(module, old);
+    replacement.words = module.words();
+    if (loop_limit) replacement.unprobed = with_loop_limit(module, *loop_limit);
+  } catch (const CompileError&) {
+    throw;
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{} cannot replace the {} shader: {}", edit.source.name,
+                                 name_of(edit.stage), error.what()));
+  }
+  return replacement;
+}
+
+}  // namespace
+
+ShaderEdit read_edit(Stage stage, const fs::path& path) {
+  const auto include = [](const std::string& name) -> std::optional<std::string> {
+    std::error_code ignored;
+    return fs::is_regular_file(name, ignored) ? std::optional(os::read_file(name)) : std::nullopt;
+  };
+  return {stage, {path, os::read_file(path), include}};
+}
+
+void apply_edits(Session& session, const std::vector<ShaderEdit>& edits,
+                 std::optional<uint32_t> loop_limit) {
+  std::vector<Replacement> before = session.replacements();
+  session.replace({});
+  std::vector<Replacement> after;
+  try {
+    for (const ShaderEdit& edit : edits)
+      after.push_back(replacement_for(session, edit, loop_limit));
+  } catch (...) {
+    session.replace(std::move(before));
+    throw;
+  }
+  session.replace(std::move(after));
+}
+
+EventOutcome outcome_of(Session& session, uint32_t event) {
+  const EventCost cost = cost_of(session, event);
+  return {cost.instructions, cost.time, session.target(event)};
+}
+
+std::optional<uint64_t> Change::changed_pixels() const {
+  if (!before.picture || !after.picture) return std::nullopt;
+  const Image& old = *before.picture;
+  const Image& now = *after.picture;
+  uint64_t count = 0;
+  for (size_t i = 0; i < old.texels.size(); ++i) {
+    using Bits = std::array<uint32_t, 4>;
+    const bool same = old.integers.empty() ? std::bit_cast<Bits>(old.texels[i]) ==
+                                                 std::bit_cast<Bits>(now.texels.at(i))
+                                           : old.integers[i] == now.integers.at(i);
+    count += same ? 0 : 1;
+  }
+  return count;
+}
+
+}  // namespace shaderprobe

@@ -1,0 +1,85 @@
+#include "replay/analysis/sweep.h"
+
+#include "instrument/passes/lines.h"
+
+namespace shaderprobe {
+
+InvocationId InvocationId::of(const StageSetup& setup, const Key& key) {
+  const ProbeOptions& options = setup.options;
+  return {setup.stage, key, options.read_primitive, options.read_layer || options.read_view,
+          options.read_sample};
+}
+
+Selection InvocationId::selection() const {
+  Selection found = selection_of(stage, key);
+  if (has_primitive) found.primitive = key.primitive;
+  if (has_layer) found.layer = key.z;
+  if (has_sample) found.sample = key.sample;
+  return found;
+}
+
+Sweep::Sweep(Session& session, std::optional<uint32_t> event, const Selection& selection,
+             const Prepare& prepare)
+    : session_(session), selection_(selection), prepare_(prepare) {
+  if (event) {
+    add(alone_.emplace(session.work(*event)));
+  } else {
+    for (const Work& work : session.frame()) add(work);
+  }
+  if (works_.empty() && !problem_.empty()) throw InputError(problem_);
+}
+
+void Sweep::note(const InputError& error) {
+  if (problem_.empty() || dynamic_cast<const MissingFile*>(&error) == nullptr)
+    problem_ = error.what();
+}
+
+StageSetup Sweep::set_up_stage(const Work& work, Stage stage) const {
+  StageSetup setup = set_up(session_, work, stage, selection_, true);
+  // Lavapipe interpolates a rectangle otherwise once its fragments ask for their primitive.
+  if (session_.device().can.is_cpu && !selection_.primitive) setup.options.read_primitive = false;
+  return setup;
+}
+
+void Sweep::add(const Work& work) {
+  std::vector<Stage> stages;
+  for (const layer::ShaderUse& use : work.pipeline.shaders) stages.push_back(use.stage);
+  try {
+    if (!alone_ && !selection_.stages.empty()) {
+      std::erase_if(stages,
+                    [&](Stage stage) { return std::ranges::count(selection_.stages, stage) == 0; });
+      Selection narrowed = selection_;
+      narrowed.stages = stages;
+      if (stages.empty()) throw InputError("no event has a shader of that stage");
+      stages_for(session_, work, narrowed);
+    } else if (selection_.narrows() || !selection_.stages.empty()) {
+      stages = stages_for(session_, work, selection_);
+    }
+  } catch (const InputError& error) {
+    if (problem_.empty()) note(error);
+    return;
+  }
+  for (const Stage stage : stages) {
+    try {
+      StageSetup setup = set_up_stage(work, stage);
+      const std::optional<std::string> warning = keep_early_tests(setup, work);
+      const auto [prepared, is_new] = prepared_.try_emplace(setup.shader, false);
+      if (is_new) prepared->second = prepare_(setup);
+      if (!prepared->second) continue;
+      add_warnings(warnings_, {warning.value_or("")});
+      stages_[work.event.id].push_back(stage);
+    } catch (const InputError& error) {
+      note(error);
+    }
+  }
+  if (stages_.contains(work.event.id)) works_.push_back(&work);
+}
+
+std::vector<StageSetup> Sweep::setups(const Work& work) const {
+  std::vector<StageSetup> all;
+  for (const Stage stage : stages_.at(work.event.id))
+    keep_early_tests(all.emplace_back(set_up_stage(work, stage)), work);
+  return all;
+}
+
+}  // namespace shaderprobe

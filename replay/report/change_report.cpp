@@ -1,0 +1,66 @@
+#include "replay/report/change_report.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "replay/report/common.h"
+#include "replay/report/grid_files.h"
+#include "replay/report/text.h"
+
+namespace shaderprobe {
+namespace {
+
+std::string growth(double before, double after) {
+  return before > 0 ? fmt::format(" ({:+.1f}%)", 100 * (after / before - 1)) : "";
+}
+
+}  // namespace
+
+std::string change_line(const Change& change) {
+  const auto& [before, after] = change;
+  std::string line = fmt::format(
+      "Before and after: {} and {} instructions{}", grouped(before.instructions),
+      grouped(after.instructions),
+      growth(static_cast<double>(before.instructions), static_cast<double>(after.instructions)));
+  if (before.time && after.time)
+    line += fmt::format("; {} and {}{}", duration(*before.time), duration(*after.time),
+                        growth(*before.time, *after.time));
+  if (const auto changed = change.changed_pixels())
+    line += fmt::format("; {} of {} pixels differ", grouped(*changed),
+                        grouped(after.picture->texels.size()));
+  return line + ".";
+}
+
+Json change_to_json(const Change& change) {
+  const auto cost = [](const EventOutcome& outcome) {
+    return Json{{"instructions", outcome.instructions}, {"gpu_ms", milliseconds(outcome.time)}};
+  };
+  const std::optional<uint64_t> changed = change.changed_pixels();
+  return {{"before", cost(change.before)},
+          {"after", cost(change.after)},
+          {"changed_pixels", changed ? Json(*changed) : Json()}};
+}
+
+void save_picture(const std::filesystem::path& path, const Image& image) {
+  const auto draw = [&] {
+    Canvas canvas(static_cast<int>(image.width), static_cast<int>(image.height), {});
+    for (int y = 0; y < canvas.height(); ++y) {
+      for (int x = 0; x < canvas.width(); ++x) canvas.fill(x, y, 1, 1, image.display(x, y));
+    }
+    return canvas;
+  };
+  save_grid(path, draw, [&] {
+    Grid grid{image.width, image.height, {}, image.components};
+    for (size_t i = 0; i < image.texels.size() * image.components; ++i) {
+      const size_t texel = i / image.components;
+      const size_t part = i % image.components;
+      grid.values.push_back(image.integers.empty()
+                                ? image.texels[texel][part]
+                                : static_cast<double>(image.integers[texel][part]));
+    }
+    return grid;
+  });
+}
+
+}  // namespace shaderprobe

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <iosfwd>
+
+#include "replay/analysis/check.h"
+
+namespace shaderprobe {
+
+/// As in `sqrt makes a NaN`.
+std::string describe(const Finding& finding);
+/// As in `a = -1, result = nan`.
+std::string operands_text(const Finding& finding);
+
+/// `trace_command` starts the command that traces each example, as in `shaderprobe trace a.rdc`.
+void write_check_text(std::ostream& out, const CheckResult& result,
+                      const std::string& trace_command);
+Json finding_to_json(const Finding& finding);
+Json check_to_json(const CheckResult& result);
+
+// These throw InputError, or nlohmann's exceptions.
+Finding finding_from_json(const Json& json);
+CheckResult check_from_json(const Json& json);
+
+}  // namespace shaderprobe
