@@ -6,6 +6,7 @@ set(signal_headers
   document/document.h
   document/playback.h
   document/replayer.h
+  views/edit_pane.h
   views/flame_graph.h
   views/heat_bar.h
   views/image_canvas.h
@@ -21,15 +22,18 @@ add_library(shaderprobe_panel STATIC
   document/document.cpp
   document/playback.cpp
   document/replayer.cpp
+  document/requests.cpp
   document/results.cpp
   document/results_file.cpp
   models/frame_rows.cpp
+  models/overlay.cpp
   models/step_models.cpp
   models/text.cpp
   models/trace_rows.cpp
   models/tree_model.cpp
   views/banner.cpp
   views/code_edit.cpp
+  views/edit_pane.cpp
   views/flame_graph.cpp
   views/frame_panes.cpp
   views/heat_bar.cpp
@@ -39,6 +43,7 @@ add_library(shaderprobe_panel STATIC
   views/source_pane.cpp
   views/source_view.cpp
   views/step_bar.cpp
+  views/sweep_panes.cpp
   views/theme.cpp
   views/timings_pane.cpp
   views/trace_panes.cpp

@@ -105,7 +105,7 @@ class IndexCheck {
     const std::vector<FaultReporter::Operand> operands = {{"index", index, type},
                                                           {"length", length, uint_type}};
     const uint32_t number = reporter_.add(position_, {Fault::OutOfBounds, false, name}, operands);
-    reporter_.report(code.select(inside, 0U, number), operands);
+    reporter_.report(number, code.select(inside, 0U, number), operands);
   }
 
   Runtime& runtime_;

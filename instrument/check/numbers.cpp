@@ -91,6 +91,7 @@ class NumberCheck {
   void run() {
     const Op op = in_.op();
     if (op >= Op::OpUDiv && op <= Op::OpSMod && op != Op::OpFDiv) return check_divisor();
+    if (reporter_.is_screening()) screen_operands();
     if (!has_floats(in_.type())) return;
     if (op == Op::OpLoad) return check_load();
     if (reads_texture(op))
@@ -105,7 +106,7 @@ class NumberCheck {
  private:
   /// One float's state.
   struct Float {
-    Bool finite, nan;
+    Bool finite, nan, zero;
   };
 
   uint32_t float_bits(Id type) {
@@ -144,7 +145,7 @@ class NumberCheck {
       const Uint infinity = code_.number(is_double ? 0x7FF00000 : 0x7F800000);
       Uint size = Uint{&code_, words[part.offset + (is_double ? 1 : 0)]} & 0x7FFFFFFFU;
       if (is_double) size = size | code_.select(Uint{&code_, words[part.offset]}.is(0U), 0U, 1U);
-      floats.push_back({size < infinity, infinity < size});
+      floats.push_back({size < infinity, infinity < size, size.is(0U)});
     });
     return floats;
   }
@@ -161,7 +162,47 @@ class NumberCheck {
     const uint32_t as_nan = reporter_.add(position_, site, operands);
     site.fault = Fault::Infinity;
     const uint32_t as_infinity = reporter_.add(position_, site, operands);
-    reporter_.report(code_.select(nan, as_nan, code_.select(infinity, as_infinity, 0U)), operands);
+    reporter_.report(as_nan, code_.select(nan, as_nan, code_.select(infinity, as_infinity, 0U)),
+                     operands);
+  }
+
+  /// What is not finite in an operand of these is not finite in their result.
+  bool can_be_fused() const {
+    const Op op = in_.op();
+    if (op == Op::OpExtInst) return in_[4] == GLSLstd450Fma || in_[4] == GLSLstd450FMix;
+    return op == Op::OpFAdd || op == Op::OpFSub || op == Op::OpFMul || op == Op::OpFDiv ||
+           (op >= Op::OpVectorTimesScalar && op <= Op::OpDot);
+  }
+
+  void screen(Id value) {
+    if (is_constant(value)) return;
+    for (const Float& part : floats_of(operand("", value))) reporter_.suspect(!part.finite);
+  }
+
+  /// The places where a sum or a product is put to another use.
+  void screen_operands() {
+    const Op op = in_.op();
+    std::span<const Id> used;
+    if (module_.instruction_set(in_) == "GLSL.std.450" && !can_be_fused()) used = in_.from(5);
+    if ((op >= Op::OpConvertFToU && op <= Op::OpBitcast) || op == Op::OpFRem || op == Op::OpFMod ||
+        (op >= Op::OpFOrdEqual && op <= Op::OpFUnordGreaterThanEqual) || op == Op::OpIsNan ||
+        op == Op::OpIsInf || (op >= Op::OpDPdx && op <= Op::OpFwidthCoarse)) {
+      used = in_.from(3);
+    }
+    for (const Id value : used) screen(value);
+    if (op == Op::OpFDiv) screen_divisor();
+    if (reads_texture(op)) screen(in_[4]);
+    if (op == Op::OpImageWrite) screen(in_[3]);
+    if (spirv::is_atomic(op) && op != Op::OpAtomicStore) screen(in_[6]);
+    const StorageClass storage =
+        op == Op::OpStore ? storage_of(module_, in_[1]) : StorageClass::Function;
+    if (storage != StorageClass::Function && storage != StorageClass::Private) screen(in_[2]);
+  }
+
+  /// A division by zero is found also if its result is never used.
+  void screen_divisor() {
+    for (const Float& part : floats_of(operand("", in_[4])))
+      reporter_.suspect(part.zero | !part.finite);
   }
 
   bool is_constant(Id value) const {
@@ -171,6 +212,7 @@ class NumberCheck {
 
   void check_result(Reach reach, const std::string& name, std::span<const Id> ids) {
     if (reach == Reach::None) return;
+    if (reporter_.is_screening()) return can_be_fused() ? void() : screen(in_.result());
     Operands operands;
     for (const Id id : ids.first(std::min<size_t>(ids.size(), 3)))
       operands.push_back(operand({static_cast<char>('a' + operands.size())}, id));
@@ -237,7 +279,7 @@ class NumberCheck {
     const bool divides = in_.op() == Op::OpUDiv || in_.op() == Op::OpSDiv;
     const uint32_t number =
         reporter_.add(position_, {Fault::DivisionByZero, false, divides ? "/" : "%"}, operands);
-    reporter_.report(code_.select(zero, number, 0U), operands);
+    reporter_.report(number, code_.select(zero, number, 0U), operands);
   }
 
   Runtime& runtime_;

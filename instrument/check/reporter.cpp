@@ -1,5 +1,7 @@
 #include "instrument/check/reporter.h"
 
+#include <algorithm>
+
 #include "instrument/passes/cells.h"
 
 namespace shaderprobe {
@@ -7,8 +9,9 @@ namespace shaderprobe {
 using spirv::Code;
 using spirv::Uint;
 
-FaultReporter::FaultReporter(Runtime& runtime)
+FaultReporter::FaultReporter(Runtime& runtime, const CheckOptions& options)
     : runtime_(runtime),
+      options_(options),
       reporting_(runtime.editor.private_variable(runtime.editor.bool_type())),
       marked_site_(runtime.editor.private_variable(runtime.editor.uint_type())),
       found_(runtime.editor.private_variable(runtime.editor.uint_type())) {}
@@ -20,6 +23,11 @@ void FaultReporter::begin(Code& code) {
 
 spirv::Id FaultReporter::define_end() {
   return runtime_.define_finish([&](Code& code) {
+    for (const auto& [index, variable] : bit_words_) {
+      const Uint at = runtime_.header(code, HEADER_FIELD(filter)) + index;
+      const Uint bits = code.load_uint(variable);
+      code.when(bits.is_not(0U), [&] { runtime_.buffer.atomic(spirv::Op::OpAtomicOr, at, bits); });
+    }
     const Uint found = code.load_uint(found_);
     code.when(found.is_not(0U), [&] {
       RecordBuffer& buffer = runtime_.buffer;
@@ -54,7 +62,24 @@ uint32_t FaultReporter::add(uint32_t position, FaultSite site,
   return table_.sites.emplace_back(std::move(site)).offset + 1;
 }
 
-void FaultReporter::report(Uint number, const std::vector<Operand>& operands, bool is_last) {
+void FaultReporter::suspect(spirv::Bool condition) const {
+  Code& code = *condition.code;
+  code.store(found_, code.select(condition, 1U, code.load_uint(found_)));
+}
+
+void FaultReporter::report(uint32_t first, Uint number, const std::vector<Operand>& operands,
+                           bool is_last) {
+  if (is_screening()) return suspect(number.is_not(0U));
+  const auto index = static_cast<uint32_t>(
+      std::ranges::lower_bound(table_.sites, first - 1, {}, &FaultSite::offset) -
+      table_.sites.begin());
+  if (options_.step == CheckOptions::Step::Locate) {
+    spirv::Id& word = bit_words_[index / 32];
+    if (word == 0) word = runtime_.editor.private_variable(runtime_.editor.uint_type());
+    return number.code->store(word, number.code->load_uint(word) |
+                                        number.code->select(number.is(0U), 0U, 1U << index % 32));
+  }
+  if (options_.sites && (options_.sites->at(index / 32) >> index % 32 & 1) == 0) return;
   spirv::Words arguments = {number.id};
   for (const Operand& operand : operands) {
     if (is_shown(operand))

@@ -14,13 +14,18 @@ class FaultReporter {
     spirv::Id type;
   };
 
-  explicit FaultReporter(Runtime& runtime);
+  FaultReporter(Runtime& runtime, const CheckOptions& options);
+
+  bool is_screening() const { return options_.step == CheckOptions::Step::Screen; }
+  /// For screening.
+  void suspect(spirv::Bool condition) const;
 
   /// Adds a site at the instruction. Returns the number to report it by, which is never 0.
   uint32_t add(uint32_t position, FaultSite site, const std::vector<Operand>& operands);
-  /// Reports the site with that number, or nothing for 0. With `is_last`, the invocation then
-  /// reports no more.
-  void report(spirv::Uint number, const std::vector<Operand>& operands, bool is_last = false);
+  /// `number` is 0 for no fault, or else `first` or that of the site after it. With `is_last`, the
+  /// invocation then reports no more.
+  void report(uint32_t first, spirv::Uint number, const std::vector<Operand>& operands,
+              bool is_last = false);
 
   /// For the wrapper: before the shader, and the function to call at its ends.
   void begin(spirv::Code& code);
@@ -33,7 +38,9 @@ class FaultReporter {
   void record(spirv::Code& code, const std::vector<spirv::Uint>& in);
 
   Runtime& runtime_;
+  const CheckOptions& options_;
   FaultTable table_;
+  std::map<uint32_t, spirv::Id> bit_words_;
   spirv::Id reporting_, marked_site_, found_;
   std::map<std::pair<size_t, bool>, spirv::Id> recorders_;
 };

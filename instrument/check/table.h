@@ -25,6 +25,26 @@ struct FaultSite {
   uint32_t offset = 0;
 };
 
+/// Code that records a fault is long, and slow to compile for thousands of sites. So a check
+/// narrows down in three steps, of which the first two add no branches.
+struct CheckOptions {
+  enum class Step : uint8_t {
+    /// Only whether an invocation may have a fault. Sums and products are looked at where they are
+    /// used for something else, which leaves the driver free to fuse them.
+    Screen,
+    /// Which sites had one: a bit for each, at the header's `filter`.
+    Locate,
+    /// Counts and examples, at the header's `data`.
+    Record,
+  };
+
+  Step step = Step::Record;
+  /// The bits that Locate found. Without them, all sites are recorded.
+  std::optional<std::vector<uint32_t>> sites;
+
+  auto operator<=>(const CheckOptions&) const = default;
+};
+
 /// What it takes to read one shader's faults.
 struct FaultTable {
   Source source;
@@ -32,6 +52,8 @@ struct FaultTable {
   std::vector<FaultSite> sites;
   uint32_t words = 0;
   std::vector<std::string> warnings;
+
+  uint32_t bit_words() const { return static_cast<uint32_t>(sites.size() + 31) / 32; }
 };
 
 }  // namespace shaderprobe

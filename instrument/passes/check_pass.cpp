@@ -21,7 +21,7 @@ std::vector<uint32_t> limit_loops(Runtime& runtime, FaultReporter& reporter, spi
     uint32_t& number = numbers[position];
     if (number == 0) number = reporter.add(position, {Fault::LoopLimit, false, "loop"}, operands);
     // What follows a broken loop is not what the shader would have done.
-    reporter.report(code.select(breaking, number, 0U), operands, true);
+    reporter.report(number, code.select(breaking, number, 0U), operands, true);
   };
   return guard_loops(runtime.editor, runtime.functions,
                      {[&](Code& code) { return code.load_uint(limit); }, on_break});
@@ -30,11 +30,11 @@ std::vector<uint32_t> limit_loops(Runtime& runtime, FaultReporter& reporter, spi
 }  // namespace
 
 CheckModule instrument_check(const spirv::Module& module, const SourceMap& source,
-                             const ProbeOptions& probe) {
+                             const ProbeOptions& probe, const CheckOptions& options) {
   Runtime runtime(module, source, probe);
   if (runtime.needs_match()) throw InputError("check takes no --when and no --marked");
   const Places places(runtime);
-  FaultReporter reporter(runtime);
+  FaultReporter reporter(runtime, options);
   for (const spirv::Function* function : runtime.functions) {
     for (const spirv::Block& block : function->blocks) {
       for (uint32_t position = block.body; position < block.tail; ++position)

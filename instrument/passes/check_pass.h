@@ -11,10 +11,10 @@ struct CheckModule {
   FaultTable table;
 };
 
-/// The header's `data` holds the table's records. Each invocation with a fault adds 1 to the
+/// Except when it locates, each invocation with a fault adds 1 to the
 /// header's `invocations`, and to its cell of the grid at `match_list`, if there is one. If the
 /// header's `tag` is not 0, only faults of the site with the offset `tag` - 1 count for those two.
 CheckModule instrument_check(const spirv::Module& module, const SourceMap& source,
-                             const ProbeOptions& probe);
+                             const ProbeOptions& probe, const CheckOptions& options = {});
 
 }  // namespace shaderprobe

@@ -23,7 +23,10 @@ void append_text(std::string& text, const TypeTable& types, const Value& value, 
   } else if (type.kind == TypeKind::Address) {
     text += fmt::format("{:#x}", std::get<uint64_t>(value.scalar(types, part)));
   } else {
-    std::visit([&](auto number) { text += fmt::format("{}", number); }, value.scalar(types, part));
+    const auto spell = [](auto number) { return fmt::format("{}", number); };
+    const std::string number = std::visit(spell, value.scalar(types, part));
+    // The sign of a NaN means nothing, and differs between devices.
+    text += number == "-nan" ? "nan" : number;
   }
 }
 

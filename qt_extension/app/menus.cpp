@@ -20,7 +20,7 @@ QAction* add(QMenu* menu, const QString& name, const QKeySequence& keys,
   return action;
 }
 
-/// Empty if the user cancels, or names the file that is open.
+/// Empty if the user cancels.
 std::filesystem::path ask_where(QWidget* parent, const std::filesystem::path& open,
                                 const QString& filter, const QString& suffix) {
   QFileDialog dialog(parent, {}, QString::fromStdString(open.parent_path()), filter);
@@ -57,7 +57,7 @@ void Panel::add_file_menu() {
   });
   QAction* picture = add(menu, "&Export Image…", QString("Ctrl+E"), [this] {
     const char* filter =
-        document_.results().heat ? "Picture (*.png);;Raw sums (*.exr *.npy)" : "Picture (*.png)";
+        document_.results().heat || document_.results().watch ? "Picture (*.png);;Raw values (*.exr *.npy)" : "Picture (*.png)";
     const auto path = ask_where(this, document_.path(), filter, "png");
     if (!path.empty()) export_image(path);
   });

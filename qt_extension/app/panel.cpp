@@ -5,15 +5,18 @@
 #include <QFileInfo>
 #include <QMimeData>
 #include <QProgressBar>
+#include <QStackedWidget>
 #include <QStatusBar>
 #include <QToolButton>
 
 #include "qt_extension/models/text.h"
+#include "qt_extension/views/edit_pane.h"
 #include "qt_extension/views/frame_panes.h"
 #include "qt_extension/views/image_pane.h"
 #include "qt_extension/views/layout.h"
 #include "qt_extension/views/selector_bar.h"
 #include "qt_extension/views/source_pane.h"
+#include "qt_extension/views/sweep_panes.h"
 #include "qt_extension/views/timings_pane.h"
 #include "qt_extension/views/trace_panes.h"
 
@@ -62,7 +65,16 @@ void Panel::add_views() {
   source_ = new SourcePane(document_, playback_);
   image_ = new ImagePane(document_);
   auto* centre = new QWidget;
-  stack(centre, {banner_, source_}, source_);
+  auto* editor = new EditPane(document_, *source_);
+  auto* pages = new QStackedWidget;
+  pages->addWidget(source_);
+  pages->addWidget(editor);
+  connect(source_, &SourcePane::edit_requested, editor, [=] {
+    editor->start();
+    pages->setCurrentWidget(editor);
+  });
+  connect(editor, &EditPane::left, source_, [=] { pages->setCurrentIndex(0); });
+  stack(centre, {banner_, pages}, pages);
   setCentralWidget(centre);
   connect(selectors, &SelectorBar::rejected, this, [this](const QString& problem) {
     banner_->tell(Ink::Error, problem);
@@ -72,10 +84,12 @@ void Panel::add_views() {
   add_view("state", "State", make_state_pane(document_));
   add_view("image", "Image", image_);
   add_view("timings", "Timings", new TimingsPane(document_, *source_));
-  add_view("variables", "Variables", make_variables_pane(playback_));
+  add_view("variables", "Variables", make_variables_pane(document_, playback_));
   add_view("loop", "Loop", make_loop_pane(playback_, *source_));
   add_view("steps", "Steps", make_steps_pane(playback_));
   add_view("invocations", "Invocations", make_invocations_pane(document_, playback_));
+  add_view("messages", "Messages", make_messages_pane(document_, playback_, *source_));
+  add_view("findings", "Findings", make_findings_pane(document_, playback_));
   add_view("stack", "Call Stack", make_call_stack_pane(playback_));
 }
 
@@ -133,7 +147,7 @@ void Panel::reset_layout() {
     if (dockWidgetArea(view) == Qt::NoDockWidgetArea) addDockWidget(Qt::BottomDockWidgetArea, view);
     view->show();
   }
-  tabs("variables", {"loop", "steps", "invocations"});
+  tabs("variables", {"loop", "steps", "invocations", "messages", "findings"});
   if (hosted_) {
     // RenderDoc shows the frame already, and leaves us less room.
     tabs("variables", {"stack", "timings", "image", "events", "state"});
@@ -196,7 +210,7 @@ void Panel::add_status_bar() {
   });
   connect(&document_, &Document::idle, status, [=, this] {
     const Outcome<FrameInfo>& frame = document_.results().frame;
-    const char* verb = document_.can_replay() ? ", replayed on " : ", saved results from ";
+    const char* verb = !document_.choice().edits.empty() ? " with edited shaders, replayed on " : document_.can_replay() ? ", replayed on " : ", saved results from ";
     show(frame ? text_of(frame->capture + verb + frame->device) : "", false);
   });
   connect(&document_, &Document::saved, status, [this](const QString& path) {

@@ -15,6 +15,15 @@ struct Choice {
   bool heat_of_frame = false;
   /// The timings are those of the selected invocations alone.
   bool time_selection = false;
+  /// Over the picture, in place of a heatmap: a variable, or else where a finding is.
+  std::string variable;
+  std::optional<LineName> variable_line;
+  std::optional<Finding> finding;
+  /// What was last asked for, which is asked again after an edit.
+  std::optional<PrintfRequest> messages;
+  std::optional<CheckRequest> check;
+  /// The shaders that run in place of the captured ones, one for each stage at most.
+  std::vector<ShaderEdit> edits;
 };
 
 /// A capture or a file of saved results, the user's choices in it, and their results. A result is
@@ -49,6 +58,13 @@ class Document : public QObject {
   void select_hottest();
   void set_heatmap(std::optional<Metric> metric, bool of_frame);
   void set_time_selection(bool on);
+  void show_variable(const std::string& name, const std::optional<LineName>& line);
+  void collect_messages(const PrintfRequest& request);
+  void check(const CheckRequest& request);
+  /// Goes to its event, traces its example, and lays its mask over the picture.
+  void select_finding(const Finding& finding);
+  /// If they do not compile, the earlier ones stay.
+  void apply(const std::vector<ShaderEdit>& edits);
 
   void cancel();
   /// Asks again for all that failed or was cancelled.
@@ -76,7 +92,10 @@ class Document : public QObject {
   void ask_trace();
   void ask_heatmap();
   void ask_profile();
+  void ask_watch();
+  void ask_mask();
   void settle_stage();
+  void drop_overlays();
 
   std::filesystem::path path_;
   bool is_saved_ = false;

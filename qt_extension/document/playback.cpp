@@ -1,6 +1,21 @@
 #include "qt_extension/document/playback.h"
 
+#include <cmath>
+
 namespace shaderprobe::ui {
+namespace {
+
+bool is_finite(const TypeTable& types, const Value& value) {
+  bool finite = true;
+  if (!value.exists()) return finite;
+  for_each_scalar(types, {value.type}, [&](shaderprobe::Part part) {
+    const auto test = [](auto number) { return std::isfinite(static_cast<double>(number)); };
+    finite &= !value.is_set(part) || std::visit(test, value.scalar(types, part));
+  });
+  return finite;
+}
+
+}  // namespace
 
 Playback::Playback(const Document& document) {
   connect(&document, &Document::changed, this, [this, &document] {
@@ -8,7 +23,25 @@ Playback::Playback(const Document& document) {
     leave();
     trace_ = document.results().trace.value;
     choose(trace_ ? trace_->first : 0);
+    if (trace_ && goal_) reach(*std::exchange(goal_, std::nullopt));
   });
+}
+
+void Playback::reach(const Goal& goal) {
+  constexpr size_t kMostRuns = 20'000;
+  if (!indexed_) return;
+  const std::vector<SourceFile>& files = table().source.files;
+  const Location line{static_cast<uint32_t>(std::ranges::find(files, goal.line.file, &SourceFile::name) - files.begin()), goal.line.line};
+  const auto found = player().line_steps().find(line);
+  if (found == player().line_steps().end()) return;
+  const std::vector<uint32_t>& runs = found->second;
+  for (size_t run = 0; !goal.run && run < std::min(runs.size(), kMostRuns); ++run) {
+    const std::vector<uint32_t> values = lines().at(line, runs[run])->steps;
+    for (const uint32_t step : values) {
+      if (!is_finite(table().types, steps()[step].value())) return seek(step);
+    }
+  }
+  seek(runs[std::min(goal.run.value_or(0), runs.size() - 1)]);
 }
 
 void Playback::leave() {

@@ -36,6 +36,14 @@ class Playback : public QObject {
   /// To the next time that the line runs, or else to the first.
   void run_to(Location line);
 
+  /// Where the next trace is to open: at a line's run with that number, or without one at its
+  /// first value that is not finite, or else at its first run.
+  struct Goal {
+    LineName line;
+    std::optional<size_t> run;
+  };
+  void aim_at(Goal goal) { goal_ = std::move(goal); }
+
   /// Breakpoints stay with a file's text, from one trace to the next.
   const std::set<uint32_t>& breakpoints(const SourceFile& file) {
     return breakpoints_[key_of(file)];
@@ -51,10 +59,12 @@ class Playback : public QObject {
  private:
   static size_t key_of(const SourceFile& file);
   void leave();
+  void reach(const Goal& goal);
   void apply_breakpoints();
 
   std::shared_ptr<const TraceInfo> trace_;
   std::shared_ptr<IndexedSteps> indexed_;
+  std::optional<Goal> goal_;
   size_t index_ = 0;
   size_t frame_ = 0;
   std::map<size_t, std::set<uint32_t>> breakpoints_;

@@ -42,12 +42,22 @@ void Replayer::cancel() {
   cancel_ = running_.has_value();
 }
 
+void Replayer::set_replacements(std::vector<Replacement> replacements) {
+  const std::lock_guard lock(mutex_);
+  replacements_ = std::move(replacements);
+}
+
 Session& Replayer::open(const std::filesystem::path& capture) {
   return session_.emplace(capture, options_);
 }
 
 Session& Replayer::session() {
   if (!session_) throw InputError("no capture is open");
+  std::unique_lock lock(mutex_);
+  if (session_->replacements() == replacements_) return *session_;
+  std::vector<Replacement> wanted = replacements_;
+  lock.unlock();
+  session_->replace(std::move(wanted));
   return *session_;
 }
 

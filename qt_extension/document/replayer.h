@@ -31,6 +31,9 @@ class Replayer : public QObject {
   void cancel();
   bool busy() const { return !awaited_.empty(); }
 
+  /// The shaders that tasks from now on find in the session.
+  void set_replacements(std::vector<Replacement> replacements);
+
   // Only for tasks.
   Session& open(const std::filesystem::path& capture);
   void close() { session_.reset(); }
@@ -61,6 +64,7 @@ class Replayer : public QObject {
   std::mutex mutex_;
   std::condition_variable wake_;
   std::map<Part, Job> queue_;
+  std::vector<Replacement> replacements_;
   std::optional<Part> running_;
   bool running_is_wanted_ = false;
   bool stopping_ = false;

@@ -5,15 +5,25 @@
 #include "instrument/trace/line_values.h"
 #include "instrument/trace/loops.h"
 #include "instrument/trace/player.h"
+#include "replay/analysis/check.h"
+#include "replay/analysis/edits.h"
+#include "replay/analysis/printf.h"
 #include "replay/analysis/profile.h"
 #include "replay/analysis/trace.h"
 #include "replay/report/frame_report.h"
 #include "replay/report/heatmap_report.h"
+#include "replay/report/watch_report.h"
 
 namespace shaderprobe::ui {
 
 /// What the panel asks for, most urgent first.
-enum class Part : uint8_t { Frame, File, Event, Picture, Search, Trace, Heatmap, Profile, Ranking };
+enum class Part : uint8_t {
+  Frame, File, Edit,
+  // These belong to the selected event.
+  Event, Picture, Search, Trace, Heatmap, Watch, Mask, Profile,
+  // These stay from event to event.
+  Messages, Findings, Ranking,
+};
 
 template <class Value>
 struct Outcome {
@@ -84,6 +94,22 @@ struct HeatInfo {
   HeatmapStatistics statistics;
 };
 
+struct WatchInfo {
+  explicit WatchInfo(Watch cells) : watch(std::move(cells)), statistics(statistics_of(watch)) {}
+
+  Watch watch;
+  WatchStatistics statistics;
+};
+
+/// What came of applying edits: the compiler's errors, or else the change.
+struct EditInfo {
+  std::vector<CompileError::Diagnostic> errors;
+  std::string summary;
+  std::shared_ptr<const Picture> before;
+  uint32_t event = 0;  ///< Of the summary and the picture.
+  std::vector<Replacement> replacements;
+};
+
 struct Results {
   Outcome<FrameInfo> frame;
   Outcome<EventInfo> event;
@@ -92,16 +118,26 @@ struct Results {
   Outcome<HeatInfo> heat;
   Outcome<ProfileResult> profile;
   Outcome<Ranking> ranking;
+  Outcome<WatchInfo> watch;
+  Outcome<Heatmap> mask;
+  Outcome<PrintfResult> messages;
+  Outcome<CheckResult> findings;
+  Outcome<EditInfo> edit;
 
   /// Calls `visit` with each part and its outcome.
   template <class Visit>
   void for_each(Visit visit) {
     visit(Part::Frame, frame);
+    visit(Part::Edit, edit);
     visit(Part::Event, event);
     visit(Part::Picture, picture);
     visit(Part::Trace, trace);
     visit(Part::Heatmap, heat);
+    visit(Part::Watch, watch);
+    visit(Part::Mask, mask);
     visit(Part::Profile, profile);
+    visit(Part::Messages, messages);
+    visit(Part::Findings, findings);
     visit(Part::Ranking, ranking);
   }
 };

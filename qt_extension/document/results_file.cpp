@@ -3,10 +3,14 @@
 #include <QtEndian>
 #include <cstring>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
+#include "instrument/source/source_json.h"
 #include "instrument/trace/trace_json.h"
 #include "replay/os/files.h"
+#include "replay/report/check_report.h"
 #include "replay/report/common.h"
+#include "replay/report/printf_report.h"
 #include "replay/report/profile_report.h"
 #include "replay/report/read_results.h"
 
@@ -26,9 +30,10 @@ std::string pack(const std::vector<Item>& items) {
 }
 
 template <class Item>
-std::vector<Item> unpack(const Json& json, const char* key) {
-  const uint64_t count =
+std::vector<Item> unpack(const Json& json, const char* key, size_t per_cell = 1) {
+  const uint64_t cells =
       uint64_t{json.at("width").get<uint32_t>()} * json.at("height").get<uint32_t>();
+  const uint64_t count = std::min(cells, kMostPackedBytes) * per_cell;
   const QByteArray packed = QByteArray::fromBase64(QByteArray::fromStdString(json.at(key)));
   const bool fits = count > 0 && count <= kMostPackedBytes / sizeof(Item) && packed.size() > 4 &&
                     qFromBigEndian<uint32_t>(packed.data()) == count * sizeof(Item);
@@ -59,6 +64,17 @@ Image image_from_json(const Json& json) {
   return image;
 }
 
+Watch watch_from_json(const Json& json) {
+  Watch watch{provenance_from_json(json), enum_at<Stage>(json, "stage", kStageNames), json.at("variable"), json.at("type"), {},
+              json.at("width"), json.at("height")};
+  if (json.contains("line")) watch.line = {json.at("file"), json["line"]};
+  for (const Json& component : json.at("components")) watch.components.push_back(component.at("name"));
+  if (watch.components.size() > 32) throw InputError("its variable has too many components");
+  watch.values = unpack<double>(json, "values", watch.components.size());
+  watch.masks = unpack<uint32_t>(json, "masks");
+  return watch;
+}
+
 template <class Value, class... Argument>
 void set(Outcome<Value>& outcome, Argument&&... argument) {
   outcome.value = std::make_shared<Value>(std::forward<Argument>(argument)...);
@@ -79,6 +95,10 @@ void read_parts(Results& results, const Json& json) {
   }
   if (json.contains("profile")) set(results.profile, profile_from_json(json["profile"]));
   if (json.contains("functions")) set(results.profile, profile_from_json(json));
+  if (json.contains("watch")) set(results.watch, watch_from_json(json["watch"]));
+  // The commands write these at the top.
+  if (const Json& own = json.contains("printf") ? json["printf"] : json; own.contains("messages")) set(results.messages, messages_from_json(own));
+  if (const Json& own = json.contains("check") ? json["check"] : json; own.contains("findings")) set(results.findings, check_from_json(own));
   if (json.contains("ranking")) set(results.ranking, ranking_from_json(json["ranking"]));
 }
 
@@ -86,7 +106,7 @@ Results read(const std::string& text) {
   Results results;
   Json json;
   // A trace is read without a document of all its steps, so look for one before parsing.
-  const bool looks_like_trace = text.find("\"steps\"") != std::string::npos;
+  const bool looks_like_trace = text.find("\"steps\":") != std::string::npos;
   if (!looks_like_trace) json = Json::parse(text);
   if (looks_like_trace) {
     Trace trace = read_trace_json(text, &json);
@@ -95,8 +115,8 @@ Results read(const std::string& text) {
   if (json.at("format") != kJsonFormat)
     throw InputError("its format is not " + std::to_string(kJsonFormat) +
                      ", which this version reads");
-  if (!json.contains("invocations") && !looks_like_trace)
-    throw InputError("it holds no trace, profile or results of the panel");
+  if (!looks_like_trace && !json.contains("invocations") && !json.contains("messages") && !json.contains("findings"))
+    throw InputError("it holds no trace, profile, messages, findings or results of the panel");
   read_parts(results, json);
   return results;
 }
@@ -116,6 +136,16 @@ void save_results(const std::filesystem::path& path, const Results& results) {
   }
   if (results.profile) head["profile"] = profile_to_json(*results.profile);
   if (results.ranking) head["ranking"] = ranking_to_json(*results.ranking);
+  if (results.watch) {
+    const Watch& watch = results.watch->watch;
+    (head["watch"] = watch_to_json(watch)).update({{"values", pack(watch.values)}, {"masks", pack(watch.masks)}});
+  }
+  if (results.findings) head["check"] = check_to_json(*results.findings);
+  if (results.messages && results.messages->failure.empty()) {
+    std::stringstream text;
+    write_messages_json(text, *results.messages);
+    head["printf"] = Json::parse(text);
+  }
   const Trace none;
   os::write_atomically(path, [&](std::ostream& out) {
     write_trace_json(out, results.trace ? results.trace->result.trace : none, head);

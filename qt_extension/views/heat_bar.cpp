@@ -7,25 +7,45 @@
 #include <QSlider>
 #include <cmath>
 
+#include "qt_extension/models/overlay.h"
 #include "qt_extension/models/text.h"
 #include "qt_extension/views/layout.h"
 
 namespace shaderprobe::ui {
-namespace {
 
-/// The colours from low to high, with its accessible name over them.
+/// The colours from low to high, with the overlay's histogram and its title over them.
 class Legend : public QWidget {
+ public:
+  void set(const QString& title, bool is_scalar, std::vector<uint64_t> histogram) {
+    setAccessibleName(title);
+    is_scalar_ = is_scalar;
+    histogram_ = std::move(histogram);
+    update();
+  }
+
  protected:
   void paintEvent(QPaintEvent*) override {
     QPainter painter(this);
     for (int x = 0; x < width(); ++x) {
-      const Color color = heat_color(x / (width() - 1.0));
+      const double position = x / (width() - 1.0);
+      const Color color = is_scalar_ ? heat_color(position) : mix({0, 0, 0}, {170, 170, 170}, position);
       painter.fillRect(x, 0, 1, height(), QColor(color[0], color[1], color[2]));
     }
+    const double bin = static_cast<double>(width()) / static_cast<double>(std::max<size_t>(histogram_.size(), 1));
+    for (size_t i = 0; i < histogram_.size(); ++i) {
+      const double part = static_cast<double>(histogram_[i]) / static_cast<double>(std::max<uint64_t>(std::ranges::max(histogram_), 1));
+      painter.fillRect(QRectF(bin * static_cast<double>(i), height() * (1 - part), bin - 1, height()), QColor(0, 0, 0, 90));
+    }
     painter.setPen(Qt::white);
-    painter.drawText(rect().adjusted(6, 0, 0, 0), Qt::AlignVCenter, accessibleName());
+    painter.drawText(rect().adjusted(6, 0, 0, 0), Qt::AlignVCenter, fontMetrics().elidedText(accessibleName(), Qt::ElideRight, width() - 8));
   }
+
+ private:
+  bool is_scalar_ = true;
+  std::vector<uint64_t> histogram_;
 };
+
+namespace {
 
 QLineEdit* range_field(const char* name, const QString& hint) {
   auto* field = named<QLineEdit>(name);
@@ -42,8 +62,8 @@ HeatBar::HeatBar(Document& document)
       scope_(named<QComboBox>("heat-scope")),
       opacity_(named<QSlider>("opacity", Qt::Horizontal)),
       hottest_(named<QPushButton>("hottest", "Hottest")),
-      low_(range_field("range-low", "The darkest value; empty for the 1st percentile")),
-      high_(range_field("range-high", "The brightest value; empty for the 99th percentile")),
+      low_(range_field("range-low", "The darkest value")),
+      high_(range_field("range-high", "The brightest value")),
       legend_(named<Legend>("legend")),
       legend_row_(row_of({low_, legend_, high_}, legend_)) {
   metric_->addItem("No heatmap");
@@ -63,7 +83,7 @@ HeatBar::HeatBar(Document& document)
   connect(opacity_, &QSlider::valueChanged, this, &HeatBar::opacity_changed);
   connect(hottest_, &QPushButton::clicked, &document, &Document::select_hottest);
   connect(&document, &Document::changed, this, [this](Part part) {
-    if (part != Part::Heatmap && part != Part::Event) return;
+    if (part != Part::Event && (part < Part::Heatmap || part > Part::Mask)) return;
     show_choice();
     show_range();
   });
@@ -72,6 +92,7 @@ HeatBar::HeatBar(Document& document)
 
 void HeatBar::choose() {
   const int index = metric_->currentIndex();
+  if (index > static_cast<int>(kMetricNames.size())) return;
   document_.set_heatmap(index == 0 ? std::nullopt : std::optional(static_cast<Metric>(index - 1)),
                         scope_->currentIndex() == 1);
 }
@@ -80,36 +101,38 @@ void HeatBar::show_choice() {
   const Choice& choice = document_.choice();
   const Outcome<HeatInfo>& heat = document_.results().heat;
   const std::optional<Metric> metric = heat ? heat->map.metric : choice.metric;
-  metric_->setCurrentIndex(metric ? static_cast<int>(*metric) + 1 : 0);
+  const char* other = !choice.variable.empty() || document_.results().watch ? "Variable" : choice.finding ? "Finding" : nullptr;
+  const int last = static_cast<int>(kMetricNames.size()) + 1;
+  metric_->removeItem(last);
+  if (other != nullptr) metric_->addItem(other);
+  metric_->setCurrentIndex(other != nullptr ? last : metric ? static_cast<int>(*metric) + 1 : 0);
   scope_->setCurrentIndex(choice.heat_of_frame && choice.stage == Stage::Fragment ? 1 : 0);
   metric_->setEnabled(document_.can_replay());
-  scope_->setEnabled(document_.can_replay() && metric && choice.stage == Stage::Fragment);
-  opacity_->setEnabled(heat && choice.stage == Stage::Fragment);
-  hottest_->setEnabled(document_.can_replay() && heat && heat->statistics.covered > 0);
-  legend_row_->setVisible(metric.has_value());
+  scope_->setEnabled(document_.can_replay() && metric && other == nullptr && choice.stage == Stage::Fragment);
+  opacity_->setEnabled((heat || document_.results().mask) && choice.stage == Stage::Fragment);
+  hottest_->setEnabled(document_.can_replay() && ((heat && heat->statistics.covered > 0) || document_.results().watch));
+  legend_row_->setVisible((metric || other != nullptr) && !choice.finding);
 }
 
 void HeatBar::show_range() {
-  const Outcome<HeatInfo>& heat = document_.results().heat;
-  if (heat && std::exchange(ranged_metric_, heat->map.metric) != heat->map.metric) {
+  const Overlay overlay = overlay_of(document_.results()).value_or(Overlay());
+  if (overlay.range && std::exchange(ranged_title_, overlay.title) != overlay.title) {
     low_->clear();
     high_->clear();
   }
-  low_->setPlaceholderText(heat ? QString::number(heat->statistics.low) : "");
-  high_->setPlaceholderText(heat ? QString::number(heat->statistics.high) : "");
-  legend_->setAccessibleName(heat                               ? text_of(unit_of(heat->map))
-                             : document_.results().heat.pending ? "measuring…"
-                                                                : "");
-  legend_->update();
+  usual_range_ = overlay.range.value_or(std::array{0.0, 1.0});
+  low_->setPlaceholderText(overlay.range ? QString::number(usual_range_[0]) : "");
+  high_->setPlaceholderText(overlay.range ? QString::number(usual_range_[1]) : "");
+  legend_->set(overlay.range ? overlay.title : document_.busy() ? "measuring…" : "", overlay.is_scalar, overlay.histogram);
 }
 
 std::array<double, 2> HeatBar::range() const {
-  const auto value = [](const QLineEdit* field) {
+  const auto value = [](const QLineEdit* field, double usual) {
     bool typed = false;
     const double number = field->text().toDouble(&typed);
-    return typed && std::isfinite(number) ? number : field->placeholderText().toDouble();
+    return typed && std::isfinite(number) ? number : usual;
   };
-  return {value(low_), value(high_)};
+  return {value(low_, usual_range_[0]), value(high_, usual_range_[1])};
 }
 
 double HeatBar::opacity() const {

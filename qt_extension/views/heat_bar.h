@@ -11,14 +11,16 @@ class QSlider;
 
 namespace shaderprobe::ui {
 
-/// The heatmap's controls and its legend.
+class Legend;
+
+/// The overlay's controls and its legend.
 class HeatBar : public QWidget {
   Q_OBJECT
 
  public:
   explicit HeatBar(Document& document);
 
-  /// The user's, or else the 1st to the 99th percentile.
+  /// The user's, or else the overlay's own.
   std::array<double, 2> range() const;
   double opacity() const;
 
@@ -38,9 +40,10 @@ class HeatBar : public QWidget {
   QPushButton* hottest_;
   QLineEdit* low_;
   QLineEdit* high_;
-  QWidget* legend_;
+  Legend* legend_;
   QWidget* legend_row_;
-  Metric ranged_metric_ = Metric::Time;
+  QString ranged_title_;
+  std::array<double, 2> usual_range_ = {0, 1};
 };
 
 }  // namespace shaderprobe::ui

@@ -46,7 +46,11 @@ ImagePane::ImagePane(Document& document)
       canvas_(new ImageCanvas),
       heat_bar_(new HeatBar(document)),
       banner_(new Banner("image-banner")),
-      readout_(new Caption("readout")) {
+      readout_(new Caption("readout")),
+ before_(named<QToolButton>("before")) {
+  before_->setText("Before");
+  before_->setToolTip("Show the picture as it was before the edit");
+  before_->setCheckable(true);
   auto* fit = named<QToolButton>("fit");
   auto* zoom = named<QToolButton>("zoom");
   fit->setText("Fit");
@@ -54,9 +58,10 @@ ImagePane::ImagePane(Document& document)
   zoom->setText("100%");
   zoom->setToolTip("Zoom to 100% (1). The wheel zooms, and dragging pans");
   targets_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-  stack(this, {row_of({targets_, fit, zoom}, targets_), banner_, canvas_, readout_, heat_bar_},
+  stack(this, {row_of({targets_, before_, fit, zoom}, targets_), banner_, canvas_, readout_, heat_bar_},
         canvas_);
 
+  connect(before_, &QToolButton::clicked, this, [this] { follow(Part::Picture); });
   connect(fit, &QToolButton::clicked, canvas_, &ImageCanvas::fit);
   connect(zoom, &QToolButton::clicked, canvas_, [this] { canvas_->set_zoom(1); });
   connect(canvas_, &ImageCanvas::zoomed, zoom,
@@ -75,7 +80,9 @@ ImagePane::ImagePane(Document& document)
 
 void ImagePane::follow(Part part) {
   if (part == Part::Event || part == Part::Picture) show_targets();
-  if (part == Part::Frame || part == Part::Picture || part == Part::Heatmap) show_images();
+  // The overlay refers to results that may be gone, whichever part is announced first.
+  overlay_ = before_->isChecked() ? std::nullopt : overlay_of(document_.results());
+  if (part != Part::Trace && part < Part::Profile) show_images();
   show_selection();
 }
 
@@ -108,11 +115,8 @@ void ImagePane::show_targets() {
 }
 
 std::optional<int> ImagePane::wrap() const {
-  const Outcome<HeatInfo>& heat = document_.results().heat;
-  if (!heat || heat->map.stage == Stage::Fragment || heat->map.height > 1 ||
-      heat->map.width <= kLongestRow)
-    return std::nullopt;
-  const auto side = static_cast<uint32_t>(std::sqrt(heat->map.width));
+  if (!overlay_ || overlay_->stage == Stage::Fragment || overlay_->height > 1 || overlay_->width <= kLongestRow) return std::nullopt;
+  const auto side = static_cast<uint32_t>(std::sqrt(overlay_->width));
   return static_cast<int>(std::max(kLongestRow, std::bit_ceil(side)));
 }
 
@@ -120,40 +124,40 @@ QPoint ImagePane::cell_of(QPoint shown) const {
   return wrap() ? QPoint(shown.y() * *wrap() + shown.x(), 0) : shown;
 }
 
-QImage ImagePane::colored_heat() const {
-  const Heatmap& map = document_.results().heat->map;
-  const size_t width = wrap().value_or(map.width);
-  QImage image(static_cast<int>(width), static_cast<int>((map.cells.size() + width - 1) / width),
-               QImage::Format_ARGB32_Premultiplied);
+QImage ImagePane::colored_overlay() const {
+  const size_t cells = size_t{overlay_->width} * overlay_->height;
+  const size_t width = wrap().value_or(overlay_->width);
+  QImage image(static_cast<int>(width), static_cast<int>((cells + width - 1) / width), QImage::Format_ARGB32_Premultiplied);
   if (image.isNull()) return image;
   image.fill(Qt::transparent);
-  std::array<QRgb, 256> colors{};
-  for (size_t i = 0; i < colors.size(); ++i) {
-    const Color color = heat_color(static_cast<double>(i) / 255);
-    colors[i] = qRgb(color[0], color[1], color[2]);
-  }
-  const auto [low, high] = heat_bar_->range();
-  const double scale = 255 / std::max(high - low, 1e-9);
+  const std::array<double, 2> range = heat_bar_->range();
   auto* pixels = reinterpret_cast<QRgb*>(image.bits());
-  for (size_t i = 0; i < map.cells.size(); ++i) {
-    const double position = (static_cast<double>(map.cells[i]) - low) * scale;
-    if (map.cells[i] != 0)
-      pixels[i] = colors[static_cast<size_t>(std::clamp(position, 0.0, 255.0))];
-  }
+  for (size_t cell = 0; cell < cells; ++cell) pixels[cell] = overlay_->color(cell, range);
   return image;
+}
+
+const Picture* ImagePane::picture() const {
+  const Results& results = document_.results();
+  return before_->isChecked() && results.edit ? results.edit->before.get() : results.picture.value.get();
 }
 
 void ImagePane::show_images() {
   const Results& results = document_.results();
-  const bool waiting = results.frame.pending || results.picture.pending || results.heat.pending;
-  canvas_->set_images(results.picture ? results.picture->shown : QImage(),
-                      results.heat ? colored_heat() : QImage(),
-                      waiting         ? "Replaying…"
-                      : results.event ? "This event has no picture that can be shown"
-                                      : "");
-  banner_->tell_outcome(
-      results.picture.problem.empty() ? results.heat.problem : results.picture.problem,
-      results.heat ? warnings_of(results.heat->map.about) : std::vector<std::string>());
+  const bool has_before = results.edit && results.edit->before && results.edit->event == document_.choice().event &&
+                          results.picture && !document_.choice().target;
+  before_->setVisible(has_before);
+  if (!has_before) before_->setChecked(false);
+  overlay_ = before_->isChecked() ? std::nullopt : overlay_of(results);
+  const bool waiting = results.frame.pending || results.picture.pending || results.heat.pending || results.watch.pending || results.mask.pending;
+  // A variable's colours are its values, which the picture must not shine through.
+  canvas_->set_opacity(results.watch ? 1 : heat_bar_->opacity());
+  canvas_->set_images(picture() != nullptr ? picture()->shown : QImage(), overlay_ ? colored_overlay() : QImage(),
+                      waiting ? "Replaying…" : results.event ? "This event has no picture that can be shown" : "");
+  std::string problem;
+  for (const std::string* own : {&results.mask.problem, &results.watch.problem, &results.heat.problem, &results.picture.problem}) {
+    if (!own->empty()) problem = *own;
+  }
+  banner_->tell_outcome(problem, overlay_ ? warnings_of(*overlay_->about) : std::vector<std::string>());
 }
 
 void ImagePane::show_selection() {
@@ -167,31 +171,25 @@ void ImagePane::show_selection() {
 }
 
 void ImagePane::show_readout(std::optional<QPoint> shown) {
-  const Results& results = document_.results();
   if (!shown) shown = marked_;
   if (!shown) return readout_->set(has_image() && document_.can_replay() ? "Click to trace" : "");
   const QPoint cell = cell_of(*shown);
   const auto x = static_cast<uint32_t>(cell.x());
   const auto y = static_cast<uint32_t>(cell.y());
   QStringList parts = {place_text(document_.choice().stage, cell)};
-  if (results.heat && x < results.heat->map.width && y < results.heat->map.height) {
-    const uint64_t cost = results.heat->map.at(x, y);
-    parts
-        << (cost == 0
-                ? "never ran"
-                : text_of(grouped(cost) + " " + unit_of(results.heat->map)).section(" per ", 0, 0));
-  }
-  if (results.picture && x < results.picture->image.width && y < results.picture->image.height)
-    parts << text_of("{" + results.picture->image.text(x, y) + "}");
+  if (overlay_ && x < overlay_->width && y < overlay_->height) parts << overlay_->text(size_t{y} * overlay_->width + x);
+  if (const Picture* own = picture(); own != nullptr && x < own->image.width && y < own->image.height)
+    parts << text_of("{" + own->image.text(x, y) + "}");
   readout_->set(parts.join("   "));
 }
 
 bool ImagePane::has_image() const {
-  return document_.results().picture || document_.results().heat;
+  return document_.results().picture || overlay_;
 }
 
 void ImagePane::export_image(const std::filesystem::path& path) const {
   const Results& results = document_.results();
+  if (results.watch) return save_watch(path, results.watch->watch, heat_bar_->range());
   if (!results.heat) return save_png(path, canvas_->flattened());
   const Image* backdrop = results.picture ? &results.picture->image : nullptr;
   save_heatmap(path, results.heat->map, {heat_bar_->range(), backdrop, heat_bar_->opacity()});

@@ -1,18 +1,21 @@
 #pragma once
 
+#include "qt_extension/models/overlay.h"
 #include "qt_extension/views/banner.h"
 #include "qt_extension/views/heat_bar.h"
 #include "qt_extension/views/image_canvas.h"
 
+class QToolButton;
+
 namespace shaderprobe::ui {
 
-/// The render target with the heatmap over it. For stages without pixels, the heatmap alone.
+/// The render target with an overlay. For stages without pixels, the overlay alone.
 class ImagePane : public QWidget {
  public:
   explicit ImagePane(Document& document);
 
   bool has_image() const;
-  /// The picture as it is shown, or with a heatmap what the `heatmap` command would write. Throws
+  /// The picture as it is shown, or with a heatmap or a variable what their commands would write. Throws
   /// InputError.
   void export_image(const std::filesystem::path& path) const;
 
@@ -22,7 +25,8 @@ class ImagePane : public QWidget {
   void show_images();
   void show_selection();
   void show_readout(std::optional<QPoint> shown);
-  QImage colored_heat() const;
+  QImage colored_overlay() const;
+  const Picture* picture() const;
   /// A long row of threads or vertices is shown wrapped, at this width.
   std::optional<int> wrap() const;
   QPoint cell_of(QPoint shown) const;
@@ -33,6 +37,8 @@ class ImagePane : public QWidget {
   HeatBar* heat_bar_;
   Banner* banner_;
   Caption* readout_;
+  QToolButton* before_;
+  std::optional<Overlay> overlay_;
   std::optional<QPoint> marked_;
 };
 

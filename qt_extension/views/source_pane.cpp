@@ -3,6 +3,7 @@
 #include <QAction>
 #include <QComboBox>
 #include <QLineEdit>
+#include <QToolButton>
 
 #include "qt_extension/models/text.h"
 #include "qt_extension/views/layout.h"
@@ -29,10 +30,11 @@ bool selects_work(const Document& document) {
 
 std::vector<std::string> warnings_for(const TraceResult& result, const Invocation& shown) {
   std::vector<std::string> warnings = warnings_of(result.about);
+  if (!result.about.replaced.empty()) warnings.emplace_back("an edited shader is running in place of the captured one");
   if (shown.truncated) {
     warnings.emplace_back(
         "this trace is cut short: its last steps did not fit in the record buffer");
-  } else if (result.trace.truncated && warnings.empty()) {
+  } else if (result.trace.truncated && result.about.warnings.empty()) {
     warnings.push_back("not all of the " + grouped(result.trace.matched) +
                        " matching invocations are listed whole");
   }
@@ -62,7 +64,13 @@ SourcePane::SourcePane(Document& document, Playback& playback)
   search_->setPlaceholderText("Find");
   search_->setFixedWidth(fontMetrics().horizontalAdvance('0') * 14);
   auto* steps = new StepBar(playback);
-  stack(this, {row_of({headline_, files_, search_}, headline_), steps, banner_, view_}, view_);
+  auto* edit = named<QToolButton>("edit");
+  edit->setText("Edit");
+  edit->setToolTip("Try a change to this shader");
+  connect(edit, &QToolButton::clicked, this, &SourcePane::edit_requested);
+  connect(&document, &Document::changed, edit, [this, edit] { edit->setEnabled(document_.can_replay()); });
+  edit->setEnabled(false);
+  stack(this, {row_of({headline_, files_, edit, search_}, headline_), steps, banner_, view_}, view_);
   addActions(steps->actions());
   add_actions();
 

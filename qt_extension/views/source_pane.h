@@ -17,10 +17,15 @@ class SourcePane : public QWidget {
 
   /// Shows a line of a file with that name, if this shader has one.
   void reveal(std::string_view file, uint32_t line);
+  const Source& source() const { return source_; }
+  Stage stage() const { return stage_; }
+  /// The file that is shown, and the line of the cursor.
+  Location cursor() const { return {file_, view_->cursor_line()}; }
   QString headline() const { return headline_->text(); }
 
  Q_SIGNALS:
   void cursor_moved(shaderprobe::Location line);
+  void edit_requested();
 
  private:
   void add_actions();

@@ -16,24 +16,6 @@
 namespace shaderprobe::ui {
 namespace {
 
-/// Rows of one height, so that a million of them need no layout.
-QTableView* make_table(const char* name) {
-  auto* table = named<QTableView>(name);
-  table->setFrameShape(QFrame::NoFrame);
-  table->setWordWrap(false);
-  table->setItemDelegate(new CellDelegate(table));
-  table->setSelectionBehavior(QAbstractItemView::SelectRows);
-  table->setSelectionMode(QAbstractItemView::SingleSelection);
-  table->horizontalHeader()->setHighlightSections(false);
-  table->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
-  QHeaderView* rows = table->verticalHeader();
-  rows->setSectionResizeMode(QHeaderView::Fixed);
-  rows->setHighlightSections(false);
-  rows->setMinimumSectionSize(1);
-  rows->setDefaultSectionSize(table->fontMetrics().height() + 3);
-  return table;
-}
-
 class LoopPane : public QWidget {
  public:
   LoopPane(Playback& playback, const SourcePane& source)
@@ -152,12 +134,32 @@ class StepsPane : public QWidget {
   uint32_t next_ = 0, left_ = 0;
 };
 
+/// Its value after the line that last wrote it, or else its last value.
+void show_across_picture(Document& document, const Playback& playback, QModelIndex row) {
+  if (!row.parent().isValid()) return;
+  QString name = row.data().toString();
+  for (; row.parent().parent().isValid(); row = row.parent()) name.prepend(row.parent().data().toString());
+  const QVariant written = row.data(TreeModel::kKeyRole);
+  const SiteTable& table = playback.table();
+  const Site none;
+  const Site& site = written.isValid() ? playback.steps()[written.toUInt()].site() : none;
+  std::optional<LineName> line;
+  if (playback.player().line_steps().contains(site.location) && !site.is_argument)
+    line = {std::string(table.source.file_name(site.location)), site.location.line};
+  const uint32_t scope = site.variable == kNone ? kNone : table.variables[site.variable].scope;
+  const std::string function = line || scope == kNone ? "" : table.scopes[frame_of(table.scopes, scope)].name + "::";
+  document.show_variable(function + name.toStdString(), line);
+}
+
 }  // namespace
 
-QWidget* make_variables_pane(Playback& playback) {
+QWidget* make_variables_pane(Document& document, Playback& playback) {
   auto* tree = new TreeView("variables", {"Name", "Value", "Type"}, {21, 0, 8});
   QObject::connect(&playback, &Playback::moved, tree,
                    [tree, &playback] { tree->set_rows(variable_rows(playback)); });
+  QObject::connect(tree, &QTreeView::clicked, &document, [&document, &playback](const QModelIndex& index) {
+    show_across_picture(document, playback, index.siblingAtColumn(0));
+  });
   QObject::connect(tree, &TreeView::opened, &playback, &Playback::seek);
   return tree;
 }

@@ -8,7 +8,8 @@ namespace shaderprobe::ui {
 
 class SourcePane;
 
-QWidget* make_variables_pane(Playback& playback);
+/// A click shows a variable across the picture, and a double click goes to its last write.
+QWidget* make_variables_pane(Document& document, Playback& playback);
 QWidget* make_call_stack_pane(Playback& playback);
 QWidget* make_invocations_pane(const Document& document, Playback& playback);
 /// The passes of the loop around the source's cursor.

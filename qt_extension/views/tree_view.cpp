@@ -6,6 +6,7 @@
 #include <QScopedValueRollback>
 #include <QScrollBar>
 #include <QSortFilterProxyModel>
+#include <QTableView>
 
 #include "qt_extension/views/theme.h"
 
@@ -57,6 +58,24 @@ void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
     painter->fillRect(bar, wash(Ink::Cost));
   }
   QStyledItemDelegate::paint(painter, option, index);
+}
+
+QTableView* make_table(const char* name) {
+  auto* table = new QTableView;
+  table->setObjectName(name);
+  table->setFrameShape(QFrame::NoFrame);
+  table->setWordWrap(false);
+  table->setItemDelegate(new CellDelegate(table));
+  table->setSelectionBehavior(QAbstractItemView::SelectRows);
+  table->setSelectionMode(QAbstractItemView::SingleSelection);
+  table->horizontalHeader()->setHighlightSections(false);
+  table->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
+  QHeaderView* rows = table->verticalHeader();
+  rows->setSectionResizeMode(QHeaderView::Fixed);
+  rows->setHighlightSections(false);
+  rows->setMinimumSectionSize(1);
+  rows->setDefaultSectionSize(table->fontMetrics().height() + 3);
+  return table;
 }
 
 TreeView::TreeView(const char* name, const QStringList& headings, const std::vector<int>& widths)

@@ -7,6 +7,7 @@
 #include "qt_extension/models/tree_model.h"
 
 class QSortFilterProxyModel;
+class QTableView;
 
 namespace shaderprobe::ui {
 
@@ -20,6 +21,9 @@ class CellDelegate : public QStyledItemDelegate {
  protected:
   void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override;
 };
+
+/// Rows of one height, so that a million of them need no layout.
+QTableView* make_table(const char* name);
 
 /// Shows rows, and keeps what the user has opened and scrolled to when they are replaced.
 class TreeView : public QTreeView {

@@ -52,90 +52,172 @@ Finding finding_of(const Subject& subject, const FaultSite& site, std::span<cons
   return finding;
 }
 
+using Step = CheckOptions::Step;
+
 class Checker {
  public:
-  Checker(Session& session, const CheckRequest& request, const Sweep& sweep, bool recompute)
+  Checker(Session& session, const CheckRequest& request)
       : session_(session),
         request_(request),
-        sweep_(sweep),
-        recompute_(recompute),
-        result_{Provenance::of(session, request.event)} {
-    result_.about.warnings = sweep.warnings();
-  }
+        sweep_(session, request.event, request.selection, [](StageSetup& setup) {
+          return setup.shader->checked(setup.options, {Step::Screen}) != nullptr;
+        }) {}
 
-  /// A frame's events share their records at first, which only tells which of them have findings.
   CheckResult run() {
-    Batch suspects;
-    if (request_.event) suspects = sweep_.works();
-    if (!request_.event)
-      for_each_batch(session_, sweep_.works(),
-                     [&](const Batch& batch) { screen(batch, suspects); });
-    std::ranges::sort(suspects, {}, [](const Work* work) { return work->event.id; });
-    Batch part;
-    uint64_t words = 0;
-    for (const Work* work : suspects) {
-      part.push_back(work);
-      for (const Subject& subject : subjects_of(*work)) words += subject.module->table.words;
-      if (words < kMostRecordWords && work != suspects.back()) continue;
-      for_each_batch(session_, part, [&](const Batch& batch) { examine(batch); });
-      part.clear();
-      words = 0;
-    }
-    std::ranges::stable_sort(result_.findings, {}, &Finding::event);
-    explain_broken_loops();
-    return std::move(result_);
+    const Fidelity screened = narrow_down();
+    CheckResult result =
+        faithfully(request_.may_recompute, [&](bool recompute) { return record(recompute); });
+    Fidelity& fidelity = result.about.fidelity;
+    fidelity.merge(screened);
+    add_warnings(result.about.warnings, sweep_.warnings());
+    add_warnings(result.about.warnings, warnings_);
+    if (!fidelity.identical && has_broken_loops(result))
+      result.about.warnings.emplace_back(
+          "loops were broken at their limit, which changes the outputs, and what later events "
+          "read");
+    return result;
   }
 
-  std::vector<Subject> subjects_of(const Work& work) {
+  /// The request names one event and one stage. Returns false if the map had to grow.
+  bool mask(Heatmap& map, const Finding* finding, bool recompute) {
+    if (sites_.empty()) narrow_down();
+    map.cells.assign(size_t{map.width} * map.height, 0);
+    if (suspects_.empty()) return true;
+    ProbeRequest probes = request_for(suspects_, Step::Record, recompute);
+    StageHeader& header = probes.events[0].stages.at(0).header;
+    header.match_list = probes.allocate(map.cells.size());
+    header.width = map.width;
+    header.height = map.height;
+    header.tag = finding != nullptr ? finding->site + 1 : 0;
+    const StageHeader found = session_.probe(probes).headers[0][0];
+    const layer::Words cells = session_.read({{header.match_list, map.width * map.height}});
+    map.cells.assign(cells.begin(), cells.end());
+    map.width = std::max(map.width, found.needed_width);
+    map.height = std::max(map.height, found.needed_height);
+    return found.needed_width == 0;
+  }
+
+ private:
+  static bool has_broken_loops(const CheckResult& result) {
+    return std::ranges::count(result.findings, Fault::LoopLimit, &Finding::fault) != 0;
+  }
+
+  std::vector<Subject> subjects_of(const Work& work, Step step, bool recompute) {
     std::vector<Subject> subjects;
     for (StageSetup& setup : sweep_.setups(work)) {
-      setup.options.recompute = recompute_;
+      const auto known = sites_.find(setup.shader);
+      if (step != Step::Screen && known == sites_.end()) continue;
+      setup.options.recompute = recompute;
       setup.header.loop_limit = request_.loop_limit;
-      subjects.push_back({work.event.id, setup, setup.shader->checked(setup.options)});
-      add_warnings(result_.about.warnings, subjects.back().module->table.warnings);
+      const CheckOptions options{
+          step, step == Step::Record ? std::optional(known->second) : std::nullopt};
+      subjects.push_back({work.event.id, setup, setup.shader->checked(setup.options, options)});
+      add_warnings(warnings_, subjects.back().module->table.warnings);
     }
     return subjects;
   }
 
- private:
-  ProbeRequest request_for(const Batch& batch, bool shared) {
+  ProbeRequest request_for(const Batch& batch, Step step, bool recompute) {
     ProbeRequest probes;
-    std::map<const CheckModule*, uint32_t> places;
     subjects_.clear();
     for (const Work* work : batch) {
       EventProbe& event = probes.events.emplace_back(EventProbe{work});
-      for (Subject& subject : subjects_of(*work)) {
-        uint32_t& place = places[subject.module.get()];
-        if (place == 0 || !shared) place = probes.allocate(subject.module->table.words);
-        subject.setup.header.data = place;
-        event.stages.push_back({subject.setup.stage, &subject.module->words, subject.setup.header});
+      for (Subject& subject : subjects_of(*work, step, recompute)) {
+        StageHeader& header = subject.setup.header;
+        if (step == Step::Locate)
+          header.filter = probes.allocate(subject.module->table.bit_words());
+        if (step == Step::Record) header.data = probes.allocate(subject.module->table.words);
+        event.stages.push_back({subject.setup.stage, &subject.module->words, header});
         subjects_.push_back(std::move(subject));
       }
     }
     return probes;
   }
 
-  static bool has_findings(const std::vector<StageHeader>& headers) {
-    return std::ranges::any_of(headers,
-                               [](const StageHeader& header) { return header.invocations != 0; });
+  /// Adds the events that may have a fault.
+  CheckResult screen(bool recompute, std::set<uint32_t>& events) {
+    CheckResult result;
+    for_each_batch(session_, sweep_.works(), [&](const Batch& batch) {
+      const ProbeResult found = session_.probe(request_for(batch, Step::Screen, recompute));
+      result.about.fidelity.merge(session_.check_fidelity());
+      auto subject = subjects_.begin();
+      for (const std::vector<StageHeader>& headers : found.headers) {
+        for (const StageHeader& header : headers) {
+          const Subject& own = *subject++;
+          if (header.invocations == 0) continue;
+          sites_.try_emplace(own.setup.shader);
+          events.insert(own.event);
+        }
+      }
+    });
+    return result;
   }
 
-  void screen(const Batch& batch, Batch& suspects) {
-    const ProbeResult found = session_.probe(request_for(batch, true));
-    result_.about.fidelity.merge(session_.check_fidelity());
-    for (size_t i = 0; i < batch.size(); ++i) {
-      const auto id_of = [](const Work* work) { return work->event.id; };
-      if (has_findings(found.headers[i]))
-        suspects.push_back(*std::ranges::lower_bound(sweep_.works(), id_of(batch[i]), {}, id_of));
+  /// Leaves the events that have a fault, and their shaders' sites that do.
+  Fidelity narrow_down() {
+    std::set<uint32_t> events;
+    Fidelity fidelity = faithfully(request_.may_recompute, [&](bool recompute) { return screen(recompute, events); }).about.fidelity;
+    suspects_ = sweep_.works();
+    keep_suspects(events);
+    events.clear();
+    // A NaN may arise only with the driver's own rounding, or only with that under the probes.
+    if (!locate(false, events) && request_.may_recompute) locate(true, events);
+    keep_suspects(events);
+    std::erase_if(sites_, [](const auto& entry) { return entry.second.empty(); });
+    return fidelity;
+  }
+
+  void keep_suspects(const std::set<uint32_t>& events) {
+    std::erase_if(suspects_, [&](const Work* work) { return !events.contains(work->event.id); });
+  }
+
+  /// Returns whether that left the outputs alone.
+  bool locate(bool recompute, std::set<uint32_t>& events) {
+    bool identical = true;
+    for_each_batch(session_, suspects_, [&](const Batch& batch) {
+      const ProbeRequest probes = request_for(batch, Step::Locate, recompute);
+      session_.probe(probes);
+      identical &= session_.check_fidelity(false).identical;
+      const layer::Words words = session_.read({{0, static_cast<uint32_t>(probes.data_words)}});
+      for (const Subject& subject : subjects_) {
+        const auto bits = std::span(words).subspan(subject.setup.header.filter,
+                                                   subject.module->table.bit_words());
+        if (std::ranges::count(bits, 0U) == std::ssize(bits)) continue;
+        std::vector<uint32_t>& all = sites_[subject.setup.shader];
+        all.resize(bits.size());
+        std::ranges::transform(all, bits, all.begin(), std::bit_or());
+        events.insert(subject.event);
+      }
+    });
+    return identical;
+  }
+
+  CheckResult record(bool recompute) {
+    CheckResult result{Provenance::of(session_, request_.event)};
+    Batch part;
+    uint64_t words = 0;
+    for (const Work* work : suspects_) {
+      part.push_back(work);
+      for (const Subject& subject : subjects_of(*work, Step::Record, recompute))
+        words += subject.module->table.words;
+      if (words < kMostRecordWords && work != suspects_.back()) continue;
+      for_each_batch(session_, part, [&](const Batch& batch) { record(batch, recompute, result); });
+      part.clear();
+      words = 0;
     }
+    std::ranges::stable_sort(result.findings, {}, [](const Finding& finding) {
+      return std::tie(finding.event, finding.example.stage, finding.file, finding.line);
+    });
+    // Then it is not the arithmetic that changed the outputs, and recomputing would not help.
+    if (has_broken_loops(result)) result.about.fidelity.deterministic.reset();
+    return result;
   }
 
   /// The second replay starts with the best ranks, so that each example is the same on every run.
-  void examine(const Batch& batch) {
-    ProbeRequest probes = request_for(batch, false);
-    const ProbeResult found = session_.probe(probes);
-    if (request_.event) result_.about.fidelity.merge(session_.check_fidelity());
-    if (std::ranges::none_of(found.headers, has_findings)) return;
+  void record(const Batch& batch, bool recompute, CheckResult& result) {
+    ProbeRequest probes = request_for(batch, Step::Record, recompute);
+    session_.probe(probes);
+    result.about.fidelity.merge(session_.check_fidelity());
     const std::vector<layer::Range> all = {{0, static_cast<uint32_t>(probes.data_words)}};
     const layer::Words first = session_.read(all);
     layer::Words ranks(first.size());
@@ -150,7 +232,7 @@ class Checker {
       // With a race, the invocation that had the fault may not have it again.
       for (const layer::Words* words : {&second, &first}) {
         if (record_at(*words, data + site.offset).contest.taken == 0) continue;
-        return result_.findings.push_back(
+        return result.findings.push_back(
             finding_of(subject, site, std::span(*words).subspan(data)));
       }
     });
@@ -164,38 +246,19 @@ class Checker {
     }
   }
 
-  void explain_broken_loops() {
-    if (result_.about.fidelity.identical ||
-        std::ranges::count(result_.findings, Fault::LoopLimit, &Finding::fault) == 0)
-      return;
-    // It is not the arithmetic that changed the outputs, so recomputing would not help.
-    result_.about.fidelity.deterministic.reset();
-    result_.about.warnings.emplace_back(
-        "loops were broken at their limit, which changes the outputs, and what later events read");
-  }
-
   Session& session_;
   const CheckRequest& request_;
-  const Sweep& sweep_;
-  bool recompute_;
-  CheckResult result_;
-  std::vector<Subject> subjects_;
+  Sweep sweep_;
+  Batch suspects_;
+  std::map<const Shader*, std::vector<uint32_t>> sites_;
+  std::vector<Subject> subjects_;  ///< Of the last request.
+  std::vector<std::string> warnings_;
 };
-
-Sweep sweep_for(Session& session, std::optional<uint32_t> event, const Selection& selection) {
-  if (selection.when || selection.marked) throw InputError("check takes no --when and no --marked");
-  return {session, event, selection, [](StageSetup& setup) {
-            return !setup.shader->checked(setup.options)->table.sites.empty();
-          }};
-}
 
 }  // namespace
 
 CheckResult check(Session& session, const CheckRequest& request) {
-  const Sweep sweep = sweep_for(session, request.event, request.selection);
-  CheckResult result = faithfully(request.may_recompute, [&](bool recompute) {
-    return Checker(session, request, sweep, recompute).run();
-  });
+  CheckResult result = Checker(session, request).run();
   result.events = request.event ? 1 : static_cast<uint32_t>(session.frame().size());
   if (session.device().can.is_cpu && request.loop_limit >= kLavapipeLoopLimit)
     result.about.warnings.emplace_back(
@@ -204,39 +267,26 @@ CheckResult check(Session& session, const CheckRequest& request) {
   return result;
 }
 
-Heatmap finding_mask(Session& session, const CheckRequest& request, const Finding* finding,
+Heatmap finding_mask(Session& session, CheckRequest request, const Finding* finding,
                      bool recomputed) {
   const Work work = session.work(request.event.value());
-  Selection selection = request.selection;
-  selection.stages = {finding != nullptr ? finding->example.stage
-                                         : stages_for(session, work, selection).back()};
-  Heatmap map{Provenance::of(session, work.event.id), Metric::Invocations, selection.stages[0]};
+  const Stage stage = finding != nullptr ? finding->example.stage
+                                         : stages_for(session, work, request.selection).back();
+  request.selection.stages = {stage};
+  const std::array<uint64_t, 2> extent = grid_extent(session, work, stage);
+  if (extent[0] * extent[1] > session.buffer_limit() / 2)
+    throw InputError("the event is too large for a mask");
+  Heatmap map{Provenance::of(session, work.event.id),
+              Metric::Invocations,
+              stage,
+              "",
+              std::max(static_cast<uint32_t>(extent[0]), 1U),
+              std::max(static_cast<uint32_t>(extent[1]), 1U)};
+  Checker checker(session, request);
+  if (!checker.mask(map, finding, recomputed) && !checker.mask(map, finding, recomputed))
+    throw ReplayError("the event's invocations differ from one replay to the next");
   map.events = {{work.event.id}};
-  const std::array<uint64_t, 2> extent = grid_extent(session, work, map.stage);
-  map.width = static_cast<uint32_t>(std::max<uint64_t>(extent[0], 1));
-  map.height = static_cast<uint32_t>(std::max<uint64_t>(extent[1], 1));
-  const Sweep sweep = sweep_for(session, request.event, selection);
-  for (int attempt = 0; attempt < 2 && !sweep.works().empty(); ++attempt) {
-    Subject subject = Checker(session, request, sweep, recomputed).subjects_of(work).at(0);
-    ProbeRequest probes{.events = {{&work}}};
-    StageHeader& header = subject.setup.header;
-    header.data = probes.allocate(subject.module->table.words);
-    header.match_list = probes.allocate(uint64_t{map.width} * map.height);
-    header.width = map.width;
-    header.height = map.height;
-    header.tag = finding != nullptr ? finding->site + 1 : 0;
-    probes.events[0].stages = {{map.stage, &subject.module->words, header}};
-    const StageHeader found = session.probe(probes).headers[0][0];
-    if (found.needed_width == 0 || attempt == 1) {
-      const layer::Words cells = session.read({{header.match_list, map.width * map.height}});
-      map.cells.assign(cells.begin(), cells.end());
-      break;
-    }
-    map.width = std::max(map.width, found.needed_width);
-    map.height = std::max(map.height, found.needed_height);
-  }
-  map.cells.resize(size_t{map.width} * map.height);
-  if (map.stage == Stage::Fragment) {
+  if (stage == Stage::Fragment) {
     map.targets = {{work.event.target, map.width, map.height, {work.event.id}}};
     map.target = 0;
   }

@@ -41,7 +41,7 @@ struct Finding {
 
 struct CheckResult {
   Provenance about;
-  /// By event and stage, then by their place in the module.
+  /// By event, stage, file and line.
   std::vector<Finding> findings;
   uint32_t events = 0;  ///< How many were checked.
 };
@@ -49,7 +49,7 @@ struct CheckResult {
 CheckResult check(Session& session, const CheckRequest& request);
 
 /// For each cell of the request's event, the invocations that have the finding, or any finding.
-Heatmap finding_mask(Session& session, const CheckRequest& request, const Finding* finding,
+Heatmap finding_mask(Session& session, CheckRequest request, const Finding* finding,
                      bool recomputed);
 
 }  // namespace shaderprobe

@@ -29,6 +29,9 @@ struct Selection {
   /// By default, the stages that the rest implies.
   std::vector<Stage> stages;
 
+  bool is_one_pixel() const {
+    return pixels && pixels->width == 1 && pixels->height == 1 && !primitive && !sample && !layer && !when && !marked;
+  }
   bool narrows() const {
     return pixels || thread || workgroup || vertex || instance || primitive || sample || layer ||
            when || marked;

@@ -8,6 +8,7 @@
 
 #include "replay/analysis/edits.h"
 #include "replay/cli/commands.h"
+#include "replay/os/files.h"
 #include "replay/report/text.h"
 #include "replay/session/devices.h"
 
@@ -78,7 +79,7 @@ void check_output(const std::filesystem::path& output, const std::filesystem::pa
   if (output.empty()) return;
   std::error_code ignored;
   const std::string cannot = "cannot write " + output.string() + ": ";
-  if (fs::equivalent(output, input, ignored)) throw InputError(cannot + "it is the input");
+  os::check_not_input(output, input);
   if (fs::is_directory(output, ignored)) throw InputError(cannot + "it is a folder");
   const fs::path folder = output.has_parent_path() ? output.parent_path() : ".";
   if (!fs::is_other(output, ignored) && access(folder.c_str(), W_OK) != 0) {

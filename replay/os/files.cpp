@@ -31,6 +31,11 @@ std::string read_file(const fs::path& path) {
   return std::move(text).str();
 }
 
+void check_not_input(const fs::path& output, const fs::path& input) {
+  std::error_code ignored;
+  if (fs::equivalent(output, input, ignored)) throw InputError("cannot write " + output.string() + ": it is the input");
+}
+
 fs::path temporary_sibling(const fs::path& path) {
   static std::atomic<unsigned> count;
   return path.parent_path() / fmt::format(".shaderprobe-{}-{}.tmp", getpid(), count++);

@@ -14,6 +14,9 @@ std::string read_file(const std::filesystem::path& path);
 void write_atomically(const std::filesystem::path& path,
                       const std::function<void(std::ostream&)>& write);
 
+/// Throws InputError if writing `output` would replace `input`.
+void check_not_input(const std::filesystem::path& output, const std::filesystem::path& input);
+
 /// A hidden name beside `path` that no other run uses, for a file that will be renamed to it.
 std::filesystem::path temporary_sibling(const std::filesystem::path& path);
 

@@ -57,10 +57,13 @@ void write_check_text(std::ostream& out, const CheckResult& result,
     line(fmt::format("    {} --event {} {}", trace_command, finding.event, select_text(finding)));
     out << '\n';
   }
+  out << summary_of(result) << '\n' << fidelity_line(result.about.fidelity) << '\n';
+}
+
+std::string summary_of(const CheckResult& result) {
   const size_t count = result.findings.size();
-  out << fmt::format("{} finding{} in {} event{}.\n", count == 0 ? "No" : grouped(count),
-                     count == 1 ? "" : "s", grouped(result.events), result.events == 1 ? "" : "s")
-      << fidelity_line(result.about.fidelity) << '\n';
+  return fmt::format("{} finding{} in {} event{}.", count == 0 ? "No" : grouped(count), count == 1 ? "" : "s",
+                     grouped(result.events), result.events == 1 ? "" : "s");
 }
 
 Json finding_to_json(const Finding& finding) {

@@ -11,6 +11,8 @@ std::string describe(const Finding& finding);
 /// As in `a = -1, result = nan`.
 std::string operands_text(const Finding& finding);
 
+/// As in `2 findings in 5 events.`
+std::string summary_of(const CheckResult& result);
 /// `trace_command` starts the command that traces each example, as in `shaderprobe trace a.rdc`.
 void write_check_text(std::ostream& out, const CheckResult& result,
                       const std::string& trace_command);

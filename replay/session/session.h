@@ -29,6 +29,8 @@ struct Replacement {
   std::vector<uint32_t> events;
   /// If not empty, what runs where there are no probes: the same, with its loops limited.
   spirv::Words unprobed;
+
+  bool operator==(const Replacement&) const = default;
 };
 
 /// An open capture. It keeps the worker, the shaders and their probed forms between requests, and

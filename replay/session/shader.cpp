@@ -102,9 +102,10 @@ std::shared_ptr<const WatchModule> Shader::watched(const ProbeOptions& probe,
                 [&] { return instrument_watch(module_, source(), probe, options); });
 }
 
-std::shared_ptr<const CheckModule> Shader::checked(const ProbeOptions& probe) {
-  return cached(checks_, probe, std::monostate(),
-                [&] { return instrument_check(module_, source(), probe); });
+std::shared_ptr<const CheckModule> Shader::checked(const ProbeOptions& probe,
+                                                   const CheckOptions& options) {
+  return cached(checks_, probe, options,
+                [&] { return instrument_check(module_, source(), probe, options); });
 }
 
 }  // namespace shaderprobe

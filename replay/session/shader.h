@@ -52,7 +52,8 @@ class Shader {
                                                const std::optional<LogPoint>& point);
   std::shared_ptr<const WatchModule> watched(const ProbeOptions& probe,
                                              const WatchOptions& options);
-  std::shared_ptr<const CheckModule> checked(const ProbeOptions& probe);
+  std::shared_ptr<const CheckModule> checked(const ProbeOptions& probe,
+                                             const CheckOptions& options);
 
  private:
   template <class Options, class Result>
@@ -74,7 +75,7 @@ class Shader {
   Cache<HeatmapOptions, HeatmapModule> heatmaps_;
   Cache<std::optional<LogPoint>, PrintfModule> printfs_;
   Cache<WatchOptions, WatchModule> watches_;
-  Cache<std::monostate, CheckModule> checks_;
+  Cache<CheckOptions, CheckModule> checks_;
 };
 
 }  // namespace shaderprobe

@@ -5,7 +5,6 @@
 #include "replay/os/files.h"
 
 namespace shaderprobe::test {
-namespace {
 
 NpyArray read_npy(const std::filesystem::path& path) {
   const std::string bytes = os::read_file(path);
@@ -18,14 +17,14 @@ NpyArray read_npy(const std::filesystem::path& path) {
   }
   const std::string shape = header.substr(header.find('(') + 1);
   NpyArray array{std::stoul(shape), std::stoul(shape.substr(shape.find(',') + 1))};
-  array.values.resize(array.height * array.width);
+  const size_t second_comma = shape.find(',', shape.find(',') + 1);
+  if (second_comma < shape.find(')')) array.components = std::stoul(shape.substr(second_comma + 1));
+  array.values.resize(array.height * array.width * array.components);
   if (bytes.size() != data + array.values.size() * 8)
     throw std::runtime_error("the NPY file has the wrong size");
   std::memcpy(array.values.data(), &bytes[data], bytes.size() - data);
   return array;
 }
-
-}  // namespace
 
 Run shaderprobe(const Arguments& arguments, const Environment& environment) {
   os::Launch launch{{sibling_program("shaderprobe")}, environment};

@@ -48,9 +48,14 @@ struct NpyArray {
   size_t height = 0;
   size_t width = 0;
   std::vector<double> values;
+  size_t components = 1;
 
-  double at(size_t x, size_t y) const { return values.at(y * width + x); }
+  double at(size_t x, size_t y, size_t component = 0) const {
+    return values.at((y * width + x) * components + component);
+  }
 };
+
+NpyArray read_npy(const std::filesystem::path& path);
 
 struct HeatmapRun {
   Json json;

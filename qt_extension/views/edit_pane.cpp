@@ -1,0 +1,154 @@
+#include "qt_extension/views/edit_pane.h"
+
+#include <fmt/core.h>
+
+#include <QFileDialog>
+#include <QPushButton>
+#include <ostream>
+
+#include "qt_extension/models/text.h"
+#include "qt_extension/views/layout.h"
+#include "qt_extension/views/source_pane.h"
+#include "qt_extension/views/tree_view.h"
+#include "replay/os/files.h"
+
+namespace shaderprobe::ui {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The one that the others are included in. Null if the shader's text is not GLSL.
+const SourceFile* main_file(const Source& source) {
+  const auto found = std::ranges::find_if(source.files, [](const SourceFile& file) {
+    return std::ranges::any_of(file.lines, [](const std::string& line) { return line.find("#version") != std::string::npos; });
+  });
+  return found == source.files.end() || source.origin == SourceOrigin::Disassembly ? nullptr : &*found;
+}
+
+/// Includes are taken from the shader's own files, never from the disk: their names are the capture's.
+GlslSource glsl_of(const Source& source, uint32_t edited, const std::string& text) {
+  std::map<std::string, std::string> texts;
+  for (uint32_t file = 0; file < source.files.size(); ++file) {
+    std::string& own = texts[fs::path(source.files[file].name).lexically_normal()];
+    for (const std::string& line : source.files[file].lines) own.append(line).push_back('\n');
+    if (file == edited) own = text;
+  }
+  const std::string& name = main_file(source)->name;
+  return {name, texts[fs::path(name).lexically_normal()], [texts](const std::string& path) -> std::optional<std::string> {
+            auto found = texts.find(path);
+            const auto has_same_name = [&](const auto& entry) { return fs::path(entry.first).filename() == fs::path(path).filename(); };
+            if (found == texts.end()) found = std::ranges::find_if(texts, has_same_name);
+            return found == texts.end() ? std::nullopt : std::optional(found->second);
+          }};
+}
+
+}  // namespace
+
+EditPane::EditPane(Document& document, const SourcePane& source)
+    : document_(document),
+      view_(source),
+      title_(new Caption("edit-title")),
+      apply_(named<QPushButton>("apply", "Apply")),
+      banner_(new Banner("edit-banner")),
+      editor_(named<CodeEdit>("editor")),
+      errors_(new TreeView("errors", {"Line", "Error"}, {6, 0})) {
+  auto* revert = named<QPushButton>("revert", "Revert");
+  auto* save = named<QPushButton>("save-shader", "Save As…");
+  auto* back = named<QPushButton>("back", "Trace");
+  apply_->setShortcut(QString("Ctrl+Return"));
+  apply_->setToolTip("Run this in place of the captured shader (Ctrl+Return)");
+  revert->setToolTip("Go back to the captured shader");
+  back->setToolTip("Leave the editor");
+  errors_->setMaximumHeight(6 * fontMetrics().height());
+  errors_->hide();
+  stack(this, {row_of({title_, apply_, revert, save, back}, title_), banner_, editor_, errors_}, editor_);
+
+  connect(apply_, &QPushButton::clicked, this, &EditPane::apply);
+  connect(revert, &QPushButton::clicked, this, &EditPane::revert);
+  connect(save, &QPushButton::clicked, this, &EditPane::save);
+  connect(back, &QPushButton::clicked, this, &EditPane::left);
+  connect(errors_, &TreeView::chosen, this, [this](uint64_t line) {
+    editor_->go_to(static_cast<uint32_t>(line));
+    editor_->setFocus();
+  });
+  connect(&document, &Document::changed, this, [this](Part part) {
+    if (part == Part::Edit) show_outcome();
+    if (part != Part::Frame) return;
+    file_ = kNone;
+    Q_EMIT left();
+  });
+}
+
+void EditPane::start() {
+  const Location at = view_.cursor();
+  const bool same_file = file_ != kNone && event_ == document_.choice().event && stage_ == view_.stage() &&
+                         source_.file_name({file_}) == view_.source().file_name(at);
+  if (!same_file || !editor_->document()->isModified()) {
+    source_ = view_.source();
+    file_ = at.file < source_.files.size() ? at.file : kNone;
+    stage_ = view_.stage();
+    event_ = document_.choice().event;
+    editor_->set_file(file_ == kNone ? SourceFile() : source_.files[file_], source_.origin);
+    editor_->go_to(at.line);
+    banner_->clear();
+    errors_->hide();
+  }
+  const bool is_glsl = file_ != kNone && main_file(source_) != nullptr;
+  title_->set("Editing " + text_of(source_.file_name({file_})));
+  apply_->setEnabled(is_glsl);
+  if (!is_glsl) banner_->tell(Ink::Note, "Only GLSL can be applied here. For other languages, compile to SPIR-V and give that to --replace.");
+  editor_->setFocus();
+}
+
+std::vector<ShaderEdit> EditPane::other_edits() const {
+  std::vector<ShaderEdit> edits = document_.choice().edits;
+  std::erase_if(edits, [&](const ShaderEdit& edit) { return edit.stage == stage_; });
+  return edits;
+}
+
+void EditPane::apply() {
+  std::vector<ShaderEdit> edits = other_edits();
+  edits.push_back({stage_, glsl_of(source_, file_, editor_->toPlainText().toStdString()), event_});
+  document_.apply(edits);
+}
+
+void EditPane::revert() {
+  file_ = kNone;
+  document_.apply(other_edits());
+  Q_EMIT left();
+}
+
+void EditPane::save() {
+  const QString name = QString::fromStdString(fs::path(source_.file_name({file_})).filename());
+  const std::string path = QFileDialog::getSaveFileName(this, {}, name).toStdString();
+  if (path.empty()) return;
+  try {
+    os::check_not_input(path, document_.path());
+    os::write_atomically(path, [&](std::ostream& out) { out << editor_->toPlainText().toStdString() << '\n'; });
+  } catch (const InputError& error) {
+    banner_->tell_outcome(error.what(), {});
+  }
+}
+
+void EditPane::show_outcome() {
+  const Outcome<EditInfo>& edit = document_.results().edit;
+  std::vector<Row> rows;
+  for (size_t i = 0; edit && i < edit->errors.size(); ++i) {
+    const auto& [file, line, text] = edit->errors[i];
+    const bool is_here = file.empty() || fs::path(file).filename() == fs::path(source_.file_name({file_})).filename();
+    rows.push_back({{{line == 0 ? "" : QString::number(line)}, {text_of(is_here ? text : fmt::format("{}: {}", file, text))}},
+                    is_here && line != 0 ? std::optional<uint64_t>(line) : std::nullopt});
+  }
+  errors_->setVisible(!rows.empty());
+  if (!rows.empty()) {
+    if (rows[0].key) editor_->go_to(static_cast<uint32_t>(*rows[0].key));
+    banner_->tell(Ink::Error, "It does not compile, so the shader that ran before still does.");
+  } else if (!edit.problem.empty()) {
+    banner_->tell_outcome(edit.problem, {});
+  } else {
+    banner_->tell(Ink::Note, edit ? text_of(edit->summary) : edit.pending ? "Applying…" : "");
+  }
+  errors_->set_rows(std::move(rows));
+}
+
+}  // namespace shaderprobe::ui

@@ -1,0 +1,175 @@
+#include "qt_extension/views/sweep_panes.h"
+
+#include <QComboBox>
+#include <QHeaderView>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QTableView>
+
+#include "qt_extension/models/text.h"
+#include "qt_extension/views/layout.h"
+#include "qt_extension/views/source_pane.h"
+#include "qt_extension/views/tree_view.h"
+#include "replay/cli/arguments.h"
+#include "replay/report/check_report.h"
+#include "replay/report/common.h"
+#include "replay/report/text.h"
+
+namespace shaderprobe::ui {
+namespace {
+
+class MessagesModel : public QAbstractTableModel {
+ public:
+  using QAbstractTableModel::QAbstractTableModel;
+
+  void show(std::shared_ptr<const PrintfResult> result) {
+    beginResetModel();
+    result_ = std::move(result);
+    endResetModel();
+  }
+
+  int rowCount(const QModelIndex& parent) const override {
+    return parent.isValid() || !result_ ? 0 : static_cast<int>(result_->messages.size());
+  }
+  int columnCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : 4; }
+
+  QVariant data(const QModelIndex& index, int role) const override {
+    if (!index.isValid() || (role != Qt::DisplayRole && role != Qt::ToolTipRole)) return {};
+    const Message& message = result_->messages[index.row()];
+    const MessageOrigin& origin = result_->origins[message.origin];
+    const std::string place = (role == Qt::ToolTipRole ? origin.file + ":" : "") + std::to_string(origin.line);
+    const std::array cells = {message.text.substr(0, message.text.find_last_not_of('\n') + 1),
+                              describe(message.id.invocation()), place, std::to_string(message.event)};
+    const QString text = text_of(cells[index.column()]);
+    return role == Qt::DisplayRole ? text : tooltip(text);
+  }
+
+  QVariant headerData(int section, Qt::Orientation, int role) const override {
+    return role == Qt::DisplayRole ? QVariant(QStringList{"Message", "Invocation", "Line", "Event"}.value(section)) : QVariant();
+  }
+
+ private:
+  std::shared_ptr<const PrintfResult> result_;
+};
+
+QComboBox* make_scope(const char* name) {
+  auto* scope = named<QComboBox>(name);
+  scope->addItems({"This event", "Whole frame"});
+  return scope;
+}
+
+std::optional<uint32_t> event_of(const QComboBox& scope, const Document& document) {
+  return scope.currentIndex() == 0 ? document.choice().event : std::nullopt;
+}
+
+template <class Result>
+void tell(Banner& banner, const Outcome<Result>& outcome) {
+  banner.tell_outcome(outcome.problem, outcome ? warnings_of(outcome->about) : std::vector<std::string>());
+}
+
+void trace_message(Document& document, Playback& playback, size_t index) {
+  const std::shared_ptr<const PrintfResult> result = document.results().messages.value;
+  const Message& message = result->messages[index];
+  size_t run = 0;
+  while (index-- > 0) {
+    const Message& earlier = result->messages[index];
+    if (earlier.event != message.event || earlier.id.stage != message.id.stage || earlier.id.key != message.id.key) break;
+    run += earlier.origin == message.origin ? 1 : 0;
+  }
+  const MessageOrigin& origin = result->origins[message.origin];
+  playback.aim_at({{origin.file, origin.line}, run});
+  document.select_event(message.event);
+  document.select(message.id.selection());
+}
+
+std::vector<Row> finding_rows(const CheckResult& result) {
+  std::vector<Row> rows;
+  for (const Finding& finding : result.findings) {
+    const QString line = QString::number(finding.line);
+    rows.push_back({{{text_of(describe(finding)), {}, {}, text_of(finding.source)},
+                     {text_of(operands_text(finding)), {}, {}, text_of(describe(finding.example.invocation()) + ": " + operands_text(finding))},
+                     {text_of(grouped(finding.count)), static_cast<double>(finding.count)},
+                     {line, finding.line, {}, text_of(finding.file) + ':' + line},
+                     {QString::number(finding.event), finding.event}},
+                    rows.size()});
+  }
+  return rows;
+}
+
+}  // namespace
+
+QWidget* make_messages_pane(Document& document, Playback& playback, const SourcePane& source) {
+  auto* pane = new QWidget;
+  QComboBox* scope = make_scope("message-scope");
+  auto* variables = named<QLineEdit>("log-variables");
+  auto* collect = named<QPushButton>("collect", "Collect");
+  auto* count = named<QLabel>("message-count");
+  auto* banner = new Banner("messages-banner");
+  auto* model = new MessagesModel(pane);
+  QTableView* table = make_table("messages");
+  variables->setPlaceholderText("Variables to print after the cursor's line, or empty for printf");
+  table->setModel(model);
+  table->setShowGrid(false);
+  table->verticalHeader()->hide();
+  table->horizontalHeader()->setSectionResizeMode(0, QHeaderView::Stretch);
+  for (const auto& [column, digits] : {std::pair(1, 28), {2, 6}, {3, 7}})
+    table->setColumnWidth(column, digits * table->fontMetrics().horizontalAdvance('0'));
+  stack(pane, {row_of({scope, variables, collect, count}, variables), banner, table}, table);
+
+  const auto ask = [=, &document, &source] {
+    PrintfRequest request{event_of(*scope, document)};
+    const std::string names = variables->text().trimmed().toStdString();
+    try {
+      const Location at = source.cursor();
+      if (!names.empty()) request.point = {{std::string(source.source().file_name(at)), at.line}, cli::parse_names("the field", names)};
+      document.collect_messages(request);
+    } catch (const InputError& error) {
+      banner->tell_outcome(error.what(), {});
+    }
+  };
+  QObject::connect(collect, &QPushButton::clicked, pane, ask);
+  QObject::connect(variables, &QLineEdit::returnPressed, pane, ask);
+  QObject::connect(table, &QTableView::clicked, pane,
+                   [&](const QModelIndex& index) { trace_message(document, playback, index.row()); });
+  QObject::connect(&document, &Document::changed, pane, [=, &document](Part part) {
+    collect->setEnabled(document.can_replay());
+    if (part != Part::Messages) return;
+    const Outcome<PrintfResult>& messages = document.results().messages;
+    model->show(messages.value);
+    count->setText(messages ? text_of(grouped(messages->messages.size())) : messages.pending ? "…" : "");
+    tell(*banner, messages);
+    if (messages && !messages->failure.empty()) banner->tell_outcome(messages->failure + "; these messages are from before that", {});
+  });
+  return pane;
+}
+
+QWidget* make_findings_pane(Document& document, Playback& playback) {
+  auto* pane = new QWidget;
+  QComboBox* scope = make_scope("check-scope");
+  auto* check = named<QPushButton>("check", "Check");
+  auto* summary = new Caption("check-summary");
+  auto* banner = new Banner("findings-banner");
+  auto* tree = new TreeView("findings", {"Finding", "Example", "Count", "Line", "Event"}, {28, 0, 9, 6, 7});
+  const char* idle = "NaNs, infinities, bad divisions and indices, runaway loops";
+  summary->set(idle);
+  scope->setCurrentIndex(1);
+  stack(pane, {row_of({scope, check, summary}, summary), banner, tree}, tree);
+
+  QObject::connect(check, &QPushButton::clicked, pane, [=, &document] { document.check({event_of(*scope, document)}); });
+  QObject::connect(tree, &TreeView::chosen, pane, [&](uint64_t index) {
+    const Finding finding = document.results().findings->findings[index];
+    playback.aim_at({{finding.file, finding.line}});
+    document.select_finding(finding);
+  });
+  QObject::connect(&document, &Document::changed, pane, [=, &document](Part part) {
+    check->setEnabled(document.can_replay());
+    if (part != Part::Findings) return;
+    const Outcome<CheckResult>& result = document.results().findings;
+    tree->set_rows(result ? finding_rows(*result) : std::vector<Row>());
+    summary->set(result ? text_of(summary_of(*result)) : result.pending ? "Checking…" : idle);
+    tell(*banner, result);
+  });
+  return pane;
+}
+
+}  // namespace shaderprobe::ui
