@@ -39,7 +39,8 @@ int wait_for_results(Document& document) {
     if (replay_failed) throw ReplayError(outcome.problem);
     throw InputError(outcome.problem);
   });
-  if (results.edit && !results.edit->errors.empty()) throw CompileError("the shader", results.edit->errors);
+  if (results.edit && !results.edit->errors.empty())
+    throw CompileError("the shader", results.edit->errors);
   if (!results.trace || results.trace->no_match.empty()) return cli::kSuccess;
   cli::tell(results.trace->no_match);
   return cli::kFinding;
@@ -92,8 +93,11 @@ int run(const cli::Common& common, const cli::UiCommand& command) {
     if (command.selection.narrows()) choice.selection = command.selection;
     if (!command.selection.stages.empty()) choice.stage = command.selection.stages.back();
     choice.variable = command.variable;
-    for (const auto& [stage, path] : common.replacements) choice.edits.emplace_back(read_edit(stage, path)).event = command.event;
-    const auto is_shown = [&](const char* view) { return std::ranges::count(command.views, view) != 0; };
+    for (const auto& [stage, path] : common.replacements)
+      choice.edits.emplace_back(read_edit(stage, path)).event = command.event;
+    const auto is_shown = [&](const char* view) {
+      return std::ranges::count(command.views, view) != 0;
+    };
     if (is_shown("messages")) choice.messages = {command.event};
     if (is_shown("findings")) choice.check = {command.event};
     panel.document().open(common.capture, choice);

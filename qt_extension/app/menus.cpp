@@ -56,8 +56,9 @@ void Panel::add_file_menu() {
     if (!path.empty()) document_.save(path);
   });
   QAction* picture = add(menu, "&Export Image…", QString("Ctrl+E"), [this] {
-    const char* filter =
-        document_.results().heat || document_.results().watch ? "Picture (*.png);;Raw values (*.exr *.npy)" : "Picture (*.png)";
+    const char* filter = document_.results().heat || document_.results().watch
+                             ? "Picture (*.png);;Raw values (*.exr *.npy)"
+                             : "Picture (*.png)";
     const auto path = ask_where(this, document_.path(), filter, "png");
     if (!path.empty()) export_image(path);
   });

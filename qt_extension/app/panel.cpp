@@ -210,7 +210,9 @@ void Panel::add_status_bar() {
   });
   connect(&document_, &Document::idle, status, [=, this] {
     const Outcome<FrameInfo>& frame = document_.results().frame;
-    const char* verb = !document_.choice().edits.empty() ? " with edited shaders, replayed on " : document_.can_replay() ? ", replayed on " : ", saved results from ";
+    const char* verb = !document_.choice().edits.empty() ? " with edited shaders, replayed on "
+                       : document_.can_replay()          ? ", replayed on "
+                                                         : ", saved results from ";
     show(frame ? text_of(frame->capture + verb + frame->device) : "", false);
   });
   connect(&document_, &Document::saved, status, [this](const QString& path) {

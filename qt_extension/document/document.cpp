@@ -56,8 +56,9 @@ void Document::open(std::filesystem::path path, Choice choice) {
 
 void Document::save(const std::filesystem::path& path) {
   if (!results_.frame) return;
-  replayer_.submit(Part::File, task([this, path, capture = is_saved_ ? "" : path_, results = results_] {
-os::check_not_input(path, capture);
+  replayer_.submit(Part::File,
+                   task([this, path, capture = is_saved_ ? "" : path_, results = results_] {
+                     os::check_not_input(path, capture);
                      save_results(path, results);
                      return [this, path] { Q_EMIT saved(QString::fromStdString(path)); };
                    }));

@@ -31,7 +31,10 @@ void Playback::reach(const Goal& goal) {
   constexpr size_t kMostRuns = 20'000;
   if (!indexed_) return;
   const std::vector<SourceFile>& files = table().source.files;
-  const Location line{static_cast<uint32_t>(std::ranges::find(files, goal.line.file, &SourceFile::name) - files.begin()), goal.line.line};
+  const Location line{
+      static_cast<uint32_t>(std::ranges::find(files, goal.line.file, &SourceFile::name) -
+                            files.begin()),
+      goal.line.line};
   const auto found = player().line_steps().find(line);
   if (found == player().line_steps().end()) return;
   const std::vector<uint32_t>& runs = found->second;

@@ -30,7 +30,8 @@ std::shared_ptr<TraceInfo> trace_or_explain(Session& session, const TraceRequest
   return info;
 }
 
-std::shared_ptr<EditInfo> try_edits(Session& session, const std::vector<ShaderEdit>& edits, std::optional<uint32_t> event) {
+std::shared_ptr<EditInfo> try_edits(Session& session, const std::vector<ShaderEdit>& edits,
+                                    std::optional<uint32_t> event) {
   auto info = std::make_shared<EditInfo>();
   try {
     apply_edits(session, edits);
@@ -46,7 +47,8 @@ std::shared_ptr<EditInfo> try_edits(Session& session, const std::vector<ShaderEd
   change.before = outcome_of(session, *event);
   info->summary = change_line(change);
   info->event = *event;
-  if (change.before.picture) info->before = std::make_shared<Picture>(std::move(*change.before.picture));
+  if (change.before.picture)
+    info->before = std::make_shared<Picture>(std::move(*change.before.picture));
   return info;
 }
 
@@ -124,7 +126,8 @@ void Document::ask_event() {
       },
       [this] {
         settle_stage();
-        refresh({Part::Picture, Part::Trace, Part::Heatmap, Part::Watch, Part::Mask, Part::Profile});
+        refresh(
+            {Part::Picture, Part::Trace, Part::Heatmap, Part::Watch, Part::Mask, Part::Profile});
       });
 }
 
@@ -148,7 +151,8 @@ void Document::ask_trace() {
 void Document::ask_heatmap() {
   const bool has_pixels = choice_.stage == Stage::Fragment;
   // The other stages have no picture but their heatmap.
-  if ((has_pixels && !choice_.metric) || !choice_.variable.empty() || choice_.finding) return clear(Part::Heatmap, Part::Heatmap);
+  if ((has_pixels && !choice_.metric) || !choice_.variable.empty() || choice_.finding)
+    return clear(Part::Heatmap, Part::Heatmap);
   const HeatmapRequest request{.first = has_pixels && choice_.heat_of_frame ? 0 : *choice_.event,
                                .last = *choice_.event,
                                .metric = choice_.metric.value_or(Metric::Instructions),
@@ -176,7 +180,8 @@ void Document::refresh(Part part) {
   }
   if (part == Part::Messages && choice_.messages) {
     ask(part, results_.messages, [this, request = *choice_.messages] {
-      return std::make_shared<PrintfResult>(shaderprobe::collect_messages(replayer_.session(), request));
+      return std::make_shared<PrintfResult>(
+          shaderprobe::collect_messages(replayer_.session(), request));
     });
   }
   if (part == Part::Findings && choice_.check) {
@@ -199,23 +204,29 @@ void Document::refresh(std::initializer_list<Part> parts) {
 
 void Document::ask_watch() {
   if (choice_.variable.empty()) return clear(Part::Watch, Part::Watch);
-  const WatchRequest request{*choice_.event, {.stages = {choice_.stage}}, choice_.variable, choice_.variable_line};
-  ask(Part::Watch, results_.watch, [this, request] { return std::make_shared<WatchInfo>(watch(replayer_.session(), request)); });
+  const WatchRequest request{
+      *choice_.event, {.stages = {choice_.stage}}, choice_.variable, choice_.variable_line};
+  ask(Part::Watch, results_.watch,
+      [this, request] { return std::make_shared<WatchInfo>(watch(replayer_.session(), request)); });
 }
 
 void Document::ask_mask() {
   if (!choice_.finding || !results_.findings) return clear(Part::Mask, Part::Mask);
   CheckRequest request = *choice_.check;
   request.event = choice_.event;
-  ask(Part::Mask, results_.mask, [this, request, finding = *choice_.finding, recomputed = results_.findings->about.fidelity.recomputed] {
-    return std::make_shared<Heatmap>(finding_mask(replayer_.session(), request, &finding, recomputed));
-  });
+  ask(Part::Mask, results_.mask,
+      [this, request, finding = *choice_.finding,
+       recomputed = results_.findings->about.fidelity.recomputed] {
+        return std::make_shared<Heatmap>(
+            finding_mask(replayer_.session(), request, &finding, recomputed));
+      });
 }
 
 void Document::apply(const std::vector<ShaderEdit>& edits) {
   if (!can_replay()) return;
   ask(
-      Part::Edit, results_.edit, [this, edits, event = choice_.event] { return try_edits(replayer_.session(), edits, event); },
+      Part::Edit, results_.edit,
+      [this, edits, event = choice_.event] { return try_edits(replayer_.session(), edits, event); },
       [this, edits] {
         if (!results_.edit->errors.empty()) return;
         choice_.edits = edits;

@@ -18,11 +18,22 @@ namespace shaderprobe::ui {
 
 /// What the panel asks for, most urgent first.
 enum class Part : uint8_t {
-  Frame, File, Edit,
+  Frame,
+  File,
+  Edit,
   // These belong to the selected event.
-  Event, Picture, Search, Trace, Heatmap, Watch, Mask, Profile,
+  Event,
+  Picture,
+  Search,
+  Trace,
+  Heatmap,
+  Watch,
+  Mask,
+  Profile,
   // These stay from event to event.
-  Messages, Findings, Ranking,
+  Messages,
+  Findings,
+  Ranking,
 };
 
 template <class Value>

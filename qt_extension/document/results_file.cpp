@@ -65,10 +65,16 @@ Image image_from_json(const Json& json) {
 }
 
 Watch watch_from_json(const Json& json) {
-  Watch watch{provenance_from_json(json), enum_at<Stage>(json, "stage", kStageNames), json.at("variable"), json.at("type"), {},
-              json.at("width"), json.at("height")};
+  Watch watch{provenance_from_json(json),
+              enum_at<Stage>(json, "stage", kStageNames),
+              json.at("variable"),
+              json.at("type"),
+              {},
+              json.at("width"),
+              json.at("height")};
   if (json.contains("line")) watch.line = {json.at("file"), json["line"]};
-  for (const Json& component : json.at("components")) watch.components.push_back(component.at("name"));
+  for (const Json& component : json.at("components"))
+    watch.components.push_back(component.at("name"));
   if (watch.components.size() > 32) throw InputError("its variable has too many components");
   watch.values = unpack<double>(json, "values", watch.components.size());
   watch.masks = unpack<uint32_t>(json, "masks");
@@ -97,8 +103,10 @@ void read_parts(Results& results, const Json& json) {
   if (json.contains("functions")) set(results.profile, profile_from_json(json));
   if (json.contains("watch")) set(results.watch, watch_from_json(json["watch"]));
   // The commands write these at the top.
-  if (const Json& own = json.contains("printf") ? json["printf"] : json; own.contains("messages")) set(results.messages, messages_from_json(own));
-  if (const Json& own = json.contains("check") ? json["check"] : json; own.contains("findings")) set(results.findings, check_from_json(own));
+  if (const Json& own = json.contains("printf") ? json["printf"] : json; own.contains("messages"))
+    set(results.messages, messages_from_json(own));
+  if (const Json& own = json.contains("check") ? json["check"] : json; own.contains("findings"))
+    set(results.findings, check_from_json(own));
   if (json.contains("ranking")) set(results.ranking, ranking_from_json(json["ranking"]));
 }
 
@@ -115,7 +123,8 @@ Results read(const std::string& text) {
   if (json.at("format") != kJsonFormat)
     throw InputError("its format is not " + std::to_string(kJsonFormat) +
                      ", which this version reads");
-  if (!looks_like_trace && !json.contains("invocations") && !json.contains("messages") && !json.contains("findings"))
+  if (!looks_like_trace && !json.contains("invocations") && !json.contains("messages") &&
+      !json.contains("findings"))
     throw InputError("it holds no trace, profile, messages, findings or results of the panel");
   read_parts(results, json);
   return results;
@@ -138,7 +147,8 @@ void save_results(const std::filesystem::path& path, const Results& results) {
   if (results.ranking) head["ranking"] = ranking_to_json(*results.ranking);
   if (results.watch) {
     const Watch& watch = results.watch->watch;
-    (head["watch"] = watch_to_json(watch)).update({{"values", pack(watch.values)}, {"masks", pack(watch.masks)}});
+    (head["watch"] = watch_to_json(watch))
+        .update({{"values", pack(watch.values)}, {"masks", pack(watch.masks)}});
   }
   if (results.findings) head["check"] = check_to_json(*results.findings);
   if (results.messages && results.messages->failure.empty()) {

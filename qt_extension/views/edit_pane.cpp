@@ -20,12 +20,16 @@ namespace fs = std::filesystem;
 /// The one that the others are included in. Null if the shader's text is not GLSL.
 const SourceFile* main_file(const Source& source) {
   const auto found = std::ranges::find_if(source.files, [](const SourceFile& file) {
-    return std::ranges::any_of(file.lines, [](const std::string& line) { return line.find("#version") != std::string::npos; });
+    return std::ranges::any_of(file.lines, [](const std::string& line) {
+      return line.find("#version") != std::string::npos;
+    });
   });
-  return found == source.files.end() || source.origin == SourceOrigin::Disassembly ? nullptr : &*found;
+  return found == source.files.end() || source.origin == SourceOrigin::Disassembly ? nullptr
+                                                                                   : &*found;
 }
 
-/// Includes are taken from the shader's own files, never from the disk: their names are the capture's.
+/// Includes are taken from the shader's own files, never from the disk: their names are the
+/// capture's.
 GlslSource glsl_of(const Source& source, uint32_t edited, const std::string& text) {
   std::map<std::string, std::string> texts;
   for (uint32_t file = 0; file < source.files.size(); ++file) {
@@ -34,9 +38,12 @@ GlslSource glsl_of(const Source& source, uint32_t edited, const std::string& tex
     if (file == edited) own = text;
   }
   const std::string& name = main_file(source)->name;
-  return {name, texts[fs::path(name).lexically_normal()], [texts](const std::string& path) -> std::optional<std::string> {
+  return {name, texts[fs::path(name).lexically_normal()],
+          [texts](const std::string& path) -> std::optional<std::string> {
             auto found = texts.find(path);
-            const auto has_same_name = [&](const auto& entry) { return fs::path(entry.first).filename() == fs::path(path).filename(); };
+            const auto has_same_name = [&](const auto& entry) {
+              return fs::path(entry.first).filename() == fs::path(path).filename();
+            };
             if (found == texts.end()) found = std::ranges::find_if(texts, has_same_name);
             return found == texts.end() ? std::nullopt : std::optional(found->second);
           }};
@@ -61,7 +68,8 @@ EditPane::EditPane(Document& document, const SourcePane& source)
   back->setToolTip("Leave the editor");
   errors_->setMaximumHeight(6 * fontMetrics().height());
   errors_->hide();
-  stack(this, {row_of({title_, apply_, revert, save, back}, title_), banner_, editor_, errors_}, editor_);
+  stack(this, {row_of({title_, apply_, revert, save, back}, title_), banner_, editor_, errors_},
+        editor_);
 
   connect(apply_, &QPushButton::clicked, this, &EditPane::apply);
   connect(revert, &QPushButton::clicked, this, &EditPane::revert);
@@ -81,7 +89,8 @@ EditPane::EditPane(Document& document, const SourcePane& source)
 
 void EditPane::start() {
   const Location at = view_.cursor();
-  const bool same_file = file_ != kNone && event_ == document_.choice().event && stage_ == view_.stage() &&
+  const bool same_file = file_ != kNone && event_ == document_.choice().event &&
+                         stage_ == view_.stage() &&
                          source_.file_name({file_}) == view_.source().file_name(at);
   if (!same_file || !editor_->document()->isModified()) {
     source_ = view_.source();
@@ -96,7 +105,10 @@ void EditPane::start() {
   const bool is_glsl = file_ != kNone && main_file(source_) != nullptr;
   title_->set("Editing " + text_of(source_.file_name({file_})));
   apply_->setEnabled(is_glsl);
-  if (!is_glsl) banner_->tell(Ink::Note, "Only GLSL can be applied here. For other languages, compile to SPIR-V and give that to --replace.");
+  if (!is_glsl)
+    banner_->tell(Ink::Note,
+                  "Only GLSL can be applied here. For other languages, compile to SPIR-V and give "
+                  "that to --replace.");
   editor_->setFocus();
 }
 
@@ -124,7 +136,8 @@ void EditPane::save() {
   if (path.empty()) return;
   try {
     os::check_not_input(path, document_.path());
-    os::write_atomically(path, [&](std::ostream& out) { out << editor_->toPlainText().toStdString() << '\n'; });
+    os::write_atomically(
+        path, [&](std::ostream& out) { out << editor_->toPlainText().toStdString() << '\n'; });
   } catch (const InputError& error) {
     banner_->tell_outcome(error.what(), {});
   }
@@ -135,8 +148,10 @@ void EditPane::show_outcome() {
   std::vector<Row> rows;
   for (size_t i = 0; edit && i < edit->errors.size(); ++i) {
     const auto& [file, line, text] = edit->errors[i];
-    const bool is_here = file.empty() || fs::path(file).filename() == fs::path(source_.file_name({file_})).filename();
-    rows.push_back({{{line == 0 ? "" : QString::number(line)}, {text_of(is_here ? text : fmt::format("{}: {}", file, text))}},
+    const bool is_here = file.empty() || fs::path(file).filename() ==
+                                             fs::path(source_.file_name({file_})).filename();
+    rows.push_back({{{line == 0 ? "" : QString::number(line)},
+                     {text_of(is_here ? text : fmt::format("{}: {}", file, text))}},
                     is_here && line != 0 ? std::optional<uint64_t>(line) : std::nullopt});
   }
   errors_->setVisible(!rows.empty());

@@ -28,16 +28,22 @@ class Legend : public QWidget {
     QPainter painter(this);
     for (int x = 0; x < width(); ++x) {
       const double position = x / (width() - 1.0);
-      const Color color = is_scalar_ ? heat_color(position) : mix({0, 0, 0}, {170, 170, 170}, position);
+      const Color color =
+          is_scalar_ ? heat_color(position) : mix({0, 0, 0}, {170, 170, 170}, position);
       painter.fillRect(x, 0, 1, height(), QColor(color[0], color[1], color[2]));
     }
-    const double bin = static_cast<double>(width()) / static_cast<double>(std::max<size_t>(histogram_.size(), 1));
+    const double bin =
+        static_cast<double>(width()) / static_cast<double>(std::max<size_t>(histogram_.size(), 1));
     for (size_t i = 0; i < histogram_.size(); ++i) {
-      const double part = static_cast<double>(histogram_[i]) / static_cast<double>(std::max<uint64_t>(std::ranges::max(histogram_), 1));
-      painter.fillRect(QRectF(bin * static_cast<double>(i), height() * (1 - part), bin - 1, height()), QColor(0, 0, 0, 90));
+      const double part = static_cast<double>(histogram_[i]) /
+                          static_cast<double>(std::max<uint64_t>(std::ranges::max(histogram_), 1));
+      painter.fillRect(
+          QRectF(bin * static_cast<double>(i), height() * (1 - part), bin - 1, height()),
+          QColor(0, 0, 0, 90));
     }
     painter.setPen(Qt::white);
-    painter.drawText(rect().adjusted(6, 0, 0, 0), Qt::AlignVCenter, fontMetrics().elidedText(accessibleName(), Qt::ElideRight, width() - 8));
+    painter.drawText(rect().adjusted(6, 0, 0, 0), Qt::AlignVCenter,
+                     fontMetrics().elidedText(accessibleName(), Qt::ElideRight, width() - 8));
   }
 
  private:
@@ -101,16 +107,20 @@ void HeatBar::show_choice() {
   const Choice& choice = document_.choice();
   const Outcome<HeatInfo>& heat = document_.results().heat;
   const std::optional<Metric> metric = heat ? heat->map.metric : choice.metric;
-  const char* other = !choice.variable.empty() || document_.results().watch ? "Variable" : choice.finding ? "Finding" : nullptr;
+  const char* other = !choice.variable.empty() || document_.results().watch ? "Variable"
+                      : choice.finding                                      ? "Finding"
+                                                                            : nullptr;
   const int last = static_cast<int>(kMetricNames.size()) + 1;
   metric_->removeItem(last);
   if (other != nullptr) metric_->addItem(other);
   metric_->setCurrentIndex(other != nullptr ? last : metric ? static_cast<int>(*metric) + 1 : 0);
   scope_->setCurrentIndex(choice.heat_of_frame && choice.stage == Stage::Fragment ? 1 : 0);
   metric_->setEnabled(document_.can_replay());
-  scope_->setEnabled(document_.can_replay() && metric && other == nullptr && choice.stage == Stage::Fragment);
+  scope_->setEnabled(document_.can_replay() && metric && other == nullptr &&
+                     choice.stage == Stage::Fragment);
   opacity_->setEnabled((heat || document_.results().mask) && choice.stage == Stage::Fragment);
-  hottest_->setEnabled(document_.can_replay() && ((heat && heat->statistics.covered > 0) || document_.results().watch));
+  hottest_->setEnabled(document_.can_replay() &&
+                       ((heat && heat->statistics.covered > 0) || document_.results().watch));
   legend_row_->setVisible((metric || other != nullptr) && !choice.finding);
 }
 
@@ -123,7 +133,10 @@ void HeatBar::show_range() {
   usual_range_ = overlay.range.value_or(std::array{0.0, 1.0});
   low_->setPlaceholderText(overlay.range ? QString::number(usual_range_[0]) : "");
   high_->setPlaceholderText(overlay.range ? QString::number(usual_range_[1]) : "");
-  legend_->set(overlay.range ? overlay.title : document_.busy() ? "measuring…" : "", overlay.is_scalar, overlay.histogram);
+  legend_->set(overlay.range      ? overlay.title
+               : document_.busy() ? "measuring…"
+                                  : "",
+               overlay.is_scalar, overlay.histogram);
 }
 
 std::array<double, 2> HeatBar::range() const {

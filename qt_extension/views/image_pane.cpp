@@ -47,7 +47,7 @@ ImagePane::ImagePane(Document& document)
       heat_bar_(new HeatBar(document)),
       banner_(new Banner("image-banner")),
       readout_(new Caption("readout")),
- before_(named<QToolButton>("before")) {
+      before_(named<QToolButton>("before")) {
   before_->setText("Before");
   before_->setToolTip("Show the picture as it was before the edit");
   before_->setCheckable(true);
@@ -58,7 +58,8 @@ ImagePane::ImagePane(Document& document)
   zoom->setText("100%");
   zoom->setToolTip("Zoom to 100% (1). The wheel zooms, and dragging pans");
   targets_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-  stack(this, {row_of({targets_, before_, fit, zoom}, targets_), banner_, canvas_, readout_, heat_bar_},
+  stack(this,
+        {row_of({targets_, before_, fit, zoom}, targets_), banner_, canvas_, readout_, heat_bar_},
         canvas_);
 
   connect(before_, &QToolButton::clicked, this, [this] { follow(Part::Picture); });
@@ -115,7 +116,9 @@ void ImagePane::show_targets() {
 }
 
 std::optional<int> ImagePane::wrap() const {
-  if (!overlay_ || overlay_->stage == Stage::Fragment || overlay_->height > 1 || overlay_->width <= kLongestRow) return std::nullopt;
+  if (!overlay_ || overlay_->stage == Stage::Fragment || overlay_->height > 1 ||
+      overlay_->width <= kLongestRow)
+    return std::nullopt;
   const auto side = static_cast<uint32_t>(std::sqrt(overlay_->width));
   return static_cast<int>(std::max(kLongestRow, std::bit_ceil(side)));
 }
@@ -127,7 +130,8 @@ QPoint ImagePane::cell_of(QPoint shown) const {
 QImage ImagePane::colored_overlay() const {
   const size_t cells = size_t{overlay_->width} * overlay_->height;
   const size_t width = wrap().value_or(overlay_->width);
-  QImage image(static_cast<int>(width), static_cast<int>((cells + width - 1) / width), QImage::Format_ARGB32_Premultiplied);
+  QImage image(static_cast<int>(width), static_cast<int>((cells + width - 1) / width),
+               QImage::Format_ARGB32_Premultiplied);
   if (image.isNull()) return image;
   image.fill(Qt::transparent);
   const std::array<double, 2> range = heat_bar_->range();
@@ -138,26 +142,34 @@ QImage ImagePane::colored_overlay() const {
 
 const Picture* ImagePane::picture() const {
   const Results& results = document_.results();
-  return before_->isChecked() && results.edit ? results.edit->before.get() : results.picture.value.get();
+  return before_->isChecked() && results.edit ? results.edit->before.get()
+                                              : results.picture.value.get();
 }
 
 void ImagePane::show_images() {
   const Results& results = document_.results();
-  const bool has_before = results.edit && results.edit->before && results.edit->event == document_.choice().event &&
-                          results.picture && !document_.choice().target;
+  const bool has_before = results.edit && results.edit->before &&
+                          results.edit->event == document_.choice().event && results.picture &&
+                          !document_.choice().target;
   before_->setVisible(has_before);
   if (!has_before) before_->setChecked(false);
   overlay_ = before_->isChecked() ? std::nullopt : overlay_of(results);
-  const bool waiting = results.frame.pending || results.picture.pending || results.heat.pending || results.watch.pending || results.mask.pending;
+  const bool waiting = results.frame.pending || results.picture.pending || results.heat.pending ||
+                       results.watch.pending || results.mask.pending;
   // A variable's colours are its values, which the picture must not shine through.
   canvas_->set_opacity(results.watch ? 1 : heat_bar_->opacity());
-  canvas_->set_images(picture() != nullptr ? picture()->shown : QImage(), overlay_ ? colored_overlay() : QImage(),
-                      waiting ? "Replaying…" : results.event ? "This event has no picture that can be shown" : "");
+  canvas_->set_images(picture() != nullptr ? picture()->shown : QImage(),
+                      overlay_ ? colored_overlay() : QImage(),
+                      waiting         ? "Replaying…"
+                      : results.event ? "This event has no picture that can be shown"
+                                      : "");
   std::string problem;
-  for (const std::string* own : {&results.mask.problem, &results.watch.problem, &results.heat.problem, &results.picture.problem}) {
+  for (const std::string* own : {&results.mask.problem, &results.watch.problem,
+                                 &results.heat.problem, &results.picture.problem}) {
     if (!own->empty()) problem = *own;
   }
-  banner_->tell_outcome(problem, overlay_ ? warnings_of(*overlay_->about) : std::vector<std::string>());
+  banner_->tell_outcome(problem,
+                        overlay_ ? warnings_of(*overlay_->about) : std::vector<std::string>());
 }
 
 void ImagePane::show_selection() {
@@ -177,8 +189,10 @@ void ImagePane::show_readout(std::optional<QPoint> shown) {
   const auto x = static_cast<uint32_t>(cell.x());
   const auto y = static_cast<uint32_t>(cell.y());
   QStringList parts = {place_text(document_.choice().stage, cell)};
-  if (overlay_ && x < overlay_->width && y < overlay_->height) parts << overlay_->text(size_t{y} * overlay_->width + x);
-  if (const Picture* own = picture(); own != nullptr && x < own->image.width && y < own->image.height)
+  if (overlay_ && x < overlay_->width && y < overlay_->height)
+    parts << overlay_->text(size_t{y} * overlay_->width + x);
+  if (const Picture* own = picture();
+      own != nullptr && x < own->image.width && y < own->image.height)
     parts << text_of("{" + own->image.text(x, y) + "}");
   readout_->set(parts.join("   "));
 }

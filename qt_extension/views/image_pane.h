@@ -15,8 +15,8 @@ class ImagePane : public QWidget {
   explicit ImagePane(Document& document);
 
   bool has_image() const;
-  /// The picture as it is shown, or with a heatmap or a variable what their commands would write. Throws
-  /// InputError.
+  /// The picture as it is shown, or with a heatmap or a variable what their commands would write.
+  /// Throws InputError.
   void export_image(const std::filesystem::path& path) const;
 
  private:

@@ -30,7 +30,8 @@ bool selects_work(const Document& document) {
 
 std::vector<std::string> warnings_for(const TraceResult& result, const Invocation& shown) {
   std::vector<std::string> warnings = warnings_of(result.about);
-  if (!result.about.replaced.empty()) warnings.emplace_back("an edited shader is running in place of the captured one");
+  if (!result.about.replaced.empty())
+    warnings.emplace_back("an edited shader is running in place of the captured one");
   if (shown.truncated) {
     warnings.emplace_back(
         "this trace is cut short: its last steps did not fit in the record buffer");
@@ -68,9 +69,11 @@ SourcePane::SourcePane(Document& document, Playback& playback)
   edit->setText("Edit");
   edit->setToolTip("Try a change to this shader");
   connect(edit, &QToolButton::clicked, this, &SourcePane::edit_requested);
-  connect(&document, &Document::changed, edit, [this, edit] { edit->setEnabled(document_.can_replay()); });
+  connect(&document, &Document::changed, edit,
+          [this, edit] { edit->setEnabled(document_.can_replay()); });
   edit->setEnabled(false);
-  stack(this, {row_of({headline_, files_, edit, search_}, headline_), steps, banner_, view_}, view_);
+  stack(this, {row_of({headline_, files_, edit, search_}, headline_), steps, banner_, view_},
+        view_);
   addActions(steps->actions());
   add_actions();
 

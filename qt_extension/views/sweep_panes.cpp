@@ -37,15 +37,19 @@ class MessagesModel : public QAbstractTableModel {
     if (!index.isValid() || (role != Qt::DisplayRole && role != Qt::ToolTipRole)) return {};
     const Message& message = result_->messages[index.row()];
     const MessageOrigin& origin = result_->origins[message.origin];
-    const std::string place = (role == Qt::ToolTipRole ? origin.file + ":" : "") + std::to_string(origin.line);
+    const std::string place =
+        (role == Qt::ToolTipRole ? origin.file + ":" : "") + std::to_string(origin.line);
     const std::array cells = {message.text.substr(0, message.text.find_last_not_of('\n') + 1),
-                              describe(message.id.invocation()), place, std::to_string(message.event)};
+                              describe(message.id.invocation()), place,
+                              std::to_string(message.event)};
     const QString text = text_of(cells[index.column()]);
     return role == Qt::DisplayRole ? text : tooltip(text);
   }
 
   QVariant headerData(int section, Qt::Orientation, int role) const override {
-    return role == Qt::DisplayRole ? QVariant(QStringList{"Message", "Invocation", "Line", "Event"}.value(section)) : QVariant();
+    return role == Qt::DisplayRole
+               ? QVariant(QStringList{"Message", "Invocation", "Line", "Event"}.value(section))
+               : QVariant();
   }
 
  private:
@@ -64,7 +68,8 @@ std::optional<uint32_t> event_of(const QComboBox& scope, const Document& documen
 
 template <class Result>
 void tell(Banner& banner, const Outcome<Result>& outcome) {
-  banner.tell_outcome(outcome.problem, outcome ? warnings_of(outcome->about) : std::vector<std::string>());
+  banner.tell_outcome(outcome.problem,
+                      outcome ? warnings_of(outcome->about) : std::vector<std::string>());
 }
 
 void trace_message(Document& document, Playback& playback, size_t index) {
@@ -73,7 +78,9 @@ void trace_message(Document& document, Playback& playback, size_t index) {
   size_t run = 0;
   while (index-- > 0) {
     const Message& earlier = result->messages[index];
-    if (earlier.event != message.event || earlier.id.stage != message.id.stage || earlier.id.key != message.id.key) break;
+    if (earlier.event != message.event || earlier.id.stage != message.id.stage ||
+        earlier.id.key != message.id.key)
+      break;
     run += earlier.origin == message.origin ? 1 : 0;
   }
   const MessageOrigin& origin = result->origins[message.origin];
@@ -86,12 +93,16 @@ std::vector<Row> finding_rows(const CheckResult& result) {
   std::vector<Row> rows;
   for (const Finding& finding : result.findings) {
     const QString line = QString::number(finding.line);
-    rows.push_back({{{text_of(describe(finding)), {}, {}, text_of(finding.source)},
-                     {text_of(operands_text(finding)), {}, {}, text_of(describe(finding.example.invocation()) + ": " + operands_text(finding))},
-                     {text_of(grouped(finding.count)), static_cast<double>(finding.count)},
-                     {line, finding.line, {}, text_of(finding.file) + ':' + line},
-                     {QString::number(finding.event), finding.event}},
-                    rows.size()});
+    rows.push_back(
+        {{{text_of(describe(finding)), {}, {}, text_of(finding.source)},
+          {text_of(operands_text(finding)),
+           {},
+           {},
+           text_of(describe(finding.example.invocation()) + ": " + operands_text(finding))},
+          {text_of(grouped(finding.count)), static_cast<double>(finding.count)},
+          {line, finding.line, {}, text_of(finding.file) + ':' + line},
+          {QString::number(finding.event), finding.event}},
+         rows.size()});
   }
   return rows;
 }
@@ -121,7 +132,9 @@ QWidget* make_messages_pane(Document& document, Playback& playback, const Source
     const std::string names = variables->text().trimmed().toStdString();
     try {
       const Location at = source.cursor();
-      if (!names.empty()) request.point = {{std::string(source.source().file_name(at)), at.line}, cli::parse_names("the field", names)};
+      if (!names.empty())
+        request.point = {{std::string(source.source().file_name(at)), at.line},
+                         cli::parse_names("the field", names)};
       document.collect_messages(request);
     } catch (const InputError& error) {
       banner->tell_outcome(error.what(), {});
@@ -129,16 +142,20 @@ QWidget* make_messages_pane(Document& document, Playback& playback, const Source
   };
   QObject::connect(collect, &QPushButton::clicked, pane, ask);
   QObject::connect(variables, &QLineEdit::returnPressed, pane, ask);
-  QObject::connect(table, &QTableView::clicked, pane,
-                   [&](const QModelIndex& index) { trace_message(document, playback, index.row()); });
+  QObject::connect(table, &QTableView::clicked, pane, [&](const QModelIndex& index) {
+    trace_message(document, playback, index.row());
+  });
   QObject::connect(&document, &Document::changed, pane, [=, &document](Part part) {
     collect->setEnabled(document.can_replay());
     if (part != Part::Messages) return;
     const Outcome<PrintfResult>& messages = document.results().messages;
     model->show(messages.value);
-    count->setText(messages ? text_of(grouped(messages->messages.size())) : messages.pending ? "…" : "");
+    count->setText(messages           ? text_of(grouped(messages->messages.size()))
+                   : messages.pending ? "…"
+                                      : "");
     tell(*banner, messages);
-    if (messages && !messages->failure.empty()) banner->tell_outcome(messages->failure + "; these messages are from before that", {});
+    if (messages && !messages->failure.empty())
+      banner->tell_outcome(messages->failure + "; these messages are from before that", {});
   });
   return pane;
 }
@@ -149,13 +166,15 @@ QWidget* make_findings_pane(Document& document, Playback& playback) {
   auto* check = named<QPushButton>("check", "Check");
   auto* summary = new Caption("check-summary");
   auto* banner = new Banner("findings-banner");
-  auto* tree = new TreeView("findings", {"Finding", "Example", "Count", "Line", "Event"}, {28, 0, 9, 6, 7});
+  auto* tree =
+      new TreeView("findings", {"Finding", "Example", "Count", "Line", "Event"}, {28, 0, 9, 6, 7});
   const char* idle = "NaNs, infinities, bad divisions and indices, runaway loops";
   summary->set(idle);
   scope->setCurrentIndex(1);
   stack(pane, {row_of({scope, check, summary}, summary), banner, tree}, tree);
 
-  QObject::connect(check, &QPushButton::clicked, pane, [=, &document] { document.check({event_of(*scope, document)}); });
+  QObject::connect(check, &QPushButton::clicked, pane,
+                   [=, &document] { document.check({event_of(*scope, document)}); });
   QObject::connect(tree, &TreeView::chosen, pane, [&](uint64_t index) {
     const Finding finding = document.results().findings->findings[index];
     playback.aim_at({{finding.file, finding.line}});

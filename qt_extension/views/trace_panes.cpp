@@ -138,7 +138,8 @@ class StepsPane : public QWidget {
 void show_across_picture(Document& document, const Playback& playback, QModelIndex row) {
   if (!row.parent().isValid()) return;
   QString name = row.data().toString();
-  for (; row.parent().parent().isValid(); row = row.parent()) name.prepend(row.parent().data().toString());
+  for (; row.parent().parent().isValid(); row = row.parent())
+    name.prepend(row.parent().data().toString());
   const QVariant written = row.data(TreeModel::kKeyRole);
   const SiteTable& table = playback.table();
   const Site none;
@@ -147,7 +148,8 @@ void show_across_picture(Document& document, const Playback& playback, QModelInd
   if (playback.player().line_steps().contains(site.location) && !site.is_argument)
     line = {std::string(table.source.file_name(site.location)), site.location.line};
   const uint32_t scope = site.variable == kNone ? kNone : table.variables[site.variable].scope;
-  const std::string function = line || scope == kNone ? "" : table.scopes[frame_of(table.scopes, scope)].name + "::";
+  const std::string function =
+      line || scope == kNone ? "" : table.scopes[frame_of(table.scopes, scope)].name + "::";
   document.show_variable(function + name.toStdString(), line);
 }
 
@@ -157,9 +159,10 @@ QWidget* make_variables_pane(Document& document, Playback& playback) {
   auto* tree = new TreeView("variables", {"Name", "Value", "Type"}, {21, 0, 8});
   QObject::connect(&playback, &Playback::moved, tree,
                    [tree, &playback] { tree->set_rows(variable_rows(playback)); });
-  QObject::connect(tree, &QTreeView::clicked, &document, [&document, &playback](const QModelIndex& index) {
-    show_across_picture(document, playback, index.siblingAtColumn(0));
-  });
+  QObject::connect(tree, &QTreeView::clicked, &document,
+                   [&document, &playback](const QModelIndex& index) {
+                     show_across_picture(document, playback, index.siblingAtColumn(0));
+                   });
   QObject::connect(tree, &TreeView::opened, &playback, &Playback::seek);
   return tree;
 }

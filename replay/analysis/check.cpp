@@ -156,7 +156,9 @@ class Checker {
   /// Leaves the events that have a fault, and their shaders' sites that do.
   Fidelity narrow_down() {
     std::set<uint32_t> events;
-    Fidelity fidelity = faithfully(request_.may_recompute, [&](bool recompute) { return screen(recompute, events); }).about.fidelity;
+    Fidelity fidelity = faithfully(request_.may_recompute, [&](bool recompute) {
+                          return screen(recompute, events);
+                        }).about.fidelity;
     suspects_ = sweep_.works();
     keep_suspects(events);
     events.clear();

@@ -30,7 +30,8 @@ struct Selection {
   std::vector<Stage> stages;
 
   bool is_one_pixel() const {
-    return pixels && pixels->width == 1 && pixels->height == 1 && !primitive && !sample && !layer && !when && !marked;
+    return pixels && pixels->width == 1 && pixels->height == 1 && !primitive && !sample && !layer &&
+           !when && !marked;
   }
   bool narrows() const {
     return pixels || thread || workgroup || vertex || instance || primitive || sample || layer ||

@@ -33,7 +33,8 @@ std::string read_file(const fs::path& path) {
 
 void check_not_input(const fs::path& output, const fs::path& input) {
   std::error_code ignored;
-  if (fs::equivalent(output, input, ignored)) throw InputError("cannot write " + output.string() + ": it is the input");
+  if (fs::equivalent(output, input, ignored))
+    throw InputError("cannot write " + output.string() + ": it is the input");
 }
 
 fs::path temporary_sibling(const fs::path& path) {

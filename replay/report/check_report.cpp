@@ -62,8 +62,8 @@ void write_check_text(std::ostream& out, const CheckResult& result,
 
 std::string summary_of(const CheckResult& result) {
   const size_t count = result.findings.size();
-  return fmt::format("{} finding{} in {} event{}.", count == 0 ? "No" : grouped(count), count == 1 ? "" : "s",
-                     grouped(result.events), result.events == 1 ? "" : "s");
+  return fmt::format("{} finding{} in {} event{}.", count == 0 ? "No" : grouped(count),
+                     count == 1 ? "" : "s", grouped(result.events), result.events == 1 ? "" : "s");
 }
 
 Json finding_to_json(const Finding& finding) {

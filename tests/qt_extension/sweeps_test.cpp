@@ -13,7 +13,9 @@ using testing::HasSubstr;
 
 class Sweeps : public testing::Test {
  protected:
-  QRgb color_at(int x, int y) { return ui.canvas().grab().toImage().pixel(ui.canvas().centre_of({x, y})); }
+  QRgb color_at(int x, int y) {
+    return ui.canvas().grab().toImage().pixel(ui.canvas().centre_of({x, y}));
+  }
 
   void retype(int line, const QString& text) {
     auto& editor = ui.widget<ui::CodeEdit>("editor");
@@ -42,7 +44,8 @@ TEST_F(Sweeps, AFindingLeadsToItsStepAndItsMask) {
   ui.open(capture_fragments(device, compile_glsl("a.frag", kFaulty), 4, 2).path);
   ui.click("check");
   // Twice where x is 0 and once where it is 1, in two rows.
-  EXPECT_THAT(ui.row("findings", "sqrt makes a NaN"), ElementsAre(testing::_, "a = -1, result = nan", "6", "7", testing::_));
+  EXPECT_THAT(ui.row("findings", "sqrt makes a NaN"),
+              ElementsAre(testing::_, "a = -1, result = nan", "6", "7", testing::_));
   ui.click_row("findings", "sqrt makes a NaN");
   EXPECT_EQ(ui.text("pixel"), "0,0");
   EXPECT_EQ(ui.source().current(), 7);
@@ -109,7 +112,8 @@ TEST_F(Sweeps, AnEditChangesThePictureAndTheCostUntilItIsReverted) {
   EXPECT_EQ(ui.variable("sum"), "12");
   retype(4, "int doubled = n * 3 + n;");
   // All but the three pixels with x + y < 2, whose sum is 0 either way.
-  EXPECT_THAT(ui.text("edit-banner"), testing::ContainsRegex("instructions \\(\\+.*61 of 64 pixels differ"));
+  EXPECT_THAT(ui.text("edit-banner"),
+              testing::ContainsRegex("instructions \\(\\+.*61 of 64 pixels differ"));
   EXPECT_EQ(ui.variable("sum"), "24");
   EXPECT_EQ(ui.text("readout"), "3,1   {24, 3, 1, 1}");
   ui.click("before");
