@@ -71,7 +71,7 @@ uint32_t RecordBuffer::memory_type(uint32_t allowed, bool on_host) const {
 
 void RecordBuffer::reserve(Buffer& buffer, VkDeviceSize size, bool on_host) {
   const bool fits = size <= buffer.size && (buffer.size <= kLargeBuffer || size > buffer.size / 2);
-  if (fits && on_host == (buffer.mapped != nullptr)) return;
+  if (size == 0 || (fits && on_host == (buffer.mapped != nullptr))) return;
   buffer = {};
   const bool addressed = &buffer == &records_ && device_.report.can.addresses;
   VkBufferCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,

@@ -23,7 +23,9 @@ class Guard {
       : editor_(editor),
         module_(editor.module()),
         guard_(guard),
-        runaway_(has_barriers ? 0 : editor.private_variable(editor.bool_type())) {}
+        runaway_(has_barriers || guard.only_watches ? 0
+                                                    : editor.private_variable(editor.bool_type())) {
+  }
 
   bool add(const Function& function, uint32_t header) {
     const Block& head = function.blocks[header];
@@ -33,7 +35,8 @@ class Guard {
     const Id over = count_passes(function, header);
     for (size_t i = 0; i + 1 < way.size(); ++i)
       force(head, function.blocks[way[i]], function.blocks[way[i + 1]].label, over);
-    return !way.empty() || add_exit(function, header, function.blocks[merge->second], over);
+    return !way.empty() || guard_.only_watches ||
+           add_exit(function, header, function.blocks[merge->second], over);
   }
 
  private:
@@ -115,6 +118,10 @@ class Guard {
       const Bool breaking = over & (in[2] == target ? !condition : condition);
       note_break(head, breaking);
       choice = (condition != breaking).id;
+    }
+    if (guard_.only_watches) {
+      choice = in[1];
+      return;
     }
     spirv::Words operands(in.from(1).begin(), in.from(1).end());
     operands[0] = choice;

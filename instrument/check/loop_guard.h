@@ -9,6 +9,8 @@ struct LoopGuard {
   std::function<spirv::Uint(spirv::Code&)> limit;
   /// Told, at the position of a loop's merge instruction, whether the loop is being broken now.
   std::function<void(uint32_t position, spirv::Bool breaking)> on_break;
+  /// Tells of the break, but lets the loop go on.
+  bool only_watches = false;
 };
 
 /// Makes every loop end. Past its limit, each branch on the shortest way out of a loop is forced to

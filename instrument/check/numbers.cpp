@@ -132,7 +132,8 @@ class NumberCheck {
     return {name, places_.observed(value), module_.type_of(value)};
   }
 
-  /// By their bits, since a driver may take isnan() to be always false.
+  /// By their bits, since a driver may take isnan() to be always false. NVIDIA's sees through a
+  /// plain test of bits too, so the mask is one that it cannot know.
   std::vector<Float> floats_of(const FaultReporter::Operand& value) {
     std::vector<Float> floats;
     if (!has_floats(value.type)) return floats;
@@ -143,7 +144,8 @@ class NumberCheck {
       if (types[part.type].kind != TypeKind::Float) return;
       const bool is_double = types[part.type].words == 2;
       const Uint infinity = code_.number(is_double ? 0x7FF00000 : 0x7F800000);
-      Uint size = Uint{&code_, words[part.offset + (is_double ? 1 : 0)]} & 0x7FFFFFFFU;
+      Uint size = Uint{&code_, words[part.offset + (is_double ? 1 : 0)]} &
+                  (runtime_.hidden_zero(code_) | 0x7FFFFFFFU);
       if (is_double) size = size | code_.select(Uint{&code_, words[part.offset]}.is(0U), 0U, 1U);
       floats.push_back({size < infinity, infinity < size, size.is(0U)});
     });

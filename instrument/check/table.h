@@ -39,6 +39,8 @@ struct CheckOptions {
   };
 
   Step step = Step::Record;
+  /// Otherwise loops are only watched, which leaves the driver free to unroll them.
+  bool breaks_loops = true;
   /// The bits that Locate found. Without them, all sites are recorded.
   std::optional<std::vector<uint32_t>> sites;
 

@@ -12,7 +12,8 @@ namespace {
 
 using spirv::Code;
 
-std::vector<uint32_t> limit_loops(Runtime& runtime, FaultReporter& reporter, spirv::Id limit) {
+std::vector<uint32_t> limit_loops(Runtime& runtime, FaultReporter& reporter, spirv::Id limit,
+                                  bool breaks) {
   std::map<uint32_t, uint32_t> numbers;
   const auto on_break = [&](uint32_t position, spirv::Bool breaking) {
     Code& code = *breaking.code;
@@ -24,7 +25,7 @@ std::vector<uint32_t> limit_loops(Runtime& runtime, FaultReporter& reporter, spi
     reporter.report(number, code.select(breaking, number, 0U), operands, true);
   };
   return guard_loops(runtime.editor, runtime.functions,
-                     {[&](Code& code) { return code.load_uint(limit); }, on_break});
+                     {[&](Code& code) { return code.load_uint(limit); }, on_break, !breaks});
 }
 
 }  // namespace
@@ -43,7 +44,8 @@ CheckModule instrument_check(const spirv::Module& module, const SourceMap& sourc
     }
   }
   const spirv::Id limit = runtime.editor.private_variable(runtime.editor.uint_type());
-  const std::vector<uint32_t> unguarded = limit_loops(runtime, reporter, limit);
+  const std::vector<uint32_t> unguarded =
+      limit_loops(runtime, reporter, limit, options.breaks_loops);
   const spirv::Id finish = reporter.define_end();
   runtime.finish_at_early_ends(finish);
   runtime.wrap_entries([&](Code& code, const Runtime::Entry& entry, const InvocationKey&) {

@@ -150,6 +150,7 @@ QWidget* make_messages_pane(Document& document, Playback& playback, const Source
     if (part != Part::Messages) return;
     const Outcome<PrintfResult>& messages = document.results().messages;
     model->show(messages.value);
+    if (messages) scope->setCurrentIndex(messages->about.event ? 0 : 1);
     count->setText(messages           ? text_of(grouped(messages->messages.size()))
                    : messages.pending ? "…"
                                       : "");
@@ -184,6 +185,7 @@ QWidget* make_findings_pane(Document& document, Playback& playback) {
     check->setEnabled(document.can_replay());
     if (part != Part::Findings) return;
     const Outcome<CheckResult>& result = document.results().findings;
+    if (result) scope->setCurrentIndex(result->about.event ? 0 : 1);
     tree->set_rows(result ? finding_rows(*result) : std::vector<Row>());
     summary->set(result ? text_of(summary_of(*result)) : result.pending ? "Checking…" : idle);
     tell(*banner, result);

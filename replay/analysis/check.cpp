@@ -59,8 +59,9 @@ class Checker {
   Checker(Session& session, const CheckRequest& request)
       : session_(session),
         request_(request),
-        sweep_(session, request.event, request.selection, [](StageSetup& setup) {
-          return setup.shader->checked(setup.options, {Step::Screen}) != nullptr;
+        sweep_(session, request.event, request.selection, [&session](StageSetup& setup) {
+          return setup.shader->checked(setup.options,
+                                       {Step::Screen, !session.replacements().empty()}) != nullptr;
         }) {}
 
   CheckResult run() {
@@ -109,8 +110,12 @@ class Checker {
       if (step != Step::Screen && known == sites_.end()) continue;
       setup.options.recompute = recompute;
       setup.header.loop_limit = request_.loop_limit;
-      const CheckOptions options{
-          step, step == Step::Record ? std::optional(known->second) : std::nullopt};
+      // The frame as it was captured is known to end.
+      CheckOptions options{step, !session_.replacements().empty()};
+      if (step == Step::Record) {
+        options.breaks_loops |= runaways_.contains(setup.shader);
+        options.sites = known->second;
+      }
       subjects.push_back({work.event.id, setup, setup.shader->checked(setup.options, options)});
       add_warnings(warnings_, subjects.back().module->table.warnings);
     }
@@ -189,6 +194,11 @@ class Checker {
         all.resize(bits.size());
         std::ranges::transform(all, bits, all.begin(), std::bit_or());
         events.insert(subject.event);
+        const std::vector<FaultSite>& sites = subject.module->table.sites;
+        for (size_t i = 0; i < sites.size(); ++i) {
+          if (sites[i].fault == Fault::LoopLimit && (bits[i / 32] >> i % 32 & 1) != 0)
+            runaways_.insert(subject.setup.shader);
+        }
       }
     });
     return identical;
@@ -253,6 +263,7 @@ class Checker {
   Sweep sweep_;
   Batch suspects_;
   std::map<const Shader*, std::vector<uint32_t>> sites_;
+  std::set<const Shader*> runaways_;
   std::vector<Subject> subjects_;  ///< Of the last request.
   std::vector<std::string> warnings_;
 };

@@ -105,10 +105,14 @@ bool decode_texels(Image& image, const TexelFormat& format, std::span<const std:
 }
 
 std::string Image::text(uint32_t x, uint32_t y) const {
-  const auto list = [&](const auto& texel) {
-    return fmt::format("{}", fmt::join(std::span(texel).first(components), ", "));
+  const auto list = [&](const auto& numbers) {
+    return fmt::format("{}", fmt::join(std::span(numbers).first(components), ", "));
   };
-  return integers.empty() ? list(at(x, y)) : list(integers[size_t{y} * width + x]);
+  std::array<float, 4> texel = at(x, y);
+  // The sign of a NaN means nothing.
+  std::ranges::replace_if(
+      texel, [](float value) { return std::isnan(value); }, NAN);
+  return integers.empty() ? list(texel) : list(integers[size_t{y} * width + x]);
 }
 
 std::array<uint8_t, 3> Image::display(uint32_t x, uint32_t y) const {

@@ -92,7 +92,7 @@ TEST_F(Stepping, KeysGoBothWays) {
 }
 
 TEST_F(Stepping, BreakpointsStayForTheNextPixel) {
-  ui.click(ui.widget("gutter"), {5, ui.source().area_of(5).top() + 4});
+  ui.click(*ui.source().findChild<QWidget*>("gutter"), {5, ui.source().area_of(5).top() + 4});
   EXPECT_EQ(line_after("Shift+F5"), 5);
   EXPECT_EQ(ui.variable("doubled"), "6");
   ui.press("Shift+F5");
@@ -156,7 +156,8 @@ TEST(Ending, TheLastLineIsTheCallersWhenItEndsInACall) {
   ui.open(capture_fragments(device, compile_glsl("a.frag", R"(#version 450
 layout(location = 0) out vec4 color;
 float one() { return 1.0; }
-void main() { color = vec4(one()); })")).path);
+void main() { color = vec4(one()); })"))
+              .path);
   ui.click_cell(0, 0);
   EXPECT_THAT(ui.row("call-stack", "main"), ElementsAre("main", "4"));
 }

@@ -53,7 +53,7 @@ void main() {
   EXPECT_EQ(at_line(4)["function"], "root");
   EXPECT_EQ(column(at_line(4)["operands"], "value"), R"([-3.0, "nan"])"_j);
   EXPECT_EQ(column(at_line(9)["operands"], "value"), R"([1.0, 0.0, "inf"])"_j);
-  ASSERT_EQ(at_line(10)["select"], "--pixel 6,2");
+  ASSERT_THAT(at_line(10)["select"].get<std::string>(), testing::StartsWith("--pixel 6,2"));
   EXPECT_EQ(values(only(capture, {"--pixel", "6,2"}), "c"), R"([["nan", "nan"]])"_j);
 
   const std::string mask = device.folder() / "mask.npy";
@@ -85,14 +85,15 @@ layout(binding = 0) buffer B { float given[4]; float results[]; };
 void main() {
   uint id = gl_LocalInvocationIndex;
   float read = given[id];
-  float16_t narrow = float16_t(float(id) * 40000.0);
+  float16_t narrow = float16_t(id) * 40000.0hf;
   double wide = double(id) / double(id & 2u);
   results[id] = read * 2.0 + float(narrow) + float(wide);
 })",
                {0, std::bit_cast<uint32_t>(NAN), std::bit_cast<uint32_t>(-INFINITY),
                 std::bit_cast<uint32_t>(NAN)});
   EXPECT_THAT(findings(capture.on("check", 0)),
-              UnorderedElementsAre("7 nan 2", "7 inf 1", "8 inf 2", "9 nan 1", "9 inf 1"));
+              UnorderedElementsAre("7 nan 2", "7 inf 1", "8 inf 2", "9 nan 1", "9 inf 1"))
+      << json;
   EXPECT_EQ(at_line(7)["text"], "a NaN is read from given[]");
   EXPECT_EQ(at_line(7)["select"], "--thread 1,0,0");
 }
