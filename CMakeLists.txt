@@ -11,6 +11,7 @@ include(BuildSettings)
 include(Dependencies)
 include(Shaders)
 
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME cli)
 add_subdirectory(instrument)
 add_subdirectory(capture)
 add_subdirectory(replay)
@@ -26,3 +27,4 @@ endif()
 
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
+include(Packages)

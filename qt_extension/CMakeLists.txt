@@ -1,3 +1,5 @@
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME ui)
+
 find_package(Qt${SHADERPROBE_QT} REQUIRED COMPONENTS Widgets)
 find_package(KF${SHADERPROBE_QT}SyntaxHighlighting REQUIRED)
 find_library(XCB_LIBRARY xcb REQUIRED)

@@ -1,4 +1,5 @@
 add_subdirectory(os)
+add_subdirectory(batch)
 add_subdirectory(launch)
 add_subdirectory(worker)
 
@@ -52,11 +53,13 @@ target_link_libraries(shaderprobe_replay
 add_dependencies(shaderprobe_replay shaderprobe_layer)
 
 # The panel's program reads the same command line.
-add_library(shaderprobe_options STATIC cli/arguments.cpp cli/console.cpp cli/options.cpp)
+add_library(shaderprobe_options STATIC cli/arguments.cpp cli/console.cpp cli/manual.cpp
+                                       cli/options.cpp)
 target_compile_definitions(shaderprobe_options PUBLIC SHADERPROBE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(shaderprobe_options PUBLIC shaderprobe_replay fmt::fmt PRIVATE CLI11::CLI11)
 
 add_executable(shaderprobe
+  cli/batch_command.cpp
   cli/extension_command.cpp
   cli/info_command.cpp
   cli/instrument_command.cpp
@@ -64,8 +67,18 @@ add_executable(shaderprobe
   cli/replay_commands.cpp
   cli/sweep_commands.cpp
   cli/trace_command.cpp)
-target_link_libraries(shaderprobe PRIVATE shaderprobe_launch shaderprobe_options)
+target_link_libraries(shaderprobe PRIVATE shaderprobe_batch shaderprobe_launch shaderprobe_options)
 add_dependencies(shaderprobe shaderprobe_lavapipe)
 # Optimising the parser would take longer than all that it ever runs.
-set_source_files_properties(cli/options.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(cli/manual.cpp cli/options.cpp PROPERTIES COMPILE_OPTIONS -O1)
 install(TARGETS shaderprobe)
+
+set(man_page ${PROJECT_BINARY_DIR}/share/shaderprobe.1)
+set(completion ${PROJECT_BINARY_DIR}/share/shaderprobe)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share)
+add_custom_command(TARGET shaderprobe POST_BUILD
+  COMMAND shaderprobe --man > ${man_page}
+  COMMAND shaderprobe --completion > ${completion}
+  BYPRODUCTS ${man_page} ${completion})
+install(FILES ${man_page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${completion} DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

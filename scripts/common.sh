@@ -18,12 +18,14 @@ build_packages=(
   librenderdoc-dev libvulkan-dev libvulkan-volk-dev vulkan-validationlayers-dev
   libcli11-dev libfmt-dev libopenexr-dev libpng-dev nlohmann-json3-dev zlib1g-dev
   libkf5syntaxhighlighting-dev libxcb1-dev qtbase5-dev
+  libarchive-dev libtomlplusplus-dev
   libgmock-dev libgtest-dev
 )
 # RenderDoc, and lavapipe for where there is no GPU.
 replay_packages=(libvulkan1 mesa-vulkan-drivers python3 python3-renderdoc fonts-dejavu-core)
 # vkcube is in vulkan-tools, and xvfb-run needs xauth.
 test_packages=(
+  parallel pkgconf time unzip
   qrenderdoc renderdoccmd vulkan-tools vulkan-validationlayers x11-utils xauth xdotool xvfb
 )
 lint_packages=(clang-format clang-tidy flake8 mypy)

@@ -15,6 +15,7 @@ function(add_suite name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST)
 endfunction()
 
+add_subdirectory(batch)
 add_subdirectory(bench)
 add_subdirectory(instrument)
 if(SHADERPROBE_PANEL)

@@ -20,3 +20,14 @@ install(TARGETS shaderprobe_capture EXPORT shaderprobe
 install(DIRECTORY shaderprobe TYPE INCLUDE)
 install(EXPORT shaderprobe NAMESPACE shaderprobe:: FILE shaderprobe-config.cmake
         DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/shaderprobe)
+
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(shaderprobe-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/shaderprobe-config-version.cmake
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/shaderprobe)
+
+# Its paths lead from the file itself, so that an installation can be moved.
+file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(shaderprobe-capture.pc.in shaderprobe-capture.pc @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/shaderprobe-capture.pc
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -85,7 +85,8 @@ Location Player::location() const {
 const Player::Stop* Player::last_stop(uint32_t step) const {
   const uint32_t depth = depth_at(step);
   const auto from = std::reverse_iterator(std::ranges::upper_bound(stops_, step, {}, &Stop::step));
-  const auto stop = std::find_if(from, stops_.rend(), [&](const Stop& each) { return each.depth <= depth; });
+  const auto stop =
+      std::find_if(from, stops_.rend(), [&](const Stop& each) { return each.depth <= depth; });
   return stop == stops_.rend() ? nullptr : &*stop;
 }
 

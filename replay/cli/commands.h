@@ -17,6 +17,7 @@ int run(const Common& common, const WatchCommand& command);
 int run(const Common& common, const PrintfCommand& command);
 int run(const Common& common, const CheckCommand& command);
 int run(const Common& common, const InstrumentCommand& command);
+int run(const Common& common, const BatchCommand& command);
 int run(const Common& common, const UiCommand& command);
 int run(const Common& common, const ExtensionCommand& command);
 

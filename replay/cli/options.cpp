@@ -2,24 +2,19 @@
 
 #include <fmt/format.h>
 
-#include <CLI/CLI.hpp>
-
-#include "replay/cli/arguments.h"
+#include "replay/cli/manual.h"
+#include "replay/cli/option_kit.h"
 
 namespace shaderprobe::cli {
 namespace {
 
-using Setter = std::function<void(const std::string&)>;
-
-/// Declares the commands, and fills in Options as they are parsed. Values arrive as text, so that
-/// every bad one gets a message of ours.
-class Parser {
+/// Declares the commands, and fills in Options as they are parsed.
+class Parser : OptionKit {
  public:
   Parser()
-      : app_(
+      : OptionKit(
             "Traces, timings and heatmaps of shaders, from RenderDoc captures replayed on your "
-            "GPU.",
-            "shaderprobe") {
+            "GPU.") {
     app_.set_version_flag("--version", "shaderprobe " SHADERPROBE_VERSION);
     app_.require_subcommand(0, 1);
     app_.footer(
@@ -37,9 +32,15 @@ class Parser {
     add_watch();
     add_printf();
     add_check();
+    add_batch();
+    add_merge();
     add_instrument();
     add_ui();
     add_extension();
+    app_.add_flag_callback(
+        "--man", [this] { print(write_man_page); }, "Print the man page");
+    app_.add_flag_callback(
+        "--completion", [this] { print(write_completion); }, "Print a completion script for bash");
   }
 
   std::variant<Options, int> parse(int count, char** arguments) {
@@ -59,163 +60,9 @@ class Parser {
   }
 
  private:
-  CLI::Option* value(const std::string& name, const std::string& type, const std::string& help,
-                     const Setter& set) {
-    return command_->add_option_function<std::string>(name, set, help)->type_name(type);
-  }
-
-  CLI::Option* text(const std::string& name, const std::string& type, const std::string& help,
-                    std::string& target) {
-    return value(name, type, help, [&target](const std::string& given) { target = given; });
-  }
-
-  CLI::Option* path(const std::string& name, const std::string& help,
-                    std::filesystem::path& target) {
-    return value(name, "FILE", help, [&target](const std::string& given) { target = given; });
-  }
-
-  CLI::Option* texts(const std::string& name, const std::string& type, const std::string& help,
-                     std::vector<std::string>& target) {
-    return command_->add_option(name, target, help)->type_name(type)->allow_extra_args(false);
-  }
-
-  template <class Number>
-  CLI::Option* number(const std::string& name, const std::string& help, Number& target,
-                      uint32_t least = 0) {
-    return value(name, "N", help, [name, least, &target](const std::string& given) {
-      target = parse_number(name, given, least);
-    });
-  }
-
-  /// `names` are in the order of the enumerators.
-  template <class Enum, size_t N, class Target>
-  CLI::Option* choice(const std::string& name, const std::array<std::string_view, N>& names,
-                      const std::string& help, Target& target, size_t first = 0) {
-    const std::string all = fmt::format("{}", fmt::join(std::span(names).subspan(first), "|"));
-    return value(name, all, help, [name, all, first, &names, &target](const std::string& given) {
-      const std::optional<Enum> found = enum_named<Enum>(names, given);
-      if (!found || static_cast<size_t>(*found) < first)
-        throw InputError(fmt::format("{} takes {}, not '{}'", name, all, given));
-      target = *found;
-    });
-  }
-
-  CLI::Option* flag(const std::string& name, const std::string& help, bool& target) {
-    return command_->add_flag(name, target, help);
-  }
-
-  /// Starts a command. `finish` runs once its options are parsed.
-  template <class Command>
-  void start(
-      const std::string& name, const std::string& help, Command& command,
-      const std::function<void()>& finish = [] {}) {
-    command_ = app_.add_subcommand(name, help);
-    command_->callback([this, &command, finish] {
-      finish();
-      options_.command = command;
-    });
-    flag("--json", "Print one JSON object", options_.common.json);
-  }
-
-  void add_worker_options() {
-    Common& common = options_.common;
-    const std::string group = "Replay";
-    text("--device", "N|NAME", "The GPU to replay on, as `info` lists it", common.device)
-        ->group(group);
-    command_
-        ->add_option("--timeout", common.timeout,
-                     "The longest that one replay may take; 0 for no limit (300)")
-        ->type_name("SECONDS")
-        ->check(CLI::Range(0.0, 1e7))
-        ->group(group);
-    flag("-v,--verbose", "Show each replay, and what RenderDoc and the driver print",
-         common.verbose)
-        ->group(group);
-  }
-
-  void add_capture_argument(const std::string& help = "A RenderDoc capture") {
-    path("capture", help, options_.common.capture)->required();
-    add_worker_options();
-  }
-
-  void add_source_directories() {
-    value("--source-dir", "DIR", "Where to look for source files that the shader names; may repeat",
-          [this](const std::string& given) {
-            if (!std::filesystem::is_directory(given))
-              throw InputError("--source-dir " + given + " is not a folder");
-            options_.common.source_directories.emplace_back(given);
-          })
-        ->trigger_on_parse();
-  }
-
-  void add_selection() {
-    SelectionArguments& to = selection_;
-    const std::vector<CLI::Option*> all = {
-        texts("--pixel", "X,Y", "From the top left of the event's target", to.pixel),
-        text("--rect", "X,Y,W,H", "A rectangle of pixels", to.rect)->excludes("--pixel"),
-        texts("--thread", "X,Y,Z", "A global invocation id", to.thread),
-        text("--workgroup", "X,Y,Z", "All threads of a workgroup", to.workgroup)
-            ->excludes("--thread"),
-        texts("--vertex", "I", "A gl_VertexIndex", to.vertex),
-        text("--instance", "J", "A gl_InstanceIndex (the draw's first)", to.instance),
-        texts("--primitive", "P", "A gl_PrimitiveID", to.primitive),
-        text("--sample", "S", "One sample, where each is shaded", to.sample),
-        text("--layer", "L", "One layer or view, or one z of threads", to.layer),
-        text("--when", "'NAME OP NUMBER'", "Invocations in which a variable meets the condition",
-             to.when),
-        flag("--marked", "Invocations that the shader's own dbg_Enable... calls switch on",
-             to.marked),
-        texts("--stage", "STAGE",
-              "vertex, tess-control, tess-eval, geometry, fragment or compute; may repeat",
-              to.stages)};
-    for (CLI::Option* option : all) option->group("Selection");
-    add_source_directories();
-    add_replacements();
-  }
-
-  void add_replacements() {
-    value(
-        "--replace", "STAGE=FILE",
-        "Run this GLSL or SPIR-V in place of the captured shader; may repeat",
-        [this](const std::string& given) {
-          auto& all = options_.common.replacements;
-          const Stage stage = all.emplace_back(parse_replacement(given)).first;
-          if (std::ranges::count(all, stage, [](const auto& entry) { return entry.first; }) > 1)
-            throw InputError("--replace names the " + std::string(name_of(stage)) + " stage twice");
-        })
-        ->trigger_on_parse();
-  }
-
-  void add_no_recompute(bool& may_recompute) {
-    command_->add_flag_callback(
-        "--no-recompute", [&may_recompute] { may_recompute = false; },
-        "Record the shader's own sums and products, even if that changes its outputs");
-  }
-
-  void add_max_bytes(uint64_t& max_bytes) {
-    value("--max-bytes", "SIZE", "The most that the records may take (256M)",
-          [&max_bytes](const std::string& given) { max_bytes = parse_size("--max-bytes", given); });
-  }
-
-  void add_log_point(std::optional<LogPoint>& point) {
-    const auto own = [&point]() -> LogPoint& { return point ? *point : point.emplace(); };
-    CLI::Option* at =
-        value("--at", "FILE:LINE",
-              "Print variables each time that this line has run, in place of printf's messages",
-              [own](const std::string& given) { own().line = parse_line("--at", given); });
-    CLI::Option* names =
-        value("--var", "A,B", "Those variables; may repeat", [own](const std::string& given) {
-          for (std::string& name : parse_names("--var", given))
-            own().variables.push_back(std::move(name));
-        });
-    at->needs(names);
-    names->needs(at)->trigger_on_parse();
-  }
-
-  Selection single_selection() const {
-    if (selection_.has_second())
-      throw InputError("a selector is given twice, which only `trace --diff` allows");
-    return selection_.parse();
+  void print(void (*write)(std::ostream&, const CLI::App&)) {
+    write(std::cout, app_);
+    throw CLI::Success();
   }
 
   void add_info() {
@@ -396,6 +243,63 @@ class Parser {
     add_selection();
   }
 
+  void add_standards() {
+    path("-o,--output", "The folder for the results", batch_.output)->required()->type_name("DIR");
+    path("--baseline", "The results of an earlier run, to compare with", batch_.baseline)
+        ->type_name("DIR");
+    path("--budget", "Limits and tolerances, in TOML", batch_.budget);
+    value("--gate", "pictures|time",
+          "Also fail on these, beside instructions and findings; may repeat",
+          [this](const std::string& given) {
+            for (const std::string& gate : parse_names("--gate", given)) {
+              if (gate != "pictures" && gate != "time")
+                throw InputError("--gate takes pictures|time, not '" + gate + "'");
+              (gate == "time" ? batch_.gates_time : batch_.gates_pictures) = true;
+            }
+          })
+        ->trigger_on_parse()
+        ->needs("--baseline");
+  }
+
+  void add_batch() {
+    start("batch", "Measure and check many captures, and compare them with an earlier run", batch_);
+    command_->add_option("paths", batch_.paths, "Captures, folders, and zip or tar archives")
+        ->type_name("PATH")
+        ->required();
+    add_standards();
+    number("--jobs", "Captures to replay side by side, except while one is timed (1)", batch_.jobs,
+           1);
+    value("--shard", "I/N", "Only every Nth capture, from the Ith; I counts from 1",
+          [this](const std::string& given) {
+            const std::vector<uint32_t> parts = parse_numbers("--shard", given, 2, 2, "I/N", "/");
+            if (parts[0] == 0 || parts[0] > parts[1])
+              throw InputError("--shard takes I/N, with I from 1 to N");
+            batch_.shard = {parts[0], parts[1]};
+          });
+    flag("--resume", "Go on with a run that was killed, and keep its errors and timings too",
+         batch_.resume);
+    flag("--force", "Replay even the captures that are unchanged", batch_.force)
+        ->excludes("--resume");
+    flag("--no-timing", "Only count and check", batch_.untimed);
+    number("--timed-events",
+           "Time the functions of this many of each capture's costliest events (3)",
+           batch_.timed_events);
+    number("--loop-limit", "Report a loop after this many passes (50000)", batch_.loop_limit, 1);
+    value("--max-size", "SIZE", "The most that a member of an archive may expand to (4G)",
+          [this](const std::string& given) { batch_.max_bytes = parse_size("--max-size", given); });
+    add_source_directories();
+    add_worker_options();
+  }
+
+  void add_merge() {
+    start("merge", "Join the results of a batch's shards", batch_,
+          [this] { batch_.merges = true; });
+    command_->add_option("shards", batch_.paths, "The folder of each shard")
+        ->type_name("DIR")
+        ->required();
+    add_standards();
+  }
+
   void add_instrument() {
     InstrumentCommand& to = instrument_;
     start("instrument", "Add probes to a SPIR-V module, and write its site table", to);
@@ -464,10 +368,6 @@ class Parser {
     command_->add_option("arguments", extension_.arguments, "After --, qrenderdoc's arguments");
   }
 
-  CLI::App app_;
-  CLI::App* command_ = nullptr;
-  Options options_;
-  SelectionArguments selection_;
   InfoCommand info_;
   CaptureCommand capture_;
   EventsCommand events_;
@@ -480,6 +380,7 @@ class Parser {
   WatchCommand watch_;
   PrintfCommand printf_;
   CheckCommand check_;
+  BatchCommand batch_;
   UiCommand ui_;
   ExtensionCommand extension_;
 };

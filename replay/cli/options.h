@@ -99,6 +99,20 @@ struct InstrumentCommand {
   std::optional<LogPoint> point;
 };
 
+struct BatchCommand {
+  /// Then the paths are the outputs of shards.
+  bool merges = false;
+  std::vector<std::string> paths;
+  std::filesystem::path output, baseline, budget;
+  bool gates_pictures = false, gates_time = false;
+  uint32_t jobs = 1;
+  std::array<uint32_t, 2> shard = {1, 1};
+  bool resume = false, force = false, untimed = false;
+  uint32_t timed_events = 3;
+  uint32_t loop_limit = kDefaultLoopLimit;
+  uint64_t max_bytes = uint64_t{4} << 30;
+};
+
 struct UiCommand {
   std::optional<uint32_t> event;
   Selection selection;
@@ -128,7 +142,7 @@ struct Options {
   Common common;
   std::variant<InfoCommand, CaptureCommand, EventsCommand, StateCommand, TraceCommand,
                ProfileCommand, HeatmapCommand, InstrumentCommand, UiCommand, ExtensionCommand,
-               PictureCommand, WatchCommand, PrintfCommand, CheckCommand>
+               PictureCommand, WatchCommand, PrintfCommand, CheckCommand, BatchCommand>
       command;
 };
 

@@ -21,13 +21,17 @@ namespace {
 
 }  // namespace
 
-std::string read_file(const fs::path& path) {
+void copy_file_to(const fs::path& path, std::ostream& out) {
   std::error_code ignored;
   if (fs::is_directory(path, ignored)) fail("read", path, EISDIR);
   std::ifstream in(path, std::ios::binary);
   if (!in) fail("read", path, errno);
+  if (in.peek() != std::ifstream::traits_type::eof()) out << in.rdbuf();
+}
+
+std::string read_file(const fs::path& path) {
   std::ostringstream text;
-  text << in.rdbuf();
+  copy_file_to(path, text);
   return std::move(text).str();
 }
 

@@ -10,6 +10,9 @@ namespace shaderprobe::os {
 /// Throws InputError, with the reason, if the file cannot be read.
 std::string read_file(const std::filesystem::path& path);
 
+/// The same without holding it in memory.
+void copy_file_to(const std::filesystem::path& path, std::ostream& out);
+
 /// Gives `path` all that `write` produces, or leaves it as it was. Throws InputError.
 void write_atomically(const std::filesystem::path& path,
                       const std::function<void(std::ostream&)>& write);

@@ -26,6 +26,8 @@ struct HeatmapStyle {
   double opacity = 0.65;
   /// For cells that count something other than what the metric says.
   std::string title;
+  /// Not if the cells have been resampled.
+  bool locates_maximum = true;
 };
 
 /// The cells, enlarged if they are few, above a legend.

@@ -241,6 +241,11 @@ const std::vector<Work>& Session::frame() {
   return *(frame_ = std::move(works));
 }
 
+const Outputs& Session::frame_outputs() {
+  replay(kWholeFrame, {}, "for its outputs");
+  return outputs(kWholeFrame);
+}
+
 Shader& Session::shader(const Work& work, Stage stage) {
   const layer::ShaderUse* use = work.use_of(stage);
   if (use == nullptr) {

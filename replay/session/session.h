@@ -67,6 +67,9 @@ class Session {
   Work work(uint32_t id);
   /// All draws and dispatches, in order.
   const std::vector<Work>& frame();
+  /// Replays the frame without probes, and gives all that it can write to. Valid until the next
+  /// call.
+  const Outputs& frame_outputs();
   Shader& shader(const Work& work, Stage stage);
 
   /// Splits some of frame() into groups that can each be probed in one replay.

@@ -1,0 +1,185 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+
+#include "replay/cli/arguments.h"
+#include "replay/cli/options.h"
+
+namespace shaderprobe::cli {
+
+/// The kinds of option, and the groups of them that several commands share. Values arrive as text,
+/// so that every bad one gets a message of ours.
+class OptionKit {
+ protected:
+  using Setter = std::function<void(const std::string&)>;
+
+  explicit OptionKit(const std::string& description) : app_(description, "shaderprobe") {}
+
+  CLI::Option* value(const std::string& name, const std::string& type, const std::string& help,
+                     const Setter& set) {
+    return command_->add_option_function<std::string>(name, set, help)->type_name(type);
+  }
+
+  CLI::Option* text(const std::string& name, const std::string& type, const std::string& help,
+                    std::string& target) {
+    return value(name, type, help, [&target](const std::string& given) { target = given; });
+  }
+
+  CLI::Option* path(const std::string& name, const std::string& help,
+                    std::filesystem::path& target) {
+    return value(name, "FILE", help, [&target](const std::string& given) { target = given; });
+  }
+
+  CLI::Option* texts(const std::string& name, const std::string& type, const std::string& help,
+                     std::vector<std::string>& target) {
+    return command_->add_option(name, target, help)->type_name(type)->allow_extra_args(false);
+  }
+
+  template <class Number>
+  CLI::Option* number(const std::string& name, const std::string& help, Number& target,
+                      uint32_t least = 0) {
+    return value(name, "N", help, [name, least, &target](const std::string& given) {
+      target = parse_number(name, given, least);
+    });
+  }
+
+  /// `names` are in the order of the enumerators.
+  template <class Enum, size_t N, class Target>
+  CLI::Option* choice(const std::string& name, const std::array<std::string_view, N>& names,
+                      const std::string& help, Target& target, size_t first = 0) {
+    const std::string all = fmt::format("{}", fmt::join(std::span(names).subspan(first), "|"));
+    return value(name, all, help, [name, all, first, &names, &target](const std::string& given) {
+      const std::optional<Enum> found = enum_named<Enum>(names, given);
+      if (!found || static_cast<size_t>(*found) < first)
+        throw InputError(fmt::format("{} takes {}, not '{}'", name, all, given));
+      target = *found;
+    });
+  }
+
+  CLI::Option* flag(const std::string& name, const std::string& help, bool& target) {
+    return command_->add_flag(name, target, help);
+  }
+
+  /// Starts a command. `finish` runs once its options are parsed.
+  template <class Command>
+  void start(
+      const std::string& name, const std::string& help, Command& command,
+      const std::function<void()>& finish = [] {}) {
+    command_ = app_.add_subcommand(name, help);
+    command_->callback([this, &command, finish] {
+      finish();
+      options_.command = command;
+    });
+    flag("--json", "Print one JSON object", options_.common.json);
+  }
+
+  void add_worker_options() {
+    Common& common = options_.common;
+    const std::string group = "Replay";
+    text("--device", "N|NAME", "The GPU to replay on, as `info` lists it", common.device)
+        ->group(group);
+    command_
+        ->add_option("--timeout", common.timeout,
+                     "The longest that one replay may take; 0 for no limit (300)")
+        ->type_name("SECONDS")
+        ->check(CLI::Range(0.0, 1e7))
+        ->group(group);
+    flag("-v,--verbose", "Show each replay, and what RenderDoc and the driver print",
+         common.verbose)
+        ->group(group);
+  }
+
+  void add_capture_argument(const std::string& help = "A RenderDoc capture") {
+    path("capture", help, options_.common.capture)->required();
+    add_worker_options();
+  }
+
+  void add_source_directories() {
+    value("--source-dir", "DIR", "Where to look for source files that the shader names; may repeat",
+          [this](const std::string& given) {
+            if (!std::filesystem::is_directory(given))
+              throw InputError("--source-dir " + given + " is not a folder");
+            options_.common.source_directories.emplace_back(given);
+          })
+        ->trigger_on_parse();
+  }
+
+  void add_selection() {
+    SelectionArguments& to = selection_;
+    const std::vector<CLI::Option*> all = {
+        texts("--pixel", "X,Y", "From the top left of the event's target", to.pixel),
+        text("--rect", "X,Y,W,H", "A rectangle of pixels", to.rect)->excludes("--pixel"),
+        texts("--thread", "X,Y,Z", "A global invocation id", to.thread),
+        text("--workgroup", "X,Y,Z", "All threads of a workgroup", to.workgroup)
+            ->excludes("--thread"),
+        texts("--vertex", "I", "A gl_VertexIndex", to.vertex),
+        text("--instance", "J", "A gl_InstanceIndex (the draw's first)", to.instance),
+        texts("--primitive", "P", "A gl_PrimitiveID", to.primitive),
+        text("--sample", "S", "One sample, where each is shaded", to.sample),
+        text("--layer", "L", "One layer or view, or one z of threads", to.layer),
+        text("--when", "'NAME OP NUMBER'", "Invocations in which a variable meets the condition",
+             to.when),
+        flag("--marked", "Invocations that the shader's own dbg_Enable... calls switch on",
+             to.marked),
+        texts("--stage", "STAGE",
+              "vertex, tess-control, tess-eval, geometry, fragment or compute; may repeat",
+              to.stages)};
+    for (CLI::Option* option : all) option->group("Selection");
+    add_source_directories();
+    add_replacements();
+  }
+
+  void add_replacements() {
+    value(
+        "--replace", "STAGE=FILE",
+        "Run this GLSL or SPIR-V in place of the captured shader; may repeat",
+        [this](const std::string& given) {
+          auto& all = options_.common.replacements;
+          const Stage stage = all.emplace_back(parse_replacement(given)).first;
+          if (std::ranges::count(all, stage, [](const auto& entry) { return entry.first; }) > 1)
+            throw InputError("--replace names the " + std::string(name_of(stage)) + " stage twice");
+        })
+        ->trigger_on_parse();
+  }
+
+  void add_no_recompute(bool& may_recompute) {
+    command_->add_flag_callback(
+        "--no-recompute", [&may_recompute] { may_recompute = false; },
+        "Record the shader's own sums and products, even if that changes its outputs");
+  }
+
+  void add_max_bytes(uint64_t& max_bytes) {
+    value("--max-bytes", "SIZE", "The most that the records may take (256M)",
+          [&max_bytes](const std::string& given) { max_bytes = parse_size("--max-bytes", given); });
+  }
+
+  void add_log_point(std::optional<LogPoint>& point) {
+    const auto own = [&point]() -> LogPoint& { return point ? *point : point.emplace(); };
+    CLI::Option* at =
+        value("--at", "FILE:LINE",
+              "Print variables each time that this line has run, in place of printf's messages",
+              [own](const std::string& given) { own().line = parse_line("--at", given); });
+    CLI::Option* names =
+        value("--var", "A,B", "Those variables; may repeat", [own](const std::string& given) {
+          for (std::string& name : parse_names("--var", given))
+            own().variables.push_back(std::move(name));
+        });
+    at->needs(names);
+    names->needs(at)->trigger_on_parse();
+  }
+
+  Selection single_selection() const {
+    if (selection_.has_second())
+      throw InputError("a selector is given twice, which only `trace --diff` allows");
+    return selection_.parse();
+  }
+
+  CLI::App app_;
+  CLI::App* command_ = nullptr;
+  Options options_;
+  SelectionArguments selection_;
+};
+
+}  // namespace shaderprobe::cli
