@@ -64,15 +64,28 @@ class Measurer {
     findings_ = check_to_json(checked)["findings"];
   }
 
-  /// Of the target that is drawn to last, or else of the threads.
+  /// The last target as the picture, and a heatmap of the costliest, or else of the threads.
   void draw(const Folder& folder, const std::string& id) {
     if (works_.empty()) return;
+    std::map<std::string, uint64_t> costs;
+    uint64_t most = 0;
+    std::optional<uint32_t> last_draw, last_of_costliest;
+    for (const Work* work : works_) {
+      const Event& event = work->event;
+      if (!event.is_draw()) continue;
+      last_draw = event.id;
+      const uint64_t cost = costs[event.target] +=
+          events_.at(event.id).at("instructions").get<uint64_t>();
+      if (cost < most) continue;
+      most = cost;
+      last_of_costliest = event.id;
+    }
     try {
-      const Heatmap map = heatmap(session_, {.metric = Metric::Instructions});
+      if (const std::optional<Image> image = last_draw ? session_.target(*last_draw) : std::nullopt)
+        save(folder.image(id, "picture"), thumbnail(*image));
+      const Heatmap map = heatmap(
+          session_, {.last = last_of_costliest.value_or(~0U), .metric = Metric::Instructions});
       save(folder.image(id, "heatmap"), draw_heatmap(shrunk(map), {.locates_maximum = false}));
-      const std::optional<Image> image =
-          map.target ? session_.target(map.targets[*map.target].events.back()) : std::nullopt;
-      if (image) save(folder.image(id, "picture"), thumbnail(*image));
     } catch (const InputError& error) {
       add_warnings(about_.warnings, {std::string("there is no heatmap: ") + error.what()});
     }
