@@ -72,6 +72,14 @@ void main() {{ float sum = 0.0; for (int i = 0; i < {}; ++i) sum += 1.0; }})",
               HasSubstr("1 event(s) added, 0 gone"));
 }
 
+TEST_F(Batch, ABaselineOfFormat1StillOpens) {
+  put("in/scene.rdc");
+  const Json record = batch(R"(in -o out --baseline "$2/baseline_format1")", 0)["captures"][0];
+  EXPECT_EQ(record["baseline"], "compared");
+  // The sample scene has one dispatch and four draws, all under markers.
+  EXPECT_THAT(record["notes"].dump(), HasSubstr("1 event(s) added, 5 gone"));
+}
+
 TEST_F(Batch, ABudgetLimitsAndItsMisspeltKeyIsNamed) {
   put("in/a.rdc");
   // Ten passes of a loop take more than ten instructions.
