@@ -52,17 +52,21 @@ fs::path Folder::image(const std::string& id, const std::string& which) const {
   return path_ / "captures" / (id + "-" + which + ".png");
 }
 
+fs::path Folder::record_file(const std::string& id) const {
+  return path_ / "captures" / (id + ".json");
+}
+
 std::optional<Json> Folder::read(const std::string& id) const {
-  const fs::path file = path_ / "captures" / (id + ".json");
+  const fs::path file = record_file(id);
   return fs::exists(file) ? std::optional(read_json(file)) : std::nullopt;
 }
 
 void Folder::write(const std::string& id, const Json& record) const {
-  write_json(path_ / "captures" / (id + ".json"), record);
+  write_json(record_file(id), record);
 }
 
 void Folder::forget(const std::string& id) const {
-  fs::remove(path_ / "captures" / (id + ".json"));
+  fs::remove(record_file(id));
   for (const char* which : kImages) fs::remove(image(id, which));
 }
 
@@ -72,14 +76,11 @@ void Folder::take_image(const std::string& id, const std::string& which,
     fs::remove(image(id, which));
     return;
   }
-  os::write_atomically(image(id, which), [&](std::ostream& out) { out << os::read_file(from); });
+  os::write_atomically(image(id, which), [&](std::ostream& out) { os::copy_file_to(from, out); });
 }
 
-void Folder::take(const std::string& id, const Folder& from) const {
-  const std::optional<Json> record = from.read(id);
-  if (!record) throw InputError(from.path_.string() + " lacks the record captures/" + id + ".json");
+void Folder::take_images(const std::string& id, const Folder& from) const {
   for (const char* which : kImages) take_image(id, which, from.image(id, which));
-  write(id, *record);
 }
 
 Json Folder::read_run() const {

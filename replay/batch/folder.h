@@ -35,8 +35,8 @@ class Folder {
   /// Copies a picture of another folder's record, or removes ours if that has none.
   void take_image(const std::string& id, const std::string& which,
                   const std::filesystem::path& from) const;
-  /// The record with its pictures.
-  void take(const std::string& id, const Folder& from) const;
+  /// The same for all the pictures of a record.
+  void take_images(const std::string& id, const Folder& from) const;
 
   /// What holds for the whole run: `captures`, which are the ids in the order of their names,
   /// `missing` and `shard`.
@@ -45,6 +45,8 @@ class Folder {
   void write_run(const Json& run) const;
 
  private:
+  std::filesystem::path record_file(const std::string& id) const;
+
   std::filesystem::path path_;
 };
 

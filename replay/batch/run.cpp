@@ -115,7 +115,7 @@ class Runner {
       std::optional<Json> known = reusable(folder_, id, key, request_.resume);
       const std::optional<Folder>& baseline = request_.standards.baseline;
       if (!known && baseline && (known = reusable(*baseline, id, key, false)))
-        folder_.take(id, *baseline);
+        folder_.take_images(id, *baseline);
       if (!known) {
         folder_.forget(id);
         // Workers that start together on a new machine would all write RenderDoc's caches at once.
@@ -238,7 +238,8 @@ Totals merge_shards(const BatchRequest& request) {
       const std::string name = record.at("name");
       if (!listing.emplace(name, id).second)
         throw InputError(name + " is in two shards, so they were not given the same captures");
-      folder.take(id, Folder(path));
+      folder.take_images(id, Folder(path));
+      folder.write(id, record);
     });
   }
   if (request.standards.baseline || !request.standards.budget.empty()) {
