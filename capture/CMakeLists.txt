@@ -10,6 +10,7 @@ function(add_explicit_layer target manifest exports)
 endfunction()
 
 add_subdirectory(hook)
+add_subdirectory(breadcrumbs)
 add_subdirectory(trigger)
 add_subdirectory(lavapipe)
 add_subdirectory(layer)

@@ -106,7 +106,11 @@ struct StageHeader {
   uint32_t loop_limit = ~0U;
   uint64_t message_words = 0;  ///< Written by the GPU: the room that all messages would take.
 
-  std::array<uint32_t, 6> reserved{};
+  // These two count only in the first header of a slot.
+  uint32_t table = 0;       ///< See ProbeOptions::table_entry.
+  uint32_t rays_begun = 0;  ///< Written by the GPU: numbers the traces of all ray tracing stages.
+
+  std::array<uint32_t, 4> reserved{};
 };
 
 inline constexpr uint32_t kHeaderWords = 64;
@@ -124,7 +128,8 @@ constexpr uint32_t header_offset(Stage stage) {
 /// and the values of the record's sites. A tag of 0 ends the trace.
 struct TraceHeader {
   Key key;
-  uint32_t depth;         ///< The bits of gl_FragCoord.z.
+  uint32_t
+      depth;  ///< The bits of gl_FragCoord.z. In a ray tracing stage, `rays_begun` at its start.
   uint32_t needed_words;  ///< More than trace_words if records were left out.
   uint32_t matched;
 };

@@ -1,20 +1,24 @@
 add_subdirectory(os)
 add_subdirectory(batch)
 add_subdirectory(launch)
+add_subdirectory(live)
 add_subdirectory(worker)
 
 add_library(shaderprobe_replay STATIC
   analysis/check.cpp
   analysis/coverage.cpp
   analysis/edits.cpp
+  analysis/findings.cpp
   analysis/heatmap.cpp
   analysis/heatmap_targets.cpp
+  analysis/message_book.cpp
   analysis/printf.cpp
   analysis/profile.cpp
   analysis/ranking.cpp
   analysis/rejection.cpp
   analysis/result.cpp
   analysis/selection.cpp
+  analysis/stage_tracer.cpp
   analysis/sweep.cpp
   analysis/trace.cpp
   analysis/tracer.cpp
@@ -43,6 +47,7 @@ add_library(shaderprobe_replay STATIC
   session/image.cpp
   session/matching.cpp
   session/open_capture.cpp
+  session/probe_host.cpp
   session/probes.cpp
   session/session.cpp
   session/shader.cpp
@@ -60,6 +65,7 @@ target_link_libraries(shaderprobe_options PUBLIC shaderprobe_replay fmt::fmt PRI
 
 add_executable(shaderprobe
   cli/batch_command.cpp
+  cli/breadcrumbs_command.cpp
   cli/extension_command.cpp
   cli/info_command.cpp
   cli/instrument_command.cpp
@@ -67,8 +73,9 @@ add_executable(shaderprobe
   cli/replay_commands.cpp
   cli/sweep_commands.cpp
   cli/trace_command.cpp)
-target_link_libraries(shaderprobe PRIVATE shaderprobe_batch shaderprobe_launch shaderprobe_options)
-add_dependencies(shaderprobe shaderprobe_lavapipe)
+target_link_libraries(shaderprobe PRIVATE shaderprobe_batch shaderprobe_launch shaderprobe_live
+                                          shaderprobe_options)
+add_dependencies(shaderprobe shaderprobe_breadcrumbs_layer shaderprobe_lavapipe)
 # Optimising the parser would take longer than all that it ever runs.
 set_source_files_properties(cli/manual.cpp cli/options.cpp PROPERTIES COMPILE_OPTIONS -O1)
 install(TARGETS shaderprobe)

@@ -17,6 +17,7 @@ endfunction()
 
 add_subdirectory(batch)
 add_subdirectory(bench)
+add_subdirectory(breadcrumbs)
 add_subdirectory(instrument)
 if(SHADERPROBE_PANEL)
   add_subdirectory(qt_extension)

@@ -5,13 +5,19 @@ add_library(shaderprobe_layer MODULE
   dispatch.cpp
   entry_points.cpp
   features.cpp
+  live.cpp
+  live_link.cpp
+  live_pipelines.cpp
   object_intercepts.cpp
   pipelines.cpp
   queries.cpp
+  queue_intercepts.cpp
   record_buffer.cpp
   recording.cpp
+  swapped_stage.cpp
   targets.cpp
-  variants.cpp)
+  variants.cpp
+  work_intercepts.cpp)
 target_link_libraries(shaderprobe_layer PRIVATE Vulkan::Headers ${VULKAN_SAFE_STRUCTS})
 add_explicit_layer(shaderprobe_layer shaderprobe_replay.json
                    ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

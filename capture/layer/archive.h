@@ -99,4 +99,24 @@ class Decoder {
   std::span<const std::byte> bytes_;
 };
 
+/// An empty error message and what `answer` adds, or else the message of what it throws.
+template <class Answer>
+Encoder reply_with(Answer answer) {
+  Encoder reply;
+  try {
+    answer(reply << std::string());
+  } catch (const std::exception& error) {
+    (reply = {}) << std::string(error.what());
+  }
+  return reply;
+}
+
+/// Reads such a reply. Throws `Error` with its message.
+template <class Result, class Error>
+Result result_in(std::span<const std::byte> bytes) {
+  Decoder reply(bytes);
+  if (const auto error = reply.read<std::string>(); !error.empty()) throw Error(error);
+  if constexpr (!std::is_void_v<Result>) return reply.read<Result>();
+}
+
 }  // namespace shaderprobe::layer

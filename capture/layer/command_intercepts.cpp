@@ -29,6 +29,18 @@ VKAPI_ATTR void VKAPI_CALL bind_pipeline(VkCommandBuffer commands, VkPipelineBin
   }).CmdBindPipeline(commands, point, pipeline);
 }
 
+/// Shader objects take the place of the pipeline, and get no probes.
+template <class Shader>
+VKAPI_ATTR void VKAPI_CALL bind_shaders(VkCommandBuffer commands, uint32_t count,
+                                        const VkShaderStageFlagBits* stages,
+                                        const Shader* shaders) {
+  follow(commands, [&](Device&, Recording& recording) {
+    for (const VkShaderStageFlagBits stage : std::span(stages, count)) {
+      recording.bind(bind_point_of({.is_dispatch = stage == VK_SHADER_STAGE_COMPUTE_BIT}), nullptr);
+    }
+  }).CmdBindShadersEXT(commands, count, stages, shaders);
+}
+
 VKAPI_ATTR void VKAPI_CALL bind_sets(VkCommandBuffer commands, VkPipelineBindPoint point,
                                      VkPipelineLayout layout, uint32_t first, uint32_t count,
                                      const VkDescriptorSet* sets, uint32_t offset_count,
@@ -71,85 +83,18 @@ VKAPI_ATTR void VKAPI_CALL execute(VkCommandBuffer commands, uint32_t count,
 
 VKAPI_ATTR void VKAPI_CALL begin_label(VkCommandBuffer commands,
                                        const VkDebugUtilsLabelEXT* label) {
-  follow(commands, [&](Device&, Recording& recording) {
-    recording.begin_label(label->pLabelName != nullptr ? label->pLabelName : "");
+  follow(commands, [&](Device& device, Recording& recording) {
+    const char* name = label->pLabelName != nullptr ? label->pLabelName : "";
+    if (device.live) recording.items.push_back({Item::Kind::BeginLabel, name});
+    recording.begin_label(name);
   }).CmdBeginDebugUtilsLabelEXT(commands, label);
 }
 
 VKAPI_ATTR void VKAPI_CALL end_label(VkCommandBuffer commands) {
-  follow(commands, [](Device&, Recording& recording) {
+  follow(commands, [](Device& device, Recording& recording) {
+    if (device.live) recording.items.push_back({Item::Kind::EndLabel});
     recording.end_label();
   }).CmdEndDebugUtilsLabelEXT(commands);
-}
-
-/// Records a command that cannot be split.
-template <auto Next, class... Arguments>
-void record(VkCommandBuffer commands, const Command& command, Arguments... arguments) {
-  Device& device = device_of(commands);
-  const std::lock_guard lock(device.mutex);
-  device.record(commands, command,
-                [&](uint32_t, uint32_t) { (device.vk.*Next)(commands, arguments...); });
-}
-
-template <auto Next, class... Rest>
-VKAPI_ATTR void VKAPI_CALL draw(VkCommandBuffer commands, uint32_t count, uint32_t instances,
-                                Rest... rest) {
-  record<Next>(commands, {.counts = {count, instances, 1}}, count, instances, rest...);
-}
-
-template <auto Next>
-VKAPI_ATTR void VKAPI_CALL draw_indirect(VkCommandBuffer commands, VkBuffer buffer,
-                                         VkDeviceSize offset, uint32_t draws, uint32_t stride) {
-  Device& device = device_of(commands);
-  const std::lock_guard lock(device.mutex);
-  device.record(commands, {.indirect = true, .draws = draws}, [&](uint32_t first, uint32_t count) {
-    (device.vk.*Next)(commands, buffer, offset + VkDeviceSize{first} * stride, count, stride);
-  });
-}
-
-template <auto Next, bool IsDispatch, class... Arguments>
-VKAPI_ATTR void VKAPI_CALL counted_by_gpu(VkCommandBuffer commands, Arguments... arguments) {
-  record<Next>(commands, {.is_dispatch = IsDispatch, .indirect = true}, arguments...);
-}
-
-VKAPI_ATTR void VKAPI_CALL dispatch(VkCommandBuffer commands, uint32_t x, uint32_t y, uint32_t z) {
-  record<&F::CmdDispatch>(commands, {.is_dispatch = true, .counts = {x, y, z}}, x, y, z);
-}
-
-VKAPI_ATTR void VKAPI_CALL dispatch_base(VkCommandBuffer commands, uint32_t base_x, uint32_t base_y,
-                                         uint32_t base_z, uint32_t x, uint32_t y, uint32_t z) {
-  record<&F::CmdDispatchBase>(commands, {.is_dispatch = true, .counts = {x, y, z}}, base_x, base_y,
-                              base_z, x, y, z);
-}
-
-VKAPI_ATTR VkResult VKAPI_CALL submit(VkQueue queue, uint32_t count, const VkSubmitInfo* batches,
-                                      VkFence fence) {
-  Device& device = device_of(queue);
-  const std::lock_guard lock(device.mutex);
-  for (const VkSubmitInfo& batch : std::span(batches, count)) {
-    for (uint32_t i = 0; i < batch.commandBufferCount; ++i)
-      device.submitted(batch.pCommandBuffers[i]);
-  }
-  return device.vk.QueueSubmit(queue, count, batches, fence);
-}
-
-VKAPI_ATTR VkResult VKAPI_CALL submit2(VkQueue queue, uint32_t count, const VkSubmitInfo2* batches,
-                                       VkFence fence) {
-  Device& device = device_of(queue);
-  const std::lock_guard lock(device.mutex);
-  for (const VkSubmitInfo2& batch : std::span(batches, count)) {
-    for (uint32_t i = 0; i < batch.commandBufferInfoCount; ++i) {
-      device.submitted(batch.pCommandBufferInfos[i].commandBuffer);
-    }
-  }
-  return device.vk.QueueSubmit2(queue, count, batches, fence);
-}
-
-VKAPI_ATTR void VKAPI_CALL queue_label(VkQueue queue, const VkDebugUtilsLabelEXT* label) {
-  Device& device = device_of(queue);
-  const std::lock_guard lock(device.mutex);
-  device.see_label(label->pLabelName != nullptr ? label->pLabelName : "");
-  device.vk.QueueInsertDebugUtilsLabelEXT(queue, label);
 }
 
 }  // namespace
@@ -158,6 +103,7 @@ std::span<const loader::Intercept> command_intercepts() {
   static const std::vector<loader::Intercept> table = {
       {"vkBeginCommandBuffer", &begin},
       {"vkCmdBindPipeline", &bind_pipeline},
+      {"vkCmdBindShaders", PFN_vkCmdBindShadersEXT{&bind_shaders}},
       {"vkCmdBindDescriptorSets", &bind_sets},
       {"vkCmdSetDepthTestEnable", &set_depth<&F::CmdSetDepthTestEnable, &DepthState::test>},
       {"vkCmdSetDepthWriteEnable", &set_depth<&F::CmdSetDepthWriteEnable, &DepthState::write>},
@@ -170,23 +116,6 @@ std::span<const loader::Intercept> command_intercepts() {
       {"vkCmdExecuteCommands", &execute},
       {"vkCmdBeginDebugUtilsLabel", &begin_label},
       {"vkCmdEndDebugUtilsLabel", &end_label},
-      {"vkCmdDraw", PFN_vkCmdDraw{&draw<&F::CmdDraw>}},
-      {"vkCmdDrawIndexed", PFN_vkCmdDrawIndexed{&draw<&F::CmdDrawIndexed>}},
-      {"vkCmdDrawIndirect", &draw_indirect<&F::CmdDrawIndirect>},
-      {"vkCmdDrawIndexedIndirect", &draw_indirect<&F::CmdDrawIndexedIndirect>},
-      {"vkCmdDrawIndirectCount",
-       PFN_vkCmdDrawIndirectCount{&counted_by_gpu<&F::CmdDrawIndirectCount, false>}},
-      {"vkCmdDrawIndexedIndirectCount",
-       PFN_vkCmdDrawIndexedIndirectCount{&counted_by_gpu<&F::CmdDrawIndexedIndirectCount, false>}},
-      {"vkCmdDrawIndirectByteCount",
-       PFN_vkCmdDrawIndirectByteCountEXT{&counted_by_gpu<&F::CmdDrawIndirectByteCountEXT, false>}},
-      {"vkCmdDispatch", &dispatch},
-      {"vkCmdDispatchBase", &dispatch_base},
-      {"vkCmdDispatchIndirect",
-       PFN_vkCmdDispatchIndirect{&counted_by_gpu<&F::CmdDispatchIndirect, true>}},
-      {"vkQueueSubmit", &submit},
-      {"vkQueueSubmit2", &submit2},
-      {"vkQueueInsertDebugUtilsLabel", &queue_label},
   };
   return table;
 }

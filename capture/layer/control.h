@@ -33,6 +33,7 @@ enum class Call : uint32_t {
   Module,    ///< ShaderUse::module -> Words.
   Read,      ///< A vector of Range -> Words.
   Dispatch,  ///< Job -> Words.
+  Resume,    ///< In a live run, the answer to a notice: see live_control.h.
 };
 
 struct Capabilities {
@@ -68,8 +69,11 @@ struct ShaderUse {
   uint64_t module;  ///< A hash of its words.
   std::string entry;
   std::vector<Specialised> constants;
+  uint32_t origin = 0;  ///< The id of the pipeline, or of the library, that was created with it.
+  /// In a live run where no set is free, the offset of the slot whose address is built into it.
+  uint32_t slot = 0;
 
-  auto fields() { return std::tie(stage, module, entry, constants); }
+  auto fields() { return std::tie(stage, module, entry, constants, origin, slot); }
 };
 
 inline constexpr uint32_t kNoSet = ~0U;
@@ -114,20 +118,27 @@ struct DepthState {
   bool stencil = false;
 };
 
-/// A draw or a dispatch that ran.
+/// A draw, a dispatch or a launch of rays that ran.
 struct Command {
   /// Its place in the order of recording. A command buffer that runs twice repeats these.
   uint32_t recorded = 0;
   uint32_t pipeline = 0;
   bool is_dispatch = false;
   bool indirect = false;
-  /// Vertices or indices and instances, or workgroups. Zeros if it is indirect.
+  /// Vertices or indices and instances, workgroups, or rays. Zeros if it is indirect.
   std::array<uint32_t, 3> counts{};
   uint32_t draws = 1;  ///< Of a multi-draw.
   Target target;
   DepthState depth;
   double nanoseconds = -1;      ///< Negative unless it was measured.
   int64_t samples_passed = -1;  ///< Likewise. Only 0 is exact.
+  bool is_mesh = false;
+  bool traces_rays = false;
+  bool indexed = false;
+  /// The first vertex and instance, or the first workgroup.
+  std::array<uint32_t, 3> first{};
+
+  bool is_draw() const { return !is_dispatch && !traces_rays; }
 };
 
 /// Which of the two replays in RenderDoc's SetFrameEvent a plan is for.

@@ -56,7 +56,30 @@ Words Device::run(const Job& job) {
   return run_job(vk, buffer(), job);
 }
 
+void Device::answer(Call call, Decoder& request, Encoder& reply) {
+  switch (call) {
+    case Call::Describe:
+      reply << describe();
+      break;
+    case Call::Module:
+      reply << pipelines.code(request.read<uint64_t>());
+      break;
+    case Call::Read:
+      reply << read(request.read<std::vector<Range>>());
+      break;
+    case Call::Dispatch:
+      reply << run(request.read<Job>());
+      break;
+    default:
+      throw std::runtime_error("the layer is of another version than the session");
+  }
+}
+
 void Device::release() {
+  live.reset();
+  recordings_.clear();
+  used_.clear();
+  pipelines = Pipelines(context_.limits);
   queries_.reset();
   variants_.clear();
   buffer_.reset();
@@ -74,11 +97,13 @@ void Device::see_label(std::string_view label) {
 }
 
 void Device::begin_recording(VkCommandBuffer commands) {
-  if (in_phase_) {
-    recordings_[commands] = {};
-  } else {
-    recordings_.erase(commands);
-  }
+  forget(commands);
+  if (in_phase_ || live) recordings_[commands] = {};
+}
+
+void Device::forget(VkCommandBuffer commands) {
+  const auto old = recordings_.extract(commands);
+  if (old && live) live->take_back(old.mapped().slots);
 }
 
 Recording* Device::recording(VkCommandBuffer commands) {
@@ -89,6 +114,7 @@ Recording* Device::recording(VkCommandBuffer commands) {
 void Device::submitted(VkCommandBuffer commands) {
   if (const Recording* known = recording(commands)) {
     report_.commands.insert(report_.commands.end(), known->commands.begin(), known->commands.end());
+    used_.insert(known->pipelines.begin(), known->pipelines.end());
   }
 }
 
@@ -112,21 +138,19 @@ const BuiltVariant* Device::variant_for(const Probe& probe, const PipelineRecord
   }
 }
 
-void Device::record(VkCommandBuffer commands, Command command, const Issue& issue) {
+void Device::record(VkCommandBuffer commands, const char* name, Command command,
+                    const Issue& issue) {
   Recording* known = recording(commands);
-  if (known == nullptr || known->in_renderdoc_work()) return issue(0, command.draws);
-  const std::shared_ptr<const PipelineRecord>& pipeline =
-      known->bound(command.is_dispatch).pipeline;
+  if (known != nullptr && live) return live->record(commands, *known, name, command, issue);
+  // A launch of rays cannot be given a variant: its binding table names the pipeline's shaders.
+  if (known == nullptr || known->in_renderdoc_work() || command.traces_rays)
+    return issue(0, command.draws);
   command.recorded = recorded_++;
-  if (pipeline) used_[command.pipeline = pipeline->report.id] = pipeline;
-  if (!command.is_dispatch) {
-    command.target = known->target();
-    command.depth = known->depth;
-  }
-  known->commands.push_back(command);
+  command = known->add(command);
   // No driver expects a draw outside a pass, which RenderDoc may record for an event alone.
   if (plan_->phase == Phase::Event && !command.is_dispatch && command.target.width == 0) return;
-  if (const auto probe = probes_.find(command.recorded); probe != probes_.end() && pipeline) {
+  if (const auto probe = probes_.find(command.recorded);
+      probe != probes_.end() && command.pipeline != 0) {
     return record_probed(commands, *known, command, *probe->second, issue);
   }
   queries_->begin(commands, command);
@@ -136,12 +160,10 @@ void Device::record(VkCommandBuffer commands, Command command, const Issue& issu
 
 void Device::record_probed(VkCommandBuffer commands, const Recording& recording,
                            const Command& command, const Probe& probe, const Issue& issue) {
-  const Recording::BindPoint& bound = recording.bound(command.is_dispatch);
-  const PipelineRecord& original = *bound.pipeline;
+  const VkPipelineBindPoint point = bind_point_of(command);
+  const PipelineRecord& original = *recording.bound(point).pipeline;
   const BuiltVariant* variant = variant_for(probe, original);
   if (variant == nullptr) return issue(0, command.draws);
-  const VkPipelineBindPoint point =
-      command.is_dispatch ? VK_PIPELINE_BIND_POINT_COMPUTE : VK_PIPELINE_BIND_POINT_GRAPHICS;
 
   vk.CmdBindPipeline(commands, point, variant->pipeline.get());
   for (uint32_t draw = 0; draw < probe.slots.size(); ++draw) {
@@ -155,17 +177,7 @@ void Device::record_probed(VkCommandBuffer commands, const Recording& recording,
   }
   queries_->end(commands, command);
   vk.CmdBindPipeline(commands, point, original.handle);
-
-  // Our set has disturbed those that are bound above this pipeline's own, for a later one.
-  const auto is_higher = [&](const Recording::SetBinding& binding) {
-    return binding.first + binding.sets.size() > original.layout->sets.size();
-  };
-  if (std::ranges::none_of(bound.bindings, is_higher)) return;
-  for (const Recording::SetBinding& binding : bound.bindings) {
-    vk.CmdBindDescriptorSets(commands, point, binding.layout, binding.first,
-                             static_cast<uint32_t>(binding.sets.size()), binding.sets.data(),
-                             static_cast<uint32_t>(binding.offsets.size()), binding.offsets.data());
-  }
+  recording.restore_sets(vk, commands, point, *original.layout);
 }
 
 }  // namespace shaderprobe::layer

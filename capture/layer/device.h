@@ -2,6 +2,8 @@
 
 #include <mutex>
 
+#include "capture/layer/archive.h"
+#include "capture/layer/live.h"
 #include "capture/layer/queries.h"
 #include "capture/layer/recording.h"
 #include "capture/layer/targets.h"
@@ -19,6 +21,11 @@ class Device {
   const DeviceFunctions vk;
   Pipelines pipelines;
   Targets targets;
+  /// Null beneath RenderDoc.
+  std::unique_ptr<Live> live;
+
+  const DeviceContext& context() const { return context_; }
+  RecordBuffer& buffer();
 
   // The control interface. All throw std::runtime_error.
   const DeviceReport& describe() const { return context_.report; }
@@ -26,18 +33,21 @@ class Device {
   Report collect();
   Words read(const std::vector<Range>& ranges) { return buffer().read(ranges); }
   Words run(const Job& job);
+  /// Answers one of the calls that a replay and a live run have in common.
+  void answer(Call call, Decoder& request, Encoder& reply);
 
   /// RenderDoc announces each part of a replay with a queue label.
   void see_label(std::string_view label);
   void begin_recording(VkCommandBuffer commands);
-  /// Null unless the plan's phase was under way when it began.
+  void forget(VkCommandBuffer commands);
+  /// Beneath RenderDoc, null unless the plan's phase was under way when it began.
   Recording* recording(VkCommandBuffer commands);
   void submitted(VkCommandBuffer commands);
 
   /// Records `count` draws of a multi-draw, from `first` on. Other commands ignore the two.
   using Issue = std::function<void(uint32_t first, uint32_t count)>;
   /// Has `issue` record a draw or a dispatch, with a variant bound if the plan says so.
-  void record(VkCommandBuffer commands, Command command, const Issue& issue);
+  void record(VkCommandBuffer commands, const char* name, Command command, const Issue& issue);
 
   /// Destroys the layer's own objects.
   void release();
@@ -46,7 +56,6 @@ class Device {
   /// The pipeline, the variant's key, and the buffer's address if it is built in.
   using VariantKey = std::tuple<uint32_t, uint64_t, VkDeviceAddress>;
 
-  RecordBuffer& buffer();
   const BuiltVariant* variant_for(const Probe& probe, const PipelineRecord& original);
   void record_probed(VkCommandBuffer commands, const Recording& recording, const Command& command,
                      const Probe& probe, const Issue& issue);

@@ -8,6 +8,11 @@
 
 namespace shaderprobe::layer {
 
+#ifndef VK_EXT_shader_object
+using PFN_vkCmdBindShadersEXT = void (*)(VkCommandBuffer, uint32_t, const VkShaderStageFlagBits*,
+                                         const void*);
+#endif
+
 // clang-format off
 #define SHADERPROBE_INSTANCE_FUNCTIONS(X) \
   X(DestroyInstance) X(EnumerateDeviceExtensionProperties) X(EnumeratePhysicalDevices) \
@@ -18,22 +23,27 @@ namespace shaderprobe::layer {
   X(AllocateCommandBuffers) X(AllocateDescriptorSets) X(AllocateMemory) X(BeginCommandBuffer) \
   X(BindBufferMemory) X(CmdBeginDebugUtilsLabelEXT) X(CmdBeginQuery) X(CmdBeginRenderPass) \
   X(CmdBeginRenderPass2) X(CmdBeginRendering) X(CmdBindDescriptorSets) X(CmdBindPipeline) \
-  X(CmdCopyBuffer) X(CmdDispatch) X(CmdDispatchBase) X(CmdDispatchIndirect) X(CmdDraw) \
-  X(CmdDrawIndexed) X(CmdDrawIndexedIndirect) X(CmdDrawIndexedIndirectCount) X(CmdDrawIndirect) \
-  X(CmdDrawIndirectByteCountEXT) X(CmdDrawIndirectCount) X(CmdEndDebugUtilsLabelEXT) \
-  X(CmdEndQuery) X(CmdExecuteCommands) X(CmdFillBuffer) X(CmdNextSubpass) X(CmdNextSubpass2) \
+  X(CmdBindShadersEXT) X(CmdCopyBuffer) X(CmdDispatch) X(CmdDispatchBase) X(CmdDispatchIndirect) \
+  X(CmdDraw) X(CmdDrawIndexed) X(CmdDrawIndexedIndirect) X(CmdDrawIndexedIndirectCount) \
+  X(CmdDrawIndirect) X(CmdDrawIndirectByteCountEXT) X(CmdDrawIndirectCount) \
+  X(CmdDrawMeshTasksEXT) X(CmdDrawMeshTasksIndirectCountEXT) X(CmdDrawMeshTasksIndirectEXT) \
+  X(CmdDrawMultiEXT) X(CmdDrawMultiIndexedEXT) X(CmdEndDebugUtilsLabelEXT) X(CmdEndQuery) \
+  X(CmdExecuteCommands) X(CmdFillBuffer) X(CmdNextSubpass) X(CmdNextSubpass2) \
   X(CmdPipelineBarrier) X(CmdResetQueryPool) X(CmdSetDepthTestEnable) X(CmdSetDepthWriteEnable) \
-  X(CmdSetStencilTestEnable) X(CmdWriteTimestamp) X(CreateBuffer) X(CreateCommandPool) \
-  X(CreateComputePipelines) X(CreateDescriptorPool) X(CreateDescriptorSetLayout) \
-  X(CreateFramebuffer) X(CreateGraphicsPipelines) X(CreateImage) X(CreateImageView) \
-  X(CreatePipelineLayout) X(CreateQueryPool) X(CreateRenderPass) X(CreateRenderPass2) \
-  X(CreateShaderModule) X(DestroyBuffer) X(DestroyCommandPool) X(DestroyDescriptorPool) \
-  X(DestroyDescriptorSetLayout) X(DestroyDevice) X(DestroyFramebuffer) X(DestroyImage) \
-  X(DestroyImageView) X(DestroyPipeline) X(DestroyPipelineLayout) X(DestroyQueryPool) \
-  X(DestroyRenderPass) X(DestroyShaderModule) X(DeviceWaitIdle) X(EndCommandBuffer) \
+  X(CmdSetStencilTestEnable) X(CmdTraceRaysIndirect2KHR) X(CmdTraceRaysIndirectKHR) \
+  X(CmdTraceRaysKHR) X(CmdUpdateBuffer) X(CmdWriteTimestamp) X(CreateBuffer) \
+  X(CreateCommandPool) X(CreateComputePipelines) X(CreateDescriptorPool) \
+  X(CreateDescriptorSetLayout) X(CreateFence) X(CreateFramebuffer) X(CreateGraphicsPipelines) \
+  X(CreateImage) X(CreateImageView) X(CreatePipelineLayout) X(CreateQueryPool) \
+  X(CreateRayTracingPipelinesKHR) X(CreateRenderPass) X(CreateRenderPass2) X(CreateShaderModule) \
+  X(DestroyBuffer) X(DestroyCommandPool) X(DestroyDescriptorPool) X(DestroyDescriptorSetLayout) \
+  X(DestroyDevice) X(DestroyFence) X(DestroyFramebuffer) X(DestroyImage) X(DestroyImageView) \
+  X(DestroyPipeline) X(DestroyPipelineLayout) X(DestroyQueryPool) X(DestroyRenderPass) \
+  X(DestroyShaderModule) X(DeviceWaitIdle) X(EndCommandBuffer) X(FreeCommandBuffers) \
   X(FreeMemory) X(GetBufferDeviceAddress) X(GetBufferMemoryRequirements) X(GetDeviceQueue) \
-  X(GetQueryPoolResults) X(MapMemory) X(QueueInsertDebugUtilsLabelEXT) X(QueueSubmit) \
-  X(QueueSubmit2) X(UpdateDescriptorSets)
+  X(GetDeviceQueue2) X(GetQueryPoolResults) X(MapMemory) X(QueueInsertDebugUtilsLabelEXT) \
+  X(QueuePresentKHR) X(QueueSubmit) X(QueueSubmit2) X(QueueWaitIdle) \
+  X(SetDebugUtilsObjectNameEXT) X(UpdateDescriptorSets) X(WaitForFences)
 // clang-format on
 
 #define SHADERPROBE_DECLARE(name) PFN_vk##name name = nullptr;
@@ -56,6 +66,15 @@ struct DeviceFunctions {
 };
 
 #undef SHADERPROBE_DECLARE
+
+/// The Vulkan name of a member of DeviceFunctions.
+template <auto Function>
+inline constexpr const char* kFunctionName = nullptr;
+#define SHADERPROBE_NAME(name) \
+  template <>                  \
+  inline constexpr const char* kFunctionName<&DeviceFunctions::name> = "vk" #name;
+SHADERPROBE_DEVICE_FUNCTIONS(SHADERPROBE_NAME)
+#undef SHADERPROBE_NAME
 
 /// Throws std::runtime_error, with a message that reads on from "cannot", unless it is a success.
 void check(VkResult result, const char* action);

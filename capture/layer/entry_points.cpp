@@ -98,11 +98,14 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
                         queue_families(*vk, physical, *info),
                         loader::loader_data_setter(*info)};
   vk->GetPhysicalDeviceMemoryProperties(physical, &context.memory);
-  newest = &devices.add(*device, std::make_unique<Device>(std::move(context)));
+  Device& state = devices.add(*device, std::make_unique<Device>(std::move(context)));
+  newest = &state;
+  if (const char* address = std::getenv(kLiveVariable)) start_live(state, address);
   return result;
 }
 
 VKAPI_ATTR void VKAPI_CALL destroy_device(VkDevice handle, const VkAllocationCallbacks* allocator) {
+  if (Device* known = devices.find(handle)) end_live(*known);
   const std::unique_ptr<Device> device = devices.take(handle);
   if (!device) return;
   Device* expected = device.get();
@@ -119,7 +122,8 @@ PFN_vkVoidFunction device_intercept_or(PFN_vkVoidFunction next, std::string_view
                                                      {"vkDestroyDevice", &destroy_device}};
   if (name.ends_with("KHR") || name.ends_with("EXT") || name.ends_with("AMD"))
     name.remove_suffix(3);
-  for (const auto table : {std::span(own), object_intercepts(), command_intercepts()}) {
+  for (const auto table : {std::span(own), object_intercepts(), command_intercepts(),
+                           work_intercepts(), queue_intercepts()}) {
     next = loader::intercept_or(next, table, name);
   }
   return next;

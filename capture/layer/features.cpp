@@ -1,5 +1,8 @@
 #include "capture/layer/features.h"
 
+#include <cstring>
+#include <map>
+
 #include "capture/layer/stages.h"
 
 namespace shaderprobe::layer {
@@ -15,6 +18,7 @@ ProbeFeatures::ProbeFeatures(const InstanceFunctions& vk, VkPhysicalDevice physi
   vk.EnumerateDeviceExtensionProperties(physical, nullptr, &count, nullptr);
   available_.resize(count);
   vk.EnumerateDeviceExtensionProperties(physical, nullptr, &count, available_.data());
+  copy_known_structs();
   enable_core();
   enable_extended();
   describe();
@@ -24,6 +28,26 @@ ProbeFeatures::ProbeFeatures(const InstanceFunctions& vk, VkPhysicalDevice physi
 
 ProbeFeatures::~ProbeFeatures() {
   for (VkBool32* field : switched_on_) *field = VK_FALSE;
+}
+
+/// A program's structs may be constants. One of unknown size ends the copying.
+void ProbeFeatures::copy_known_structs() {
+  static const std::map<VkStructureType, size_t> sizes = {
+      {VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO, sizeof(VkLayerDeviceCreateInfo)},
+      {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, sizeof(VkPhysicalDeviceFeatures2)},
+      {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
+       sizeof(VkPhysicalDeviceVulkan11Features)},
+      {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+       sizeof(VkPhysicalDeviceVulkan12Features)},
+      {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+       sizeof(VkPhysicalDeviceVulkan13Features)}};
+  for (const void** link = &info_.pNext; *link != nullptr;) {
+    const auto size = sizes.find(static_cast<const VkBaseInStructure*>(*link)->sType);
+    if (size == sizes.end()) return;
+    void* copy = added_.emplace_back(std::malloc(size->second), std::free).get();
+    *link = std::memcpy(copy, *link, size->second);
+    link = &static_cast<VkDeviceCreateInfo*>(copy)->pNext;
+  }
 }
 
 bool ProbeFeatures::has_extension(std::string_view name) const {

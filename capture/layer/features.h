@@ -33,6 +33,7 @@ class ProbeFeatures {
   template <class Struct>
   Struct query(VkStructureType type, const char* extension) const;
 
+  void copy_known_structs();
   void enable_core();
   void enable_extended();
   void describe();

@@ -10,8 +10,10 @@ Device& device_of(const void* handle);
 /// The one that RenderDoc replays on, or null.
 Device* newest_device();
 
-/// The functions that follow objects, and those that follow commands.
+/// The functions that follow objects, a command buffer's state, its work, and queues.
 std::span<const loader::Intercept> object_intercepts();
 std::span<const loader::Intercept> command_intercepts();
+std::span<const loader::Intercept> work_intercepts();
+std::span<const loader::Intercept> queue_intercepts();
 
 }  // namespace shaderprobe::layer

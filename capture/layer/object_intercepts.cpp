@@ -1,4 +1,5 @@
 #include "capture/layer/intercepts.h"
+#include "capture/layer/live_pipelines.h"
 
 namespace shaderprobe::layer {
 namespace {
@@ -30,6 +31,13 @@ VKAPI_ATTR VkResult VKAPI_CALL create_pipelines(VkDevice handle, VkPipelineCache
                                                 const VkAllocationCallbacks* allocator,
                                                 VkPipeline* pipelines) {
   Device& device = device_of(handle);
+  if (device.live) {
+    return create_probed_pipelines(device, std::span(infos, count), pipelines,
+                                   PipelineMaker<Info>([&](const Info& info, VkPipeline* pipeline) {
+                                     return (device.vk.*Next)(handle, cache, 1, &info, allocator,
+                                                              pipeline);
+                                   }));
+  }
   const VkResult result = (device.vk.*Next)(handle, cache, count, infos, allocator, pipelines);
   const std::lock_guard lock(device.mutex);
   for (uint32_t i = 0; i < count; ++i) {
@@ -41,6 +49,72 @@ VKAPI_ATTR VkResult VKAPI_CALL create_pipelines(VkDevice handle, VkPipelineCache
     }
   }
   return result;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL create_ray_pipelines(VkDevice handle,
+                                                    VkDeferredOperationKHR deferred,
+                                                    VkPipelineCache cache, uint32_t count,
+                                                    const VkRayTracingPipelineCreateInfoKHR* infos,
+                                                    const VkAllocationCallbacks* allocator,
+                                                    VkPipeline* pipelines) {
+  using Info = VkRayTracingPipelineCreateInfoKHR;
+  Device& device = device_of(handle);
+  const auto next = device.vk.CreateRayTracingPipelinesKHR;
+  if (!device.live) return next(handle, deferred, cache, count, infos, allocator, pipelines);
+  const VkResult result = create_probed_pipelines(
+      device, std::span(infos, count), pipelines,
+      PipelineMaker<Info>([&](const Info& info, VkPipeline* pipeline) {
+        return next(handle, VK_NULL_HANDLE, cache, 1, &info, allocator, pipeline);
+      }));
+  return result == VK_SUCCESS && deferred != VK_NULL_HANDLE ? VK_OPERATION_NOT_DEFERRED_KHR
+                                                            : result;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL set_name(VkDevice handle,
+                                        const VkDebugUtilsObjectNameInfoEXT* info) {
+  Device& device = device_of(handle);
+  if (info->objectType == VK_OBJECT_TYPE_IMAGE) {
+    const std::lock_guard lock(device.mutex);
+    device.targets.set_name(info->objectHandle, info->pObjectName);
+  }
+  return device.vk.SetDebugUtilsObjectNameEXT(handle, info);
+}
+
+// In a live run, a command buffer holds slots until it is begun again or freed.
+
+VKAPI_ATTR VkResult VKAPI_CALL allocate_buffers(VkDevice handle,
+                                                const VkCommandBufferAllocateInfo* info,
+                                                VkCommandBuffer* buffers) {
+  Device& device = device_of(handle);
+  const VkResult result = device.vk.AllocateCommandBuffers(handle, info, buffers);
+  const std::lock_guard lock(device.mutex);
+  if (result == VK_SUCCESS && device.live)
+    device.live->pools[info->commandPool].insert(buffers, buffers + info->commandBufferCount);
+  return result;
+}
+
+VKAPI_ATTR void VKAPI_CALL free_buffers(VkDevice handle, VkCommandPool pool, uint32_t count,
+                                        const VkCommandBuffer* buffers) {
+  Device& device = device_of(handle);
+  if (device.live) {
+    const std::lock_guard lock(device.mutex);
+    for (VkCommandBuffer commands : std::span(buffers, count)) {
+      device.forget(commands);
+      device.live->pools[pool].erase(commands);
+    }
+  }
+  device.vk.FreeCommandBuffers(handle, pool, count, buffers);
+}
+
+VKAPI_ATTR void VKAPI_CALL destroy_pool(VkDevice handle, VkCommandPool pool,
+                                        const VkAllocationCallbacks* allocator) {
+  Device& device = device_of(handle);
+  if (device.live) {
+    const std::lock_guard lock(device.mutex);
+    for (VkCommandBuffer commands : device.live->pools[pool]) device.forget(commands);
+    device.live->pools.erase(pool);
+  }
+  device.vk.DestroyCommandPool(handle, pool, allocator);
 }
 
 }  // namespace
@@ -66,6 +140,11 @@ std::span<const loader::Intercept> object_intercepts() {
        &create_pipelines<&F::CreateGraphicsPipelines, VkGraphicsPipelineCreateInfo>},
       {"vkCreateComputePipelines",
        &create_pipelines<&F::CreateComputePipelines, VkComputePipelineCreateInfo>},
+      {"vkCreateRayTracingPipelines", &create_ray_pipelines},
+      {"vkSetDebugUtilsObjectName", &set_name},
+      {"vkAllocateCommandBuffers", &allocate_buffers},
+      {"vkFreeCommandBuffers", &free_buffers},
+      {"vkDestroyCommandPool", &destroy_pool},
       {"vkDestroyPipeline", &destroy<&F::DestroyPipeline, &Device::pipelines, VkPipeline>},
   };
 #undef SHADERPROBE_FOLLOW

@@ -22,12 +22,7 @@ size_t chain_length(const void* chain) {
 
 StaticDepth static_depth(const VkGraphicsPipelineCreateInfo& info) {
   const auto unless_dynamic = [&](VkDynamicState state, VkBool32 value) -> std::optional<bool> {
-    const VkPipelineDynamicStateCreateInfo* dynamic = info.pDynamicState;
-    if (dynamic != nullptr &&
-        std::ranges::count(std::span(dynamic->pDynamicStates, dynamic->dynamicStateCount), state) !=
-            0) {
-      return std::nullopt;
-    }
+    if (is_dynamic(info, state)) return std::nullopt;
     return value == VK_TRUE;
   };
   const VkPipelineDepthStencilStateCreateInfo state = info.pDepthStencilState != nullptr
@@ -43,6 +38,13 @@ bool has_fragment_shader(const PipelineReport& report) {
 }
 
 }  // namespace
+
+bool is_dynamic(const VkGraphicsPipelineCreateInfo& info, VkDynamicState state) {
+  const VkPipelineDynamicStateCreateInfo* dynamic = info.pDynamicState;
+  return dynamic != nullptr &&
+         std::ranges::count(std::span(dynamic->pDynamicStates, dynamic->dynamicStateCount),
+                            state) != 0;
+}
 
 uint64_t Pipelines::keep_code(const VkShaderModuleCreateInfo& info) {
   Words words(info.pCode, info.pCode + info.codeSize / 4);
@@ -64,14 +66,16 @@ void Pipelines::add(VkShaderModule module, const VkShaderModuleCreateInfo& info)
 }
 
 void Pipelines::add(VkDescriptorSetLayout layout, const VkDescriptorSetLayoutCreateInfo& info) {
-  auto& [all, dynamic] = set_layouts_[layout] = {};
+  LayoutRecord& counts = set_layouts_[layout] = {};
+  counts.has_descriptor_buffers =
+      (info.flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT) != 0;
   // Such sets count against other limits, which are very high.
   if ((info.flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_UPDATE_AFTER_BIND_POOL_BIT) != 0) return;
   for (const VkDescriptorSetLayoutBinding& binding : std::span(info.pBindings, info.bindingCount)) {
     const bool is_dynamic = binding.descriptorType == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC;
-    if (is_dynamic) dynamic += binding.descriptorCount;
+    if (is_dynamic) counts.dynamic_storage_buffers += binding.descriptorCount;
     if (is_dynamic || binding.descriptorType == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER) {
-      all += binding.descriptorCount;
+      counts.storage_buffers += binding.descriptorCount;
     }
   }
 }
@@ -84,15 +88,20 @@ void Pipelines::add(VkPipelineLayout layout, const VkPipelineLayoutCreateInfo& i
   for (VkDescriptorSetLayout set : record.sets) {
     const auto known = set_layouts_.find(set);
     if (known == set_layouts_.end()) continue;
-    record.storage_buffers += known->second.first;
-    record.dynamic_storage_buffers += known->second.second;
+    record.storage_buffers += known->second.storage_buffers;
+    record.dynamic_storage_buffers += known->second.dynamic_storage_buffers;
+    record.has_descriptor_buffers |= known->second.has_descriptor_buffers;
   }
+  if (pad_layout && free_set(&record) != kNoSet)
+    record.padded =
+        std::make_shared<Owned<VkPipelineLayout>>(pad_layout(record, free_set(&record)));
   layouts_[layout] = std::make_shared<const LayoutRecord>(std::move(record));
 }
 
 /// A high set, which programs rarely use, so that binding it seldom disturbs one of theirs.
 uint32_t Pipelines::free_set(const LayoutRecord* layout, VkPipelineCreateFlags flags) const {
-  if (layout == nullptr || (flags & VK_PIPELINE_CREATE_DESCRIPTOR_BUFFER_BIT_EXT) != 0 ||
+  if (layout == nullptr || layout->has_descriptor_buffers ||
+      (flags & VK_PIPELINE_CREATE_DESCRIPTOR_BUFFER_BIT_EXT) != 0 ||
       layout->sets.size() >= limits_.maxBoundDescriptorSets ||
       layout->storage_buffers >= limits_.maxPerStageDescriptorStorageBuffers ||
       layout->dynamic_storage_buffers >= limits_.maxDescriptorSetStorageBuffersDynamic) {
@@ -121,21 +130,19 @@ ShaderUse Pipelines::use_of(const VkPipelineShaderStageCreateInfo& stage) {
   return use;
 }
 
-std::shared_ptr<PipelineRecord> Pipelines::start_record(VkPipeline pipeline,
-                                                        VkPipelineLayout layout) {
-  auto record = std::make_shared<PipelineRecord>();
-  record->handle = pipeline;
-  record->report.id = next_id_++;
+PipelineRecord Pipelines::start_record(VkPipelineLayout layout,
+                                       std::span<const VkPipelineShaderStageCreateInfo> stages) {
+  PipelineRecord record;
+  record.report.id = next_id_++;
   if (const auto known = layouts_.find(layout); known != layouts_.end())
-    record->layout = known->second;
-  pipelines_[pipeline] = record;
+    record.layout = known->second;
+  for (const auto& stage : stages)
+    record.report.shaders.emplace_back(use_of(stage)).origin = record.report.id;
   return record;
 }
 
 void Pipelines::link_libraries(PipelineRecord& record,
-                               const VkGraphicsPipelineCreateInfo& info) const {
-  const auto* linked = find_in_chain<VkPipelineLibraryCreateInfoKHR>(
-      info.pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
+                               const VkPipelineLibraryCreateInfoKHR* linked) const {
   for (uint32_t i = 0; linked != nullptr && i < linked->libraryCount; ++i) {
     const std::shared_ptr<const PipelineRecord> library = find(linked->pLibraries[i]);
     record.libraries.push_back(library);
@@ -149,17 +156,14 @@ void Pipelines::link_libraries(PipelineRecord& record,
     report.has_unknown_state |= part.has_unknown_state;
     if (has_fragment_shader(part)) record.depth = library->depth;
     if (!record.layout) record.layout = library->layout;
+    record.is_probed |= library->is_probed;
   }
 }
 
-void Pipelines::add(VkPipeline pipeline, const VkGraphicsPipelineCreateInfo& info) {
-  const std::shared_ptr<PipelineRecord> record = start_record(pipeline, info.layout);
-  // RenderDoc has read these structs from a file, so no pointer that may be ignored dangles.
-  record->graphics = std::make_shared<safe_VkGraphicsPipelineCreateInfo>(&info, true, true);
-  record->depth = static_depth(info);
-  PipelineReport& report = record->report;
-  for (const auto& stage : std::span(info.pStages, info.stageCount))
-    report.shaders.push_back(use_of(stage));
+PipelineRecord Pipelines::describe(const VkGraphicsPipelineCreateInfo& info) {
+  PipelineRecord record = start_record(info.layout, {info.pStages, info.stageCount});
+  record.depth = static_depth(info);
+  PipelineReport& report = record.report;
   if (const VkPipelineMultisampleStateCreateInfo* state = info.pMultisampleState) {
     report.samples = state->rasterizationSamples;
     report.sample_shading = state->sampleShadingEnable == VK_TRUE &&
@@ -167,19 +171,45 @@ void Pipelines::add(VkPipeline pipeline, const VkGraphicsPipelineCreateInfo& inf
                                 static_cast<float>(report.samples) - 1;
     report.alpha_to_coverage = state->alphaToCoverageEnable == VK_TRUE;
   }
-  report.has_unknown_state = chain_length(info.pNext) != chain_length(record->graphics->pNext);
-  link_libraries(*record, info);
-  std::ranges::sort(report.shaders, {}, &ShaderUse::stage);
-  report.free_set = free_set(record->layout.get(), info.flags);
+  link_libraries(record, find_in_chain<VkPipelineLibraryCreateInfoKHR>(
+                             info.pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR));
+  report.free_set = free_set(record.layout.get(), info.flags);
+  return record;
+}
+
+PipelineRecord Pipelines::describe(const VkComputePipelineCreateInfo& info) {
+  PipelineRecord record = start_record(info.layout, {&info.stage, 1});
+  record.report.free_set = free_set(record.layout.get(), info.flags);
+  return record;
+}
+
+PipelineRecord Pipelines::describe(const VkRayTracingPipelineCreateInfoKHR& info) {
+  PipelineRecord record = start_record(info.layout, {info.pStages, info.stageCount});
+  link_libraries(record, info.pLibraryInfo);
+  record.report.free_set = free_set(record.layout.get(), info.flags);
+  return record;
+}
+
+void Pipelines::add(VkPipeline pipeline, PipelineRecord record) {
+  record.handle = pipeline;
+  std::ranges::stable_sort(record.report.shaders, {}, &ShaderUse::stage);
+  pipelines_[pipeline] = std::make_shared<const PipelineRecord>(std::move(record));
+}
+
+void Pipelines::add(VkPipeline pipeline, const VkGraphicsPipelineCreateInfo& info) {
+  PipelineRecord record = describe(info);
+  // RenderDoc has read these structs from a file, so no pointer that may be ignored dangles.
+  record.graphics = std::make_shared<safe_VkGraphicsPipelineCreateInfo>(&info, true, true);
+  record.report.has_unknown_state |=
+      chain_length(info.pNext) != chain_length(record.graphics->pNext);
+  add(pipeline, std::move(record));
 }
 
 void Pipelines::add(VkPipeline pipeline, const VkComputePipelineCreateInfo& info) {
-  const std::shared_ptr<PipelineRecord> record = start_record(pipeline, info.layout);
-  record->compute = std::make_shared<safe_VkComputePipelineCreateInfo>(&info);
-  record->report.shaders = {use_of(info.stage)};
-  record->report.has_unknown_state =
-      chain_length(info.pNext) != chain_length(record->compute->pNext);
-  record->report.free_set = free_set(record->layout.get(), info.flags);
+  PipelineRecord record = describe(info);
+  record.compute = std::make_shared<safe_VkComputePipelineCreateInfo>(&info);
+  record.report.has_unknown_state = chain_length(info.pNext) != chain_length(record.compute->pNext);
+  add(pipeline, std::move(record));
 }
 
 std::shared_ptr<const PipelineRecord> Pipelines::find(VkPipeline pipeline) const {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <unordered_map>
 
 #include "capture/layer/control.h"
@@ -19,6 +21,10 @@ struct LayoutRecord {
   std::vector<VkPushConstantRange> push_constants;
   uint32_t storage_buffers = 0;
   uint32_t dynamic_storage_buffers = 0;
+  bool has_descriptor_buffers = false;
+  /// In a live run, this layout with our set added. It is made at once, as the program may destroy
+  /// its set layouts before it creates a pipeline.
+  std::shared_ptr<const Owned<VkPipelineLayout>> padded;
 };
 
 /// A pipeline's depth state, where it is not dynamic.
@@ -35,9 +41,12 @@ struct PipelineRecord {
   std::shared_ptr<const safe_VkGraphicsPipelineCreateInfo> graphics;
   std::shared_ptr<const safe_VkComputePipelineCreateInfo> compute;
   std::vector<std::shared_ptr<const PipelineRecord>> libraries;
+  bool is_probed = false;  ///< In a live run.
 };
 
-/// Follows shader modules, layouts and pipelines. The program's own objects are never changed.
+bool is_dynamic(const VkGraphicsPipelineCreateInfo& info, VkDynamicState state);
+
+/// Follows shader modules, layouts and pipelines.
 class Pipelines {
  public:
   explicit Pipelines(const VkPhysicalDeviceLimits& limits) : limits_(limits) {}
@@ -47,6 +56,16 @@ class Pipelines {
   void add(VkPipelineLayout layout, const VkPipelineLayoutCreateInfo& info);
   void add(VkPipeline pipeline, const VkGraphicsPipelineCreateInfo& info);
   void add(VkPipeline pipeline, const VkComputePipelineCreateInfo& info);
+
+  /// A record with an id, for a pipeline that is yet to be created. Its first shaders are those of
+  /// `info`, in their order.
+  PipelineRecord describe(const VkGraphicsPipelineCreateInfo& info);
+  PipelineRecord describe(const VkComputePipelineCreateInfo& info);
+  PipelineRecord describe(const VkRayTracingPipelineCreateInfoKHR& info);
+  void add(VkPipeline pipeline, PipelineRecord record);
+
+  /// If set, it makes LayoutRecord::padded from a layout and its free set.
+  std::function<Owned<VkPipelineLayout>(const LayoutRecord&, uint32_t)> pad_layout;
 
   void remove(VkShaderModule module) { modules_.erase(module); }
   void remove(VkDescriptorSetLayout layout) { set_layouts_.erase(layout); }
@@ -60,16 +79,17 @@ class Pipelines {
  private:
   uint64_t keep_code(const VkShaderModuleCreateInfo& info);
   ShaderUse use_of(const VkPipelineShaderStageCreateInfo& stage);
-  std::shared_ptr<PipelineRecord> start_record(VkPipeline pipeline, VkPipelineLayout layout);
-  void link_libraries(PipelineRecord& record, const VkGraphicsPipelineCreateInfo& info) const;
-  uint32_t free_set(const LayoutRecord* layout, VkPipelineCreateFlags flags) const;
+  PipelineRecord start_record(VkPipelineLayout layout,
+                              std::span<const VkPipelineShaderStageCreateInfo> stages);
+  void link_libraries(PipelineRecord& record, const VkPipelineLibraryCreateInfoKHR* linked) const;
+  uint32_t free_set(const LayoutRecord* layout, VkPipelineCreateFlags flags = 0) const;
 
   VkPhysicalDeviceLimits limits_;
   uint32_t next_id_ = 1;
   std::unordered_map<uint64_t, Words> code_;
   std::unordered_map<VkShaderModule, uint64_t> modules_;
-  /// The storage buffers of each, and how many of those are dynamic.
-  std::unordered_map<VkDescriptorSetLayout, std::pair<uint32_t, uint32_t>> set_layouts_;
+  /// What each adds to a pipeline layout's counts.
+  std::unordered_map<VkDescriptorSetLayout, LayoutRecord> set_layouts_;
   std::unordered_map<VkPipelineLayout, std::shared_ptr<const LayoutRecord>> layouts_;
   std::unordered_map<VkPipeline, std::shared_ptr<const PipelineRecord>> pipelines_;
 };

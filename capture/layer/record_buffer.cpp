@@ -11,9 +11,28 @@ constexpr VkDeviceSize kLargeBuffer = 128 << 20;
 
 }  // namespace
 
+Owned<VkCommandPool> create_command_pool(const DeviceFunctions& vk, uint32_t family) {
+  const VkCommandPoolCreateInfo pool{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
+                                     VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT, family};
+  return {vk.handle, vk.CreateCommandPool, vk.DestroyCommandPool, pool, "create a command pool"};
+}
+
+VkCommandBuffer allocate_commands(const DeviceContext& device, VkCommandPool pool) {
+  const VkCommandBufferAllocateInfo info{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr,
+                                         pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
+  VkCommandBuffer commands = VK_NULL_HANDLE;
+  check(device.vk.AllocateCommandBuffers(device.vk.handle, &info, &commands),
+        "allocate a command buffer");
+  device.set_loader_data(device.vk.handle, commands);
+  return commands;
+}
+
 RecordBuffer::RecordBuffer(const DeviceContext& device) : device_(device), vk_(device.vk) {
   create_set();
-  create_commands();
+  VkQueue queue = VK_NULL_HANDLE;
+  vk_.GetDeviceQueue(vk_.handle, device_.families[0], 0, &queue);
+  device_.set_loader_data(vk_.handle, queue);
+  use_queue(queue, device_.families[0]);
 }
 
 void RecordBuffer::create_set() {
@@ -41,18 +60,26 @@ void RecordBuffer::create_set() {
   check(vk_.AllocateDescriptorSets(vk_.handle, &set, &set_), "allocate a descriptor set");
 }
 
-void RecordBuffer::create_commands() {
-  const VkCommandPoolCreateInfo pool{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
-                                     VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
-                                     device_.families[0]};
-  command_pool_ = {vk_.handle, vk_.CreateCommandPool, vk_.DestroyCommandPool, pool,
-                   "create a command pool"};
-  const VkCommandBufferAllocateInfo info{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr,
-                                         command_pool_.get(), VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
-  check(vk_.AllocateCommandBuffers(vk_.handle, &info, &commands_), "allocate a command buffer");
-  vk_.GetDeviceQueue(vk_.handle, device_.families[0], 0, &queue_);
-  device_.set_loader_data(vk_.handle, commands_);
-  device_.set_loader_data(vk_.handle, queue_);
+void RecordBuffer::use_queue(VkQueue queue, uint32_t family) {
+  queue_ = queue;
+  command_pool_ = create_command_pool(vk_, family);
+  commands_ = allocate_commands(device_, command_pool_.get());
+}
+
+Owned<VkPipelineLayout> RecordBuffer::pad_layout(LayoutRecord layout, uint32_t free_set) const {
+  if (free_set != kNoSet) {
+    layout.sets.resize(free_set, empty_layout());
+    layout.sets.push_back(set_layout());
+  }
+  const VkPipelineLayoutCreateInfo info{VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                        nullptr,
+                                        layout.flags,
+                                        static_cast<uint32_t>(layout.sets.size()),
+                                        layout.sets.data(),
+                                        static_cast<uint32_t>(layout.push_constants.size()),
+                                        layout.push_constants.data()};
+  return {vk_.handle, vk_.CreatePipelineLayout, vk_.DestroyPipelineLayout, info,
+          "create a probed pipeline's layout"};
 }
 
 uint32_t RecordBuffer::memory_type(uint32_t allowed, bool on_host) const {
@@ -119,19 +146,24 @@ void RecordBuffer::barrier(VkCommandBuffer commands) const {
                          &all, 0, nullptr, 0, nullptr);
 }
 
-void RecordBuffer::submit(const std::function<void(VkCommandBuffer)>& record) {
+void RecordBuffer::fill(VkCommandBuffer commands,
+                        const std::function<void(VkCommandBuffer)>& record) const {
   const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr,
                                        VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-  check(vk_.BeginCommandBuffer(commands_, &begin), "begin a command buffer");
-  barrier(commands_);
-  record(commands_);
-  barrier(commands_);
-  check(vk_.EndCommandBuffer(commands_), "end a command buffer");
+  check(vk_.BeginCommandBuffer(commands, &begin), "begin a command buffer");
+  barrier(commands);
+  record(commands);
+  barrier(commands);
+  check(vk_.EndCommandBuffer(commands), "end a command buffer");
+}
+
+void RecordBuffer::submit(const std::function<void(VkCommandBuffer)>& record) {
+  fill(commands_, record);
   const VkSubmitInfo info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                           .commandBufferCount = 1,
                           .pCommandBuffers = &commands_};
   check(vk_.QueueSubmit(queue_, 1, &info, VK_NULL_HANDLE), "submit to the device");
-  check(vk_.DeviceWaitIdle(vk_.handle), "wait for the device");
+  check(vk_.QueueWaitIdle(queue_), "wait for the device");
 }
 
 void RecordBuffer::prepare(uint32_t words, uint32_t last_slot, const std::vector<Upload>& uploads,

@@ -2,8 +2,7 @@
 
 #include <functional>
 
-#include "capture/layer/control.h"
-#include "capture/layer/dispatch.h"
+#include "capture/layer/pipelines.h"
 
 namespace shaderprobe::layer {
 
@@ -18,6 +17,10 @@ struct DeviceContext {
   PFN_vkSetDeviceLoaderData set_loader_data;
 };
 
+Owned<VkCommandPool> create_command_pool(const DeviceFunctions& vk, uint32_t family);
+/// A primary command buffer of the layer's own.
+VkCommandBuffer allocate_commands(const DeviceContext& device, VkCommandPool pool);
+
 /// The buffer that probes write to, with its descriptor set and a queue to fill and read it.
 /// It lies in device memory unless it is asked not to: probes that write across the bus are many
 /// times slower.
@@ -30,9 +33,17 @@ class RecordBuffer {
                bool on_host = false);
   Words read(const std::vector<Range>& ranges);
 
-  /// Runs commands of our own when the device is idle, and waits for them.
+  /// Has `record` fill a command buffer, between two barriers.
+  void fill(VkCommandBuffer commands, const std::function<void(VkCommandBuffer)>& record) const;
+  /// Runs commands of our own and waits for them.
   void submit(const std::function<void(VkCommandBuffer)>& record);
 
+  /// From now on our own commands go to this queue, which nobody else may use meanwhile.
+  void use_queue(VkQueue queue, uint32_t family);
+  /// `layout` with our set at `free_set`, so that the program's sets and constants stay bound.
+  Owned<VkPipelineLayout> pad_layout(LayoutRecord layout, uint32_t free_set) const;
+
+  VkBuffer handle() const { return records_.buffer.get(); }
   VkDescriptorSetLayout set_layout() const { return set_layout_.get(); }
   VkDescriptorSetLayout empty_layout() const { return empty_layout_.get(); }
   const VkDescriptorSet& set() const { return set_; }
@@ -48,7 +59,6 @@ class RecordBuffer {
 
   Words read_mapped(const std::vector<Range>& ranges);
   void create_set();
-  void create_commands();
   void reserve(Buffer& buffer, VkDeviceSize size, bool on_host);
   uint32_t memory_type(uint32_t allowed, bool on_host) const;
   void barrier(VkCommandBuffer commands) const;

@@ -111,4 +111,22 @@ std::vector<Target> Targets::of(const VkRenderingInfo& rendering) const {
   return {target_of(view, size)};
 }
 
+Target Targets::of(const VkGraphicsPipelineCreateInfo& info) const {
+  if (const auto pass = passes_.find(info.renderPass); pass != passes_.end()) {
+    const Subpass& subpass = pass->second.at(info.subpass);
+    return {.view_mask = subpass.view_mask, .has_depth = subpass.has_depth};
+  }
+  const auto* formats = find_in_chain<VkPipelineRenderingCreateInfo>(
+      info.pNext, VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO);
+  if (formats == nullptr) return {};
+  return {.view_mask = formats->viewMask,
+          .has_depth = formats->depthAttachmentFormat != VK_FORMAT_UNDEFINED ||
+                       formats->stencilAttachmentFormat != VK_FORMAT_UNDEFINED};
+}
+
+std::string Targets::name_of(const Target& target) const {
+  const auto found = names_.find(target.image);
+  return found == names_.end() ? "" : found->second;
+}
+
 }  // namespace shaderprobe::layer

@@ -16,7 +16,12 @@ class Targets {
   void add(VkRenderPass pass, const VkRenderPassCreateInfo& info);
   void add(VkRenderPass pass, const VkRenderPassCreateInfo2& info);
 
-  void remove(VkImage image) { images_.erase(image); }
+  void set_name(uint64_t image, const char* name) { names_[image] = name != nullptr ? name : ""; }
+
+  void remove(VkImage image) {
+    images_.erase(image);
+    names_.erase(reinterpret_cast<uint64_t>(image));
+  }
   void remove(VkImageView view) { views_.erase(view); }
   void remove(VkFramebuffer framebuffer) { framebuffers_.erase(framebuffer); }
   void remove(VkRenderPass pass) { passes_.erase(pass); }
@@ -24,6 +29,9 @@ class Targets {
   /// One for each subpass.
   std::vector<Target> of(const VkRenderPassBeginInfo& begin) const;
   std::vector<Target> of(const VkRenderingInfo& rendering) const;
+  /// What a pipeline's create info tells of its targets: their views, and whether there is depth.
+  Target of(const VkGraphicsPipelineCreateInfo& info) const;
+  std::string name_of(const Target& target) const;
 
   /// A query in a multiview pass takes one slot for each view.
   uint32_t most_views() const { return most_views_; }
@@ -45,6 +53,7 @@ class Targets {
   Target target_of(VkImageView view, Target size) const;
 
   std::unordered_map<VkImage, VkExtent3D> images_;
+  std::unordered_map<uint64_t, std::string> names_;
   std::unordered_map<VkImageView, Target> views_;
   std::unordered_map<VkFramebuffer, Framebuffer> framebuffers_;
   std::unordered_map<VkRenderPass, std::vector<Subpass>> passes_;

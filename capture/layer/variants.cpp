@@ -6,7 +6,7 @@
 #include <span>
 
 #include "capture/layer/stages.h"
-#include "instrument/record_layout.h"
+#include "capture/layer/swapped_stage.h"
 
 namespace shaderprobe::layer {
 namespace {
@@ -15,29 +15,6 @@ constexpr VkPipelineCreateFlags kDroppedFlags =
     VK_PIPELINE_CREATE_DERIVATIVE_BIT | VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT |
     VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR |
     VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR;
-
-Owned<VkShaderModule> create_module(const DeviceFunctions& vk, const Words& words) {
-  const VkShaderModuleCreateInfo info{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0,
-                                      words.size() * 4, words.data()};
-  return {vk.handle, vk.CreateShaderModule, vk.DestroyShaderModule, info, "create a probed shader"};
-}
-
-Owned<VkPipelineLayout> create_layout(const DeviceFunctions& vk, const RecordBuffer& buffer,
-                                      LayoutRecord layout, uint32_t free_set) {
-  if (free_set != kNoSet) {
-    layout.sets.resize(free_set, buffer.empty_layout());
-    layout.sets.push_back(buffer.set_layout());
-  }
-  const VkPipelineLayoutCreateInfo info{VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                                        nullptr,
-                                        layout.flags,
-                                        static_cast<uint32_t>(layout.sets.size()),
-                                        layout.sets.data(),
-                                        static_cast<uint32_t>(layout.push_constants.size()),
-                                        layout.push_constants.data()};
-  return {vk.handle, vk.CreatePipelineLayout, vk.DestroyPipelineLayout, info,
-          "create a probed pipeline's layout"};
-}
 
 template <class Info, class Create>
 Owned<VkPipeline> create_pipeline(const DeviceFunctions& vk, Create create, Info info,
@@ -60,7 +37,7 @@ class VariantBuilder {
 
   BuiltVariant build() {
     if (!original_.layout) throw std::runtime_error("the pipeline's layout is not known");
-    built_.layout = create_layout(vk_, buffer_, *original_.layout, original_.report.free_set);
+    built_.layout = buffer_.pad_layout(*original_.layout, original_.report.free_set);
     if (original_.compute) {
       VkComputePipelineCreateInfo info = *original_.compute->ptr();
       info.stage = rebuild(info.stage);
@@ -72,53 +49,13 @@ class VariantBuilder {
   }
 
  private:
-  /// What a stage's create info points to.
-  struct StageData {
-    Owned<VkShaderModule> module;
-    VkPipelineShaderStageRequiredSubgroupSizeCreateInfo subgroup_size{};
-    std::vector<VkSpecializationMapEntry> entries;
-    std::vector<char> values;
-    VkSpecializationInfo specialisation{};
-  };
-
-  VkPipelineShaderStageCreateInfo rebuild(VkPipelineShaderStageCreateInfo stage) {
+  VkPipelineShaderStageCreateInfo rebuild(const VkPipelineShaderStageCreateInfo& stage) {
     const auto swap = std::ranges::find(variant_.swaps, stage_of(stage.stage), &Swap::stage);
     const auto use =
         std::ranges::find(original_.report.shaders, stage_of(stage.stage), &ShaderUse::stage);
-    const bool swapped = swap != variant_.swaps.end();
-    StageData& data = stages_.emplace_back();
     // The program may have destroyed its own module, or given the code inline.
-    data.module = create_module(vk_, swapped ? swap->words : pipelines_.code(use->module));
-    stage.module = data.module.get();
-    const auto* size = find_in_chain<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(
-        stage.pNext, VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO);
-    if (size != nullptr) data.subgroup_size = {size->sType, nullptr, size->requiredSubgroupSize};
-    stage.pNext = size != nullptr ? &data.subgroup_size : nullptr;
-    stage.pSpecializationInfo = with_address(data, stage.pSpecializationInfo, *use);
-    return stage;
-  }
-
-  /// The safe structs do not copy `own->pData`, so the values come from `use`.
-  const VkSpecializationInfo* with_address(StageData& data, const VkSpecializationInfo* own,
-                                           const ShaderUse& use) const {
-    if (own != nullptr) {
-      data.entries.assign(own->pMapEntries, own->pMapEntries + own->mapEntryCount);
-      data.values.resize(own->dataSize);
-    }
-    for (const auto& [id, bits] : use.constants) {
-      const auto entry = std::ranges::find(data.entries, id, &VkSpecializationMapEntry::constantID);
-      std::copy_n(reinterpret_cast<const char*>(&bits), entry->size, &data.values[entry->offset]);
-    }
-    data.values.resize((data.values.size() + 3) / 4 * 4);
-    const auto offset = static_cast<uint32_t>(data.values.size());
-    data.entries.push_back({kAddressLowSpecId, offset, 4});
-    data.entries.push_back({kAddressHighSpecId, offset + 4, 4});
-    for (int byte = 0; byte < 8; ++byte) {
-      data.values.push_back(static_cast<char>(buffer_.address() >> (8 * byte)));
-    }
-    data.specialisation = {static_cast<uint32_t>(data.entries.size()), data.entries.data(),
-                           data.values.size(), data.values.data()};
-    return &data.specialisation;
+    const Words& words = swap != variant_.swaps.end() ? swap->words : pipelines_.code(use->module);
+    return stages_.emplace_back(vk_, stage, words, *use, buffer_.address()).info();
   }
 
   Owned<VkPipeline> rebuild(const PipelineRecord& record) {
@@ -147,7 +84,7 @@ class VariantBuilder {
   const PipelineRecord& original_;
   const Variant& variant_;
   BuiltVariant built_;
-  std::deque<StageData> stages_;
+  std::deque<SwappedStage> stages_;
 };
 
 }  // namespace
@@ -161,7 +98,7 @@ BuiltVariant build_variant(const DeviceFunctions& vk, const Pipelines& pipelines
 Words run_job(const DeviceFunctions& vk, RecordBuffer& buffer, const Job& job) {
   buffer.prepare(job.buffer_words, 0, {});
   const Owned<VkShaderModule> module = create_module(vk, job.shader);
-  const Owned<VkPipelineLayout> layout = create_layout(vk, buffer, {}, 0);
+  const Owned<VkPipelineLayout> layout = buffer.pad_layout({}, 0);
   const VkComputePipelineCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
       .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, 0,

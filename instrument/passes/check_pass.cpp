@@ -49,7 +49,8 @@ CheckModule instrument_check(const spirv::Module& module, const SourceMap& sourc
   const spirv::Id finish = reporter.define_end();
   runtime.finish_at_early_ends(finish);
   runtime.wrap_entries([&](Code& code, const Runtime::Entry& entry, const InvocationKey&) {
-    code.store(limit, runtime.header(code, HEADER_FIELD(loop_limit)));
+    code.store(limit, code.select(runtime.armed(code),
+                                  runtime.header(code, HEADER_FIELD(loop_limit)), ~0U));
     reporter.begin(code);
     Runtime::call_original(code, entry);
     code.call(finish);

@@ -122,7 +122,7 @@ InvocationKey read_key(spirv::Code& code, const spirv::EntryPoint& entry,
   if (entry.stage == Stage::Fragment) {
     read_fragment(found, built_ins, options);
   } else if (has_threads(entry.stage)) {
-    const bool rays = traces_rays(entry.stage);
+    const bool rays = found.is_launch_id = traces_rays(entry.stage);
     const auto id = built_ins.integers(rays ? BuiltIn::LaunchIdKHR : BuiltIn::GlobalInvocationId);
     key = {id[0], id[1], id[2], zero, zero};
     found.patch = rays ? std::array{id[0] >> 5U, id[1] >> 5U, id[2]}

@@ -12,6 +12,7 @@ struct InvocationKey {
   /// The patch of the grid that the invocation lies in. A quad or a workgroup lies in one patch,
   /// and so does a subgroup, nearly always.
   std::array<spirv::Uint, 3> patch;
+  bool is_launch_id = false;
 };
 
 /// The side of a fragment shader's patch is 1 << kPatchBits pixels.

@@ -62,6 +62,10 @@ struct ProbeOptions {
   bool marked = false;
   /// Sums and products are recorded from a copy of the arithmetic: see passes/shadow.h.
   bool recompute = false;
+  /// The shader's header is not in the slot, but this entry of a table that the slot points to.
+  /// While the slot is all zeros nothing is recorded, so one word switches an event on and off; and
+  /// a ray tracing pipeline's shaders of one stage can each have a header.
+  std::optional<uint32_t> table_entry;
 
   auto operator<=>(const ProbeOptions&) const = default;
 };

@@ -20,6 +20,24 @@ bool is_chain(Op op) {
   return spirv::is_access_chain(op) || op == Op::OpPtrAccessChain;
 }
 
+bool is_incoming(StorageClass storage) {
+  return storage == StorageClass::IncomingRayPayloadKHR ||
+         storage == StorageClass::IncomingCallableDataKHR;
+}
+
+/// Another stage has it only while this one waits.
+bool is_ray_data(StorageClass storage) {
+  return is_incoming(storage) || storage == StorageClass::RayPayloadKHR ||
+         storage == StorageClass::CallableDataKHR || storage == StorageClass::HitAttributeKHR;
+}
+
+/// Whether a variable of `storage` is among a stage's inputs or outputs, as `role` says.
+bool serves_as(StorageClass role, StorageClass storage, Stage stage) {
+  if (storage == StorageClass::HitAttributeKHR)
+    return role == StorageClass::Input && stage != Stage::Intersection;
+  return storage == role || is_incoming(storage);
+}
+
 void add_index(Place& place, const spirv::Module& module, Id index, bool of_vector) {
   if (const auto constant = module.constant(index)) {
     place.name += part_name({of_vector ? TypeKind::Vector : TypeKind::Array}, *constant);
@@ -210,6 +228,7 @@ bool Places::is_local(const Place& place) const {
   if (place.root == 0) return true;
   if (root != Op::OpVariable && root != Op::OpFunctionParameter) return false;
   return place.storage == StorageClass::Function || place.storage == StorageClass::Private ||
+         is_ray_data(place.storage) ||
          (place.storage == StorageClass::Output && root == Op::OpVariable &&
           !shared_outputs_.contains(place.root));
 }
@@ -281,6 +300,8 @@ std::vector<Write> Places::writes_of(uint32_t position) const {
     }
   } else if (in.op() == Op::OpCopyMemory) {
     add_whole(in[1]);
+  } else if (const uint32_t payload = spirv::payload_operand(in.op())) {
+    add_whole(in[payload]);
   } else if (in.op() == Op::OpVariable && in.size() > 4) {
     add_whole(in.result());
   } else if (in.op() == Op::OpFunctionCall && module_.function(in[3]) != nullptr) {
@@ -329,7 +350,8 @@ std::vector<Write> Places::interface(const Runtime::Entry& entry, StorageClass s
   std::vector<Write> writes;
   for (const Id variable : entry.point.interface) {
     const auto used = entry.behaviour.variables.find(variable);
-    if (used == entry.behaviour.variables.end() || storage_of(module_, variable) != storage)
+    if (used == entry.behaviour.variables.end() ||
+        !serves_as(storage, storage_of(module_, variable), stage))
       continue;
     const Place place = locate(variable);
     const Instruction& type = module_.definition(place.type);

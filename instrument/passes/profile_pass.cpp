@@ -29,7 +29,16 @@ class Sums {
                              {variable_, index.id});
   }
 
-  void add(Uint index, Uint::Operand value) const { index.code->add_to(slot(index), value); }
+  void add(Uint index, Uint::Operand value) const {
+    index.code->add_to(slot(first_ == 0 ? index : index + first_), value);
+  }
+
+  /// The same sums, for adding to those from `first` on.
+  Sums from(uint32_t first) const {
+    Sums rest = *this;
+    rest.first_ = first;
+    return rest;
+  }
 
   Id define_finish() {
     return runtime_.define_finish([&](Code& code) {
@@ -49,6 +58,7 @@ class Sums {
  private:
   Runtime& runtime_;
   uint32_t count_;
+  uint32_t first_ = 0;
   Id variable_;
 };
 
@@ -67,16 +77,7 @@ class ProfilePass {
 
   ProfileModule count() {
     Sums counters(runtime_, tree_.table().counters);
-    for (const FunctionPlan& plan : plans_) {
-      const Id base = pass_bases(plan, &CallTree::Base::counter, [&](Id own) {
-        for (const FunctionPlan::Run& run : plan.runs) {
-          Code code(runtime_.editor, run.position);
-          if (run.counts) counters.add(Uint{&code, own} + run.counter, 1U);
-        }
-      });
-      for (const auto& [block, branch] : plan.branches)
-        count_branch(counters, base, *block, branch);
-    }
+    add_counters(counters, base_);
     const Id finish = counters.define_finish();
     runtime_.finish_at_early_ends(finish);
     runtime_.wrap_entries([&](Code& code, const Runtime::Entry& entry, const InvocationKey&) {
@@ -89,28 +90,19 @@ class ProfilePass {
   }
 
   ProfileModule time(const ClockOptions& clock) {
-    const auto count =
-        static_cast<uint32_t>(2 * (kFirstRegionTimer + tree_.table().regions.size()));
+    const uint32_t count = timer_sums();
     Sums timers(runtime_, count);
     Stopwatch stopwatch = stopwatch_for(timers, clock);
-    for (const FunctionPlan& plan : plans_) {
-      pass_bases(plan, &CallTree::Base::region,
-                 [&](Id own) { time_function(stopwatch, plan, own); });
-    }
+    add_timers(stopwatch);
     const Id finish = timers.define_finish();
     runtime_.finish_at_early_ends(finish);
     bool can_sample = true;
     runtime_.wrap_entries([&](Code& code, const Runtime::Entry& entry, const InvocationKey& key) {
-      const uint32_t root = tree_.base_of_entry(entry.point.function).region;
-      code.store(base_, root);
+      code.store(base_, tree_.base_of_entry(entry.point.function).region);
       selection_.test_inputs(code, entry);
       const auto timed = [&] {
         stopwatch.settle(code, has_workgroups(entry.point.stage));
-        stopwatch.start(code);
-        for (uint32_t i = 0; i < kEmptyProbes; ++i) stopwatch.probe(code.number(kEmptyProbeTimer));
-        Runtime::call_original(code, entry);
-        stopwatch.probe(code.number(kFirstRegionTimer + root),
-                        stopwatch.output_words(code, places_, entry));
+        run_timed(code, stopwatch, entry);
         code.call(finish);
       };
       can_sample &= may_split(entry);
@@ -143,7 +135,60 @@ class ProfilePass {
     return result(2, false);
   }
 
+  ProfileModule count_and_time(const ClockOptions& clock) {
+    const uint32_t count = timer_sums() + tree_.table().counters;
+    Sums sums(runtime_, count);
+    Stopwatch stopwatch = stopwatch_for(sums, clock);
+    const Id counter_base = runtime_.editor.private_variable(runtime_.editor.uint_type());
+    add_counters(sums.from(timer_sums()), counter_base);
+    add_timers(stopwatch);
+    const Id finish = sums.define_finish();
+    runtime_.finish_at_early_ends(finish);
+    runtime_.wrap_entries([&](Code& code, const Runtime::Entry& entry, const InvocationKey&) {
+      const CallTree::Base root = tree_.base_of_entry(entry.point.function);
+      code.store(counter_base, root.counter);
+      code.store(base_, root.region);
+      selection_.test_inputs(code, entry);
+      run_timed(code, stopwatch, entry);
+      code.call(finish);
+    });
+    return result(count, false);
+  }
+
  private:
+  uint32_t timer_sums() const {
+    return static_cast<uint32_t>(2 * (kFirstRegionTimer + tree_.table().regions.size()));
+  }
+
+  void add_counters(const Sums& counters, Id base_variable) {
+    for (const FunctionPlan& plan : plans_) {
+      const Id base = pass_bases(plan, base_variable, &CallTree::Base::counter, [&](Id own) {
+        for (const FunctionPlan::Run& run : plan.runs) {
+          Code code(runtime_.editor, run.position);
+          if (run.counts) counters.add(Uint{&code, own} + run.counter, 1U);
+        }
+      });
+      for (const auto& [block, branch] : plan.branches)
+        count_branch(counters, base, *block, branch);
+    }
+  }
+
+  void add_timers(Stopwatch& stopwatch) {
+    for (const FunctionPlan& plan : plans_) {
+      pass_bases(plan, base_, &CallTree::Base::region,
+                 [&](Id own) { time_function(stopwatch, plan, own); });
+    }
+  }
+
+  void run_timed(Code& code, Stopwatch& stopwatch, const Runtime::Entry& entry) {
+    stopwatch.start(code);
+    for (uint32_t i = 0; i < kEmptyProbes; ++i) stopwatch.probe(code.number(kEmptyProbeTimer));
+    Runtime::call_original(code, entry);
+    const uint32_t root = tree_.base_of_entry(entry.point.function).region;
+    stopwatch.probe(code.number(kFirstRegionTimer + root),
+                    stopwatch.output_words(code, places_, entry));
+  }
+
   Stopwatch stopwatch_for(const Sums& timers, const ClockOptions& clock) {
     return {runtime_, clock, [&](Uint timer, Uint ticks) {
               timers.add(timer * 2U, ticks);
@@ -167,14 +212,14 @@ class ProfilePass {
   }
 
   /// Reads the function's base, has `probe` use it, and hands each callee its own.
-  Id pass_bases(const FunctionPlan& plan, uint32_t CallTree::Base::*field,
+  Id pass_bases(const FunctionPlan& plan, Id variable, uint32_t CallTree::Base::*field,
                 const std::function<void(Id)>& probe) {
-    const Id own = Code(runtime_.editor, plan.function->blocks[0].body).load_uint(base_).id;
+    const Id own = Code(runtime_.editor, plan.function->blocks[0].body).load_uint(variable).id;
     probe(own);
     for (const FunctionPlan::Crossing& call : plan.calls) {
       Code code(runtime_.editor, call.position);
       const Uint from = tree_.is_flat() ? code.number(0) : Uint{&code, own};
-      code.store(base_, from + tree_.base_of_call(call.position).*field);
+      code.store(variable, from + tree_.base_of_call(call.position).*field);
     }
     return own;
   }
@@ -227,6 +272,11 @@ ProfileModule instrument_counts(const spirv::Module& module, const SourceMap& so
 ProfileModule instrument_times(const spirv::Module& module, const SourceMap& source,
                                const ProbeOptions& probe, const ClockOptions& clock) {
   return ProfilePass(module, source, probe).time(clock);
+}
+
+ProfileModule instrument_counts_and_times(const spirv::Module& module, const SourceMap& source,
+                                          const ProbeOptions& probe, const ClockOptions& clock) {
+  return ProfilePass(module, source, probe).count_and_time(clock);
 }
 
 ProfileModule instrument_whole_time(const spirv::Module& module, const SourceMap& source,

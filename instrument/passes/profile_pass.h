@@ -23,6 +23,11 @@ ProfileModule instrument_counts(const spirv::Module& module, const SourceMap& so
 ProfileModule instrument_times(const spirv::Module& module, const SourceMap& source,
                                const ProbeOptions& probe, const ClockOptions& clock);
 
+/// Both, for where there is only one run. The times then include the counting. Each shard holds the
+/// timers, and then the table's counters.
+ProfileModule instrument_counts_and_times(const spirv::Module& module, const SourceMap& source,
+                                          const ProbeOptions& probe, const ClockOptions& clock);
+
 /// Times each invocation as a whole, into timer 0. That hardly changes the shader.
 ProfileModule instrument_whole_time(const spirv::Module& module, const SourceMap& source,
                                     const ProbeOptions& probe, const ClockOptions& clock);

@@ -74,7 +74,7 @@ KeyOf<Uint> Runtime::key(Code& code) {
 }
 
 Bool Runtime::in_box(Code& code) {
-  Bool inside = code.load_bool(armed_);
+  Bool inside = armed(code);
   uint32_t field = HEADER_FIELD(box);
   for (const Uint word : key(code).words()) {
     inside = inside & (header(code, field) <= word) & (word <= header(code, field + kKeyWords));
@@ -91,15 +91,26 @@ void Runtime::set_matched(Bool now) {
   now.code->store(matched_, now.code->load_bool(matched_) | now);
 }
 
+/// Helper lanes need no test: their stores and atomics have no effect.
+void Runtime::find_header(Code& code, Stage stage) {
+  if (!options.table_entry) {
+    code.store(header_offset_, header_offset(stage));
+    return code.store(armed_, code.truth(true));
+  }
+  const Uint table = buffer.load(code.number(HEADER_FIELD(table)));
+  const Bool has_table = table.is_not(0U);
+  code.store(header_offset_,
+             code.select(has_table, table + *options.table_entry * kHeaderWords, 0U));
+  code.store(armed_, has_table);
+}
+
 void Runtime::wrap_entries(const Wrapper& body) {
   for (const Entry& entry : entries) {
     const Id wrapper = define_function(editor, 0, [&](Code& code, const std::vector<Uint>&) {
       const InvocationKey found = read_key(code, entry.point, options);
       for (size_t i = 0; i < kKeyWords; ++i) code.store(key_[i], found.key.words()[i]);
-      code.store(header_offset_, header_offset(entry.point.stage));
+      find_header(code, entry.point.stage);
       if (zero_ != 0) code.store(zero_, header(code, HEADER_FIELD(zero)));
-      // Helper lanes need no test: their stores and atomics have no effect.
-      code.store(armed_, code.truth(true));
       body(code, entry, found);
     });
     editor.redirect(entry.point, wrapper);

@@ -55,6 +55,7 @@ class Runtime {
   KeyOf<spirv::Uint> key(spirv::Code& code);
   /// Whether the invocation is probed and its key lies in the header's box.
   spirv::Bool in_box(spirv::Code& code);
+  spirv::Bool armed(spirv::Code& code) const { return code.load_bool(armed_); }
   void disarm(spirv::Code& code) const { code.store(armed_, code.truth(false)); }
   /// Whether it has met the options' condition or switch so far. True if there is neither.
   spirv::Bool matched(spirv::Code& code);
@@ -74,6 +75,8 @@ class Runtime {
   void finish_at_early_ends(spirv::Id finish);
 
  private:
+  void find_header(spirv::Code& code, Stage stage);
+
   spirv::Id header_offset_;
   spirv::Id armed_;
   spirv::Id matched_;

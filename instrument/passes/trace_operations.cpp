@@ -25,8 +25,6 @@ void describe_interface(Site& site, const spirv::Module& module, const Place& pl
 void OperationTracer::trace(Code& code, const Instruction& in) {
   const Op op = in.op();
   if (op == Op::OpLoad) return trace_load(code, in);
-  if (op == Op::OpTraceRayKHR) return trace_read(code, in[11], 0);
-  if (op == Op::OpExecuteCallableKHR) return trace_read(code, in[2], 0);
   const std::string name = built_in_function(module_, in);
   if (name.empty()) return;
   if (spirv::is_atomic(op)) return trace_atomic(code, in, name);
@@ -43,6 +41,23 @@ void OperationTracer::trace(Code& code, const Instruction& in) {
   } else {
     recorder_.add(StepKind::Result, name);
     recorder_.add_value(code, places_.observed(in.result()), in.type());
+  }
+}
+
+void OperationTracer::trace_launch(Code& code, const Instruction& in) {
+  using Operands = std::vector<std::pair<const char*, uint32_t>>;
+  static const std::map<Op, Operands> launches = {
+      {Op::OpTraceRayKHR,
+       {{"ray.origin", 7}, {"ray.direction", 9}, {"ray.tmin", 8}, {"ray.tmax", 10}}},
+      {Op::OpExecuteCallableKHR, {{"callable.index", 1}}},
+      {Op::OpEmitMeshTasksEXT,
+       {{"mesh.workgroups.x", 1}, {"mesh.workgroups.y", 2}, {"mesh.workgroups.z", 3}}},
+      {Op::OpSetMeshOutputsEXT, {{"mesh.vertices", 1}, {"mesh.primitives", 2}}}};
+  const auto found = launches.find(in.op());
+  if (found == launches.end()) return;
+  for (const auto& [name, word] : found->second) {
+    recorder_.add(StepKind::Store, name);
+    recorder_.add_value(code, in[word], module_.type_of(in[word]));
   }
 }
 
@@ -82,7 +97,6 @@ void OperationTracer::trace_load(Code& code, const Instruction& in) {
   trace_read(code, in[3], in.result());
 }
 
-/// Reads the pointer anew if there is no `value`.
 void OperationTracer::trace_read(Code& code, Id pointer, Id value) {
   if (detail_ < Detail::Everything) return;
   const Place place = places_.locate(pointer);

@@ -19,6 +19,8 @@ class OperationTracer {
   void note_recorded_input(spirv::Id variable) { recorded_inputs_.insert(variable); }
   /// `code` runs after the instruction.
   void trace(spirv::Code& code, const spirv::Instruction& in);
+  /// What the instruction hands to other stages, if anything. `code` runs before it.
+  void trace_launch(spirv::Code& code, const spirv::Instruction& in);
 
  private:
   Place resource_of(spirv::Id image) const;

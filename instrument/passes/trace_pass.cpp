@@ -59,9 +59,9 @@ class TracePass {
       for (const Write& input : places_.interface(entry, StorageClass::Input)) {
         operations_.note_recorded_input(input.place.root);
       }
-      if (entry.point.stage != Stage::Geometry) continue;
+      if (entry.point.stage != Stage::Geometry && entry.point.stage != Stage::AnyHit) continue;
       for (const Function* function : module_.reachable_from({entry.point.function})) {
-        geometry_entries_.emplace(function->id, &entry);
+        early_outputs_.emplace(function->id, &entry);
       }
     }
   }
@@ -195,6 +195,7 @@ class TracePass {
   void trace_before(Code& code, const Function& function, uint32_t position) {
     const Instruction& in = module_[position];
     const Op op = in.op();
+    if (options_.detail >= Detail::Variables) operations_.trace_launch(code, in);
     if (op == Op::OpFunctionCall && module_.function(in[3]) != nullptr) {
       trace_call(code, position);
     } else if (op == Op::OpBranchConditional || (op == Op::OpSwitch && in.size() > 3)) {
@@ -204,19 +205,22 @@ class TracePass {
     } else if (spirv::is_return(op)) {
       trace_return(code, function, position);
     } else if (spirv::ends_invocation(op)) {
+      if (!spirv::is_discard(op)) add_early_outputs(code, function);
       trace_end(code, op);
     } else if (op == Op::OpEmitVertex || op == Op::OpEmitStreamVertex) {
-      const auto entry = geometry_entries_.find(function.id);
-      if (geometry_entries_.count(function.id) == 1) {
-        add_interface(code, *entry->second, StepKind::Output);
-      }
+      add_early_outputs(code, function);
       recorder_.add(StepKind::Emit, "vertex");
     } else if (op == Op::OpEndPrimitive || op == Op::OpEndStreamPrimitive) {
       recorder_.add(StepKind::Emit, "primitive");
-    } else if (op == Op::OpReportIntersectionKHR) {
-      // It does not return if the any-hit shader ends the ray.
+    } else if (op == Op::OpReportIntersectionKHR || spirv::payload_operand(op) != 0) {
+      // A report does not return if the any-hit shader ends the ray.
       recorder_.flush(code);
     }
+  }
+
+  void add_early_outputs(Code& code, const Function& function) {
+    if (early_outputs_.count(function.id) == 1)
+      add_interface(code, *early_outputs_.find(function.id)->second, StepKind::Output);
   }
 
   void trace_return(Code& code, const Function& function, uint32_t position) {
@@ -304,7 +308,8 @@ class TracePass {
   TraceStream stream_;
   TraceRecorder recorder_;
   OperationTracer operations_;
-  std::multimap<Id, const Runtime::Entry*> geometry_entries_;
+  /// By function, the entries whose outputs may leave before they return.
+  std::multimap<Id, const Runtime::Entry*> early_outputs_;
   bool has_enable_call_ = false;
 };
 

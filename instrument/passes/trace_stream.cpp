@@ -47,7 +47,10 @@ void TraceStream::begin(Code& code, const InvocationKey& key) {
       const Uint size = runtime_.header(code, HEADER_FIELD(trace_words));
       const Uint start = runtime_.header(code, HEADER_FIELD(data)) + number * size;
       for (uint32_t i = 0; i < kKeyWords; ++i) buffer_.store(start + i, key.key.words()[i]);
-      buffer_.store(start + word_at(offsetof(TraceHeader, depth)), key.depth);
+      buffer_.store(start + word_at(offsetof(TraceHeader, depth)),
+                    key.is_launch_id ? buffer_.atomic(Op::OpAtomicIAdd,
+                                                      code.number(HEADER_FIELD(rays_begun)), 1U)
+                                     : key.depth);
       if (!runtime_.needs_match())
         buffer_.store(start + word_at(offsetof(TraceHeader, matched)), 1U);
       code.store(start_, start);

@@ -31,6 +31,10 @@ bool ends_invocation(Op op) {
          op == Op::OpEmitMeshTasksEXT;
 }
 
+uint32_t payload_operand(Op op) {
+  return op == Op::OpTraceRayKHR ? 11 : op == Op::OpExecuteCallableKHR ? 2 : 0;
+}
+
 bool is_return(Op op) {
   return op == Op::OpReturn || op == Op::OpReturnValue;
 }

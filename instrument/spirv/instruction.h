@@ -43,6 +43,8 @@ inline constexpr Op kOpExtInstWithForwardRefs = static_cast<Op>(4433);
 /// Whether the invocation's writes stop here, without a return from its entry point.
 bool ends_invocation(Op op);
 bool is_discard(Op op);
+/// The word of a ray's launch or a callable's call that points to its payload, or else 0.
+uint32_t payload_operand(Op op);
 bool is_return(Op op);
 
 Words string_words(std::string_view text);

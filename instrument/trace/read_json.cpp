@@ -180,7 +180,8 @@ class Reader {
 
   Invocation read_invocation(Json& json, size_t index) {
     Invocation invocation{.truncated = json.value("truncated", false),
-                          .runs = json.value("runs", 1U)};
+                          .runs = json.value("runs", 1U),
+                          .order = json.value("order", 0U)};
     read_id(invocation, json);
     if (json.value("depth", Json()).is_number()) invocation.depth = json["depth"];
     if (json.value("rejected", Json()).is_boolean())

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <utility>
 
 namespace shaderprobe {
@@ -41,11 +42,23 @@ std::vector<Step> latest_of_kind(const Invocation& invocation, StepKind kind) {
 }  // namespace
 
 size_t visible_invocation(const Trace& trace) {
+  if (traces_rays(trace.invocations[0].stage)) return reading_order(trace)[0];
   for (size_t index = trace.invocations.size(); index-- > 0;) {
     const Invocation& invocation = trace.invocations[index];
     if (invocation.rejected != true && !invocation.discarded()) return index;
   }
   return trace.invocations.size() - 1;
+}
+
+std::vector<size_t> reading_order(const Trace& trace) {
+  const std::vector<Invocation>& all = trace.invocations;
+  std::vector<size_t> indices(all.size());
+  std::iota(indices.begin(), indices.end(), 0);
+  if (all.empty() || !traces_rays(all[0].stage)) return indices;
+  std::ranges::stable_sort(indices, [&](size_t a, size_t b) {
+    return all[a].key != all[b].key ? all[a].key < all[b].key : all[a].order < all[b].order;
+  });
+  return indices;
 }
 
 std::string describe(const Invocation& invocation) {

@@ -21,6 +21,8 @@ struct Invocation {
   std::optional<bool> rejected;
   /// How often the GPU ran it with the same values, as it may with a shared vertex.
   uint32_t runs = 1;
+  /// In a ray tracing stage: how many traced invocations with its launch id began before it.
+  uint32_t order = 0;
 
   bool discarded() const {
     return steps.size() > 0 && steps[steps.size() - 1].kind() == StepKind::Discard;
@@ -40,8 +42,13 @@ struct Trace {
 };
 
 /// The index of the last invocation that was neither rejected nor discarded, which of several
-/// fragments at a pixel is the one that the user sees; or else of the last. There must be one.
+/// fragments at a pixel is the one that the user sees; or else of the last. Of a ray
+/// tracing pipeline's, the first. There must be one.
 size_t visible_invocation(const Trace& trace);
+
+/// Indices of the invocations as they are read best: those of one launch id in the order in which
+/// they began.
+std::vector<size_t> reading_order(const Trace& trace);
 
 /// As in `fragment at pixel 3,4, primitive 0`.
 std::string describe(const Invocation& invocation);

@@ -104,6 +104,7 @@ void write_invocation(std::ostream& out, const Invocation& invocation, size_t sh
     json["rejected"] = invocation.rejected ? Json(*invocation.rejected) : Json();
     json["discarded"] = invocation.discarded();
   }
+  if (traces_rays(invocation.stage)) json["order"] = invocation.order;
   json["inputs"] = interface_to_json(table, inputs_of(invocation));
   json["outputs"] = interface_to_json(table, outputs_of(invocation));
   if (invocation.stage == Stage::Geometry) {

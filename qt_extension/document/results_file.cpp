@@ -86,10 +86,16 @@ void set(Outcome<Value>& outcome, Argument&&... argument) {
   outcome.value = std::make_shared<Value>(std::forward<Argument>(argument)...);
 }
 
+bool is_ranking(const Json& json) {
+  return json.contains("shaders") && json.contains("events") && !json.contains("invocations") &&
+         !json.contains("truncated");
+}
+
 void read_parts(Results& results, const Json& json) {
   const Provenance about = provenance_from_json(json);
   FrameInfo frame{about.capture, about.device};
-  if (json.contains("events")) frame.events = events_from_json(json);
+  const bool is_heatmap = json.contains("cells");
+  if (json.contains("events") && !is_heatmap) frame.events = events_from_json(json);
   const auto event = std::ranges::find(frame.events, about.event.value_or(0), &Event::id);
   if (json.contains("state") && event != frame.events.end())
     set(results.event, *event, json["state"]);
@@ -99,6 +105,8 @@ void read_parts(Results& results, const Json& json) {
     const Json& map = json["heatmap"];
     set(results.heat, heatmap_from_json(map, unpack<uint64_t>(map, "cells")));
   }
+  if (is_heatmap) set(results.heat, heatmap_from_json(json, json["cells"]));
+  if (is_ranking(json)) set(results.ranking, ranking_from_json(json));
   if (json.contains("profile")) set(results.profile, profile_from_json(json["profile"]));
   if (json.contains("functions")) set(results.profile, profile_from_json(json));
   if (json.contains("watch")) set(results.watch, watch_from_json(json["watch"]));
@@ -124,8 +132,9 @@ Results read(const std::string& text) {
     throw InputError("its format is not " + std::to_string(kJsonFormat) +
                      ", which this version reads");
   if (!looks_like_trace && !json.contains("invocations") && !json.contains("messages") &&
-      !json.contains("findings"))
-    throw InputError("it holds no trace, profile, messages, findings or results of the panel");
+      !json.contains("findings") && !json.contains("cells") && !is_ranking(json))
+    throw InputError(
+        "it holds no trace, profile, heatmap, messages, findings or results of the panel");
   read_parts(results, json);
   return results;
 }

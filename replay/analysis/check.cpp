@@ -1,9 +1,6 @@
 #include "replay/analysis/check.h"
 
-#include <cstring>
-#include <nlohmann/json.hpp>
-
-#include "replay/report/text.h"
+#include "replay/analysis/findings.h"
 
 namespace shaderprobe {
 namespace {
@@ -12,7 +9,6 @@ using Batch = std::vector<const Work*>;
 
 /// The most room that the records of one replay take, unless one event needs more.
 constexpr uint64_t kMostRecordWords = 1U << 22;
-constexpr uint32_t kLavapipeLoopLimit = 65'535;
 
 /// One stage of one event.
 struct Subject {
@@ -20,37 +16,6 @@ struct Subject {
   StageSetup setup;
   std::shared_ptr<const CheckModule> module;
 };
-
-FaultRecord record_at(std::span<const uint32_t> words, uint32_t offset) {
-  FaultRecord record{};
-  std::memcpy(&record, &words[offset], sizeof record);
-  return record;
-}
-
-Finding finding_of(const Subject& subject, const FaultSite& site, std::span<const uint32_t> words) {
-  const FaultTable& table = subject.module->table;
-  const FaultRecord record = record_at(words, site.offset);
-  Finding finding{subject.event,
-                  site.fault,
-                  site.is_read,
-                  site.operation,
-                  site.function,
-                  std::string(table.source.file_name(site.location)),
-                  site.location.line,
-                  std::string(without_indent(table.source.text(site.location))),
-                  uint64_t{record.count[1]} << 32 | record.count[0],
-                  InvocationId::of(subject.setup, record.key),
-                  {},
-                  site.offset};
-  words = words.subspan(site.offset + kFaultRecordWords);
-  for (const auto& [name, type] : site.operands) {
-    const Value value{type, {words.begin(), words.begin() + table.types[type].words}};
-    words = words.subspan(value.words.size());
-    finding.operands.push_back({name, table.types[type].name, to_text(table.types, value),
-                                dump(value_to_json(table.types, value))});
-  }
-  return finding;
-}
 
 using Step = CheckOptions::Step;
 
@@ -73,9 +38,7 @@ class Checker {
     add_warnings(result.about.warnings, sweep_.warnings());
     add_warnings(result.about.warnings, warnings_);
     if (!fidelity.identical && has_broken_loops(result))
-      result.about.warnings.emplace_back(
-          "loops were broken at their limit, which changes the outputs, and what later events "
-          "read");
+      result.about.warnings.emplace_back(kLoopsWereBroken);
     return result;
   }
 
@@ -99,10 +62,6 @@ class Checker {
   }
 
  private:
-  static bool has_broken_loops(const CheckResult& result) {
-    return std::ranges::count(result.findings, Fault::LoopLimit, &Finding::fault) != 0;
-  }
-
   std::vector<Subject> subjects_of(const Work& work, Step step, bool recompute) {
     std::vector<Subject> subjects;
     for (StageSetup& setup : sweep_.setups(work)) {
@@ -217,9 +176,7 @@ class Checker {
       part.clear();
       words = 0;
     }
-    std::ranges::stable_sort(result.findings, {}, [](const Finding& finding) {
-      return std::tie(finding.event, finding.example.stage, finding.file, finding.line);
-    });
+    sort_findings(result.findings);
     // Then it is not the arithmetic that changed the outputs, and recomputing would not help.
     if (has_broken_loops(result)) result.about.fidelity.deterministic.reset();
     return result;
@@ -244,8 +201,9 @@ class Checker {
       // With a race, the invocation that had the fault may not have it again.
       for (const layer::Words* words : {&second, &first}) {
         if (record_at(*words, data + site.offset).contest.taken == 0) continue;
-        return result.findings.push_back(
-            finding_of(subject, site, std::span(*words).subspan(data)));
+        return result.findings.push_back(finding_of(subject.event, subject.setup,
+                                                    subject.module->table, site,
+                                                    std::span(*words).subspan(data)));
       }
     });
   }
@@ -273,10 +231,7 @@ class Checker {
 CheckResult check(Session& session, const CheckRequest& request) {
   CheckResult result = Checker(session, request).run();
   result.events = request.event ? 1 : static_cast<uint32_t>(session.frame().size());
-  if (session.device().can.is_cpu && request.loop_limit >= kLavapipeLoopLimit)
-    result.about.warnings.emplace_back(
-        "lavapipe ends a shader's loops after 65,535 passes in all, so this limit is never "
-        "reached");
+  warn_of_unreachable_limit(result, session.device(), request.loop_limit);
   return result;
 }
 

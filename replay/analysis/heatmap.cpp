@@ -13,10 +13,6 @@ namespace {
 using Batch = std::vector<const Work*>;
 using Cells = std::vector<uint64_t>;
 
-uint32_t tiles_for(uint64_t length, uint32_t tile) {
-  return static_cast<uint32_t>(std::min<uint64_t>((length + tile - 1) / tile, ~0U));
-}
-
 class Mapper {
  public:
   Mapper(Session& session, const HeatmapRequest& request)
@@ -105,19 +101,10 @@ class Mapper {
                           !session_.device().can.is_cpu};
       } else {
         options_.metric = Metric::Instructions;
-        map_.about.warnings.push_back(
-            session_.device().name +
-            " has no such shader clock, so the heatmap counts instructions");
+        map_.about.warnings.push_back(session_.device().name + kHeatmapLacksClock);
       }
     }
     map_.metric = options_.metric;
-  }
-
-  std::array<uint32_t, 2> tile_of(const Work& work) {
-    if (!request_.by_workgroup) return request_.tile;
-    if (map_.stage != Stage::Compute) throw InputError("only a dispatch has workgroups");
-    const Selection::Id size = workgroup_size(session_, work);
-    return {size[0] * request_.tile[0], size[1] * request_.tile[1]};
   }
 
   void size_grid() {
@@ -125,7 +112,7 @@ class Mapper {
     for (const Work* work : works_) {
       if (!is_shown(*work)) continue;
       const std::array<uint64_t, 2> extent = grid_extent(session_, *work, map_.stage);
-      map_.tile = tile_of(*work);
+      map_.tile = tile_of(session_, request_, *work, map_.stage);
       map_.width = std::max(map_.width, tiles_for(extent[0], map_.tile[0]));
       map_.height = std::max(map_.height, tiles_for(extent[1], map_.tile[1]));
     }
@@ -171,7 +158,7 @@ class Mapper {
       header.data = cells_at_;
       header.width = is_shown(*work) ? map_.width : 0;
       header.height = map_.height;
-      const std::array<uint32_t, 2> tile = tile_of(*work);
+      const std::array<uint32_t, 2> tile = tile_of(session_, request_, *work, map_.stage);
       header.tile_width = tile[0];
       header.tile_height = tile[1];
       probes.events.push_back({work, {{map_.stage, &module.words, header}}});
@@ -247,6 +234,18 @@ class Mapper {
 };
 
 }  // namespace
+
+std::array<uint32_t, 2> tile_of(ProbeHost& session, const HeatmapRequest& request, const Work& work,
+                                Stage stage) {
+  if (!request.by_workgroup) return request.tile;
+  if (!has_workgroups(stage)) throw InputError("only a dispatch or a mesh draw has workgroups");
+  const Selection::Id size = workgroup_size(session, work, stage);
+  return {size[0] * request.tile[0], size[1] * request.tile[1]};
+}
+
+uint32_t tiles_for(uint64_t length, uint32_t tile) {
+  return static_cast<uint32_t>(std::min<uint64_t>((length + tile - 1) / tile, ~0U));
+}
 
 Heatmap heatmap(Session& session, const HeatmapRequest& request) {
   return Mapper(session, request).run();

@@ -5,6 +5,10 @@
 
 namespace shaderprobe {
 
+/// Follows the device's name.
+inline constexpr const char* kHeatmapLacksClock =
+    " has no such shader clock, so the heatmap counts instructions";
+
 struct HeatmapRequest {
   /// The draws and dispatches with ids in this range. One id alone must be such an event.
   uint32_t first = 0;
@@ -60,6 +64,11 @@ struct Heatmap {
 
   uint64_t at(uint32_t x, uint32_t y) const { return cells[size_t{y} * width + x]; }
 };
+
+/// The pixels or threads in one cell.
+std::array<uint32_t, 2> tile_of(ProbeHost& session, const HeatmapRequest& request, const Work& work,
+                                Stage stage);
+uint32_t tiles_for(uint64_t length, uint32_t tile);
 
 Heatmap heatmap(Session& session, const HeatmapRequest& request);
 

@@ -1,9 +1,6 @@
 #include "replay/analysis/printf.h"
 
-#include <fmt/core.h>
-
-#include "instrument/messages/decode.h"
-#include "instrument/messages/format.h"
+#include "replay/analysis/message_book.h"
 
 namespace shaderprobe {
 namespace {
@@ -29,25 +26,13 @@ class Collector {
       result_.failure = lost.what();
       result_.matched = true;
       result_.about.fidelity = {.identical = false};
-      keep(std::span(lost.data).subspan(cursor_at_ + kMessageCursorWords));
+      book_.keep(speakers_, std::span(lost.data).subspan(cursor_at_ + kMessageCursorWords));
     }
-    std::ranges::stable_sort(result_.messages, {}, &Message::event);
-    if (result_.dropped > 0) {
-      result_.about.warnings.push_back(
-          fmt::format("{} messages were dropped; select less, or raise --limit or --max-bytes",
-                      result_.dropped));
-    }
+    book_.close();
     return std::move(result_);
   }
 
  private:
-  /// One stage of one event. Its index is its header's tag.
-  struct Speaker {
-    uint32_t event;
-    StageSetup setup;
-    std::shared_ptr<const PrintfModule> module;
-  };
-
   ProbeRequest request_for(const std::vector<const Work*>& batch, uint64_t capacity) {
     ProbeRequest probes{.survives_loss = true};
     cursor_at_ = probes.allocate(kMessageCursorWords + capacity);
@@ -103,47 +88,10 @@ class Collector {
         continue;
       }
       const auto used = static_cast<uint32_t>(std::min(needed, capacity));
-      result_.dropped += count - keep(session_.read({{cursor_at_ + kMessageCursorWords, used}}));
+      result_.dropped +=
+          count - book_.keep(speakers_, session_.read({{cursor_at_ + kMessageCursorWords, used}}));
       return result_.about.fidelity.merge(session_.check_fidelity());
     }
-  }
-
-  /// The index of the first of a module's origins, which are added if it is new.
-  uint32_t origins_of(const std::shared_ptr<const PrintfModule>& module, const Shader* shader) {
-    const auto [found, is_new] = first_origins_.try_emplace(shader, result_.origins.size());
-    if (!is_new) return found->second;
-    const MessageTable& table = modules_.emplace_back(module)->table;
-    add_warnings(result_.about.warnings, table.warnings);
-    for (const MessageSite& site : table.sites) {
-      const MessageFormat& format = formats_.emplace_back(table.types, site);
-      const std::string file(table.source.file_name(site.location));
-      result_.origins.push_back({file, site.location.line, site.format, format.mismatches()});
-      for (const std::string& mismatch : format.mismatches()) {
-        add_warnings(result_.about.warnings,
-                     {fmt::format("the printf at {}:{} does not match its arguments: {}", file,
-                                  site.location.line, mismatch)});
-      }
-    }
-    return found->second;
-  }
-
-  /// Returns how many messages it kept.
-  size_t keep(std::span<const uint32_t> words) {
-    std::vector<const MessageTable*> tables;
-    std::vector<uint32_t> firsts;
-    for (const Speaker& speaker : speakers_) {
-      tables.push_back(&speaker.module->table);
-      firsts.push_back(origins_of(speaker.module, speaker.setup.shader));
-    }
-    std::vector<RawMessage> raw = decode_messages(words, tables);
-    raw.resize(std::min(raw.size(), request_.limit - result_.messages.size()));
-    for (const RawMessage& message : raw) {
-      const Speaker& speaker = speakers_[message.tag];
-      const uint32_t origin = firsts[message.tag] + message.site;
-      result_.messages.push_back({speaker.event, InvocationId::of(speaker.setup, message.key),
-                                  origin, formats_[origin].text(message.values)});
-    }
-    return raw.size();
   }
 
   Session& session_;
@@ -153,9 +101,7 @@ class Collector {
   PrintfResult result_;
   std::vector<Speaker> speakers_;
   uint32_t cursor_at_ = 0;
-  std::map<const Shader*, uint32_t> first_origins_;
-  std::vector<std::shared_ptr<const PrintfModule>> modules_;
-  std::vector<MessageFormat> formats_;  ///< By origin.
+  MessageBook book_{result_, request_.limit};
 };
 
 }  // namespace
@@ -173,9 +119,7 @@ PrintfResult collect_messages(Session& session, const PrintfRequest& request) {
   PrintfResult result = faithfully(request.may_recompute, [&](bool recompute) {
     return Collector(session, request, sweep, recompute).run();
   });
-  if (sweep.works().empty())
-    result.about.warnings.emplace_back(
-        "no shader calls printf; --at and --var print variables without it");
+  if (sweep.works().empty()) result.about.warnings.emplace_back(kNothingPrints);
   return result;
 }
 

@@ -6,7 +6,6 @@
 namespace shaderprobe {
 namespace {
 
-constexpr uint32_t kShards = 64;
 /// A sample has between half this many invocations and this many.
 constexpr uint64_t kSampleSize = 4096;
 /// From here on, the timed invocations are few enough to wait until they are the GPU's oldest.
@@ -41,11 +40,8 @@ class Profiler {
       if (calibration && invocations() > 0) time(clock, *calibration);
       has_clock_ |= calibration.has_value();
     }
-    if (!has_clock_ && !request_.clocks.empty()) {
-      result_.about.warnings.push_back(
-          session_.device().name +
-          " has no such shader clock, so costs are counts of instructions");
-    }
+    if (!has_clock_ && !request_.clocks.empty())
+      result_.about.warnings.push_back(session_.device().name + kProfileLacksClock);
     for (const ProfileBuilder& builder : builders_) result_.shaders.push_back(builder.finish());
     for (Timing& timing : result_.timings) {
       Ticks total;
@@ -71,8 +67,8 @@ class Profiler {
     std::vector<layer::Range> ranges;
     for (size_t i = 0; i < setups_.size(); ++i) {
       StageHeader header = setups_[i].header;
-      const uint32_t words = kShards * 2 * modules[i]->sums;
-      header.shard_mask = kShards - 1;
+      const uint32_t words = kProfileShards * 2 * modules[i]->sums;
+      header.shard_mask = kProfileShards - 1;
       header.data = probes.allocate(words);
       ranges.push_back({header.data, words});
       probes.events[0].stages.push_back({setups_[i].stage, &modules[i]->words, header});

@@ -6,6 +6,11 @@
 
 namespace shaderprobe {
 
+inline constexpr uint32_t kProfileShards = 64;
+/// Follows the device's name.
+inline constexpr const char* kProfileLacksClock =
+    " has no such shader clock, so costs are counts of instructions";
+
 struct ProfileRequest {
   uint32_t event = 0;
   Selection selection;

@@ -24,10 +24,7 @@ class Ranker {
       if (std::ranges::any_of(work.pipeline.shaders, is_wanted)) works.push_back(&work);
     }
     for_each_batch(session_, works, [&](const auto& batch) { measure(batch); });
-    std::ranges::sort(result_.events, {}, [](const EventCost& cost) { return cost.event.id; });
-    for (const EventCost& event : result_.events) add_to_shaders(event);
-    std::ranges::stable_sort(result_.events, std::greater(), &EventCost::instructions);
-    sort_shaders();
+    sum_up(result_);
     return std::move(result_);
   }
 
@@ -38,11 +35,7 @@ class Ranker {
 
   uint32_t shader_index(Shader& shader, const layer::ShaderUse& use) {
     const auto [found, is_new] = indices_.try_emplace(&shader, result_.shaders.size());
-    if (is_new) {
-      const std::string file = shader.file_name();
-      result_.shaders.push_back(
-          {use.stage, file.empty() ? fmt::format("{:016x}", use.module) : file, use.entry});
-    }
+    if (is_new) result_.shaders.push_back(unmeasured(shader, use));
     return found->second;
   }
 
@@ -90,36 +83,6 @@ class Ranker {
     return medians;
   }
 
-  void add_to_shaders(const EventCost& event) {
-    for (const StageCost& stage : event.stages) {
-      ShaderCost& shader = result_.shaders[stage.shader];
-      shader.events.push_back(event.event.id);
-      shader.invocations += stage.invocations;
-      shader.instructions += stage.instructions;
-      if (!event.time || event.instructions == 0) continue;
-      const double part =
-          static_cast<double>(stage.instructions) / static_cast<double>(event.instructions);
-      shader.time = shader.time.value_or(0) + *event.time * part;
-    }
-  }
-
-  void sort_shaders() {
-    std::vector<uint32_t> order(result_.shaders.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, std::greater(),
-                             [&](uint32_t i) { return result_.shaders[i].instructions; });
-    std::vector<ShaderCost> sorted;
-    std::vector<uint32_t> places(order.size());
-    for (const uint32_t index : order) {
-      places[index] = static_cast<uint32_t>(sorted.size());
-      sorted.push_back(std::move(result_.shaders[index]));
-    }
-    result_.shaders = std::move(sorted);
-    for (EventCost& event : result_.events) {
-      for (StageCost& stage : event.stages) stage.shader = places[stage.shader];
-    }
-  }
-
   Session& session_;
   const std::vector<Stage>& stages_;
   uint32_t repeats_;
@@ -127,7 +90,49 @@ class Ranker {
   std::map<const Shader*, uint32_t> indices_;
 };
 
+void add_to_shaders(Ranking& ranking, const EventCost& event) {
+  for (const StageCost& stage : event.stages) {
+    ShaderCost& shader = ranking.shaders[stage.shader];
+    shader.events.push_back(event.event.id);
+    shader.invocations += stage.invocations;
+    shader.instructions += stage.instructions;
+    if (!event.time || event.instructions == 0) continue;
+    const double part =
+        static_cast<double>(stage.instructions) / static_cast<double>(event.instructions);
+    shader.time = shader.time.value_or(0) + *event.time * part;
+  }
+}
+
+void sort_shaders(Ranking& ranking) {
+  std::vector<uint32_t> order(ranking.shaders.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(),
+                           [&](uint32_t i) { return ranking.shaders[i].instructions; });
+  std::vector<ShaderCost> sorted;
+  std::vector<uint32_t> places(order.size());
+  for (const uint32_t index : order) {
+    places[index] = static_cast<uint32_t>(sorted.size());
+    sorted.push_back(std::move(ranking.shaders[index]));
+  }
+  ranking.shaders = std::move(sorted);
+  for (EventCost& event : ranking.events) {
+    for (StageCost& stage : event.stages) stage.shader = places[stage.shader];
+  }
+}
+
 }  // namespace
+
+ShaderCost unmeasured(Shader& shader, const layer::ShaderUse& use) {
+  const std::string file = shader.file_name();
+  return {use.stage, file.empty() ? fmt::format("{:016x}", use.module) : file, use.entry};
+}
+
+void sum_up(Ranking& ranking) {
+  std::ranges::sort(ranking.events, {}, [](const EventCost& cost) { return cost.event.id; });
+  for (const EventCost& event : ranking.events) add_to_shaders(ranking, event);
+  std::ranges::stable_sort(ranking.events, std::greater(), &EventCost::instructions);
+  sort_shaders(ranking);
+}
 
 Ranking rank_frame(Session& session, const std::vector<Stage>& stages, uint32_t repeats) {
   return Ranker(session, stages, repeats).run(session.frame());

@@ -37,6 +37,11 @@ struct Ranking {
   std::vector<ShaderCost> shaders;
 };
 
+/// A shader's entry in a ranking, before sum_up.
+ShaderCost unmeasured(Shader& shader, const layer::ShaderUse& use);
+/// Gives each shader the sums of its events, and sorts both lists.
+void sum_up(Ranking& ranking);
+
 /// Counts every stage of every draw and dispatch, or only `stages`, in one replay where it can.
 Ranking rank_frame(Session& session, const std::vector<Stage>& stages = {},
                    uint32_t repeats = kDefaultRepeats);

@@ -15,6 +15,8 @@ struct Provenance {
   std::vector<std::string> warnings;
   /// The shaders that ran in place of captured ones, as in `fragment=fix.frag`.
   std::vector<std::string> replaced;
+  /// Of a live run. `capture` is then the program's name.
+  std::optional<uint64_t> frame;
 
   static Provenance of(const Session& session, std::optional<uint32_t> event);
 };

@@ -12,22 +12,6 @@ bool takes_primitive(Stage stage) {
   return runs_per_primitive(stage) || stage == Stage::Fragment;
 }
 
-std::vector<Stage> implied_stages(const Work& work, const Selection& selection) {
-  std::vector<Stage> stages;
-  if (selection.vertex || selection.instance) stages.push_back(Stage::Vertex);
-  if (selection.pixels || selection.sample) stages.push_back(Stage::Fragment);
-  if (selection.thread || selection.workgroup) stages.push_back(Stage::Compute);
-  if (selection.primitive && !selection.pixels) {
-    stages.push_back(work.use_of(Stage::Geometry)      ? Stage::Geometry
-                     : work.use_of(Stage::TessControl) ? Stage::TessControl
-                                                       : Stage::Fragment);
-  }
-  // The last stage: fragment or compute, unless a draw writes only depth.
-  if (stages.empty() && !work.pipeline.shaders.empty())
-    stages.push_back(work.pipeline.shaders.back().stage);
-  return stages;
-}
-
 void check_selector(bool given, const char* option, const Work& work,
                     const std::vector<Stage>& stages, bool (*fits)(Stage)) {
   if (!given || std::ranges::any_of(stages, fits)) return;
@@ -35,6 +19,27 @@ void check_selector(bool given, const char* option, const Work& work,
   std::ranges::transform(stages, names.begin(), [](Stage stage) { return name_of(stage); });
   throw InputError(fmt::format("{} does not fit the {} stage of event {}", option,
                                fmt::join(names, " or "), work.event.id));
+}
+
+void check_kind(const Work& work, const Selection& selection) {
+  const Event& event = work.event;
+  const bool by_thread = selection.thread || selection.workgroup;
+  const bool by_part = selection.pixels || selection.vertex || selection.instance ||
+                       selection.primitive || selection.sample;
+  if (event.traces_rays() && (by_part || selection.workgroup)) {
+    throw InputError(
+        fmt::format("event {} traces rays; select a launch id with --thread", event.id));
+  }
+  if (event.is_draw() ? by_thread && !work.use_of(Stage::Mesh) : by_part) {
+    throw InputError(fmt::format(
+        "event {} is a {}; select with {}", event.id, event.kind,
+        event.is_draw() ? "--pixel, --vertex or --primitive" : "--thread or --workgroup"));
+  }
+}
+
+/// A task shader decides how many mesh workgroups there are.
+bool knows_threads(const Work& work, Stage stage) {
+  return !work.event.size_unknown && (stage != Stage::Mesh || !work.use_of(Stage::Task));
 }
 
 void pin(uint32_t Key::*part, KeyBox& box, uint32_t first, uint32_t count = 1) {
@@ -64,7 +69,7 @@ void select_pixels(KeyBox& box, const Work& work, const Selection::Pixels& pixel
 }
 
 /// Behind a geometry shader, gl_PrimitiveID is whatever that shader writes.
-bool fragments_know_primitive(Session& session, const Work& work) {
+bool fragments_know_primitive(ProbeHost& session, const Work& work) {
   return session.device().can.geometry && !work.use_of(Stage::Mesh) &&
          (!work.use_of(Stage::Geometry) ||
           session.shader(work, Stage::Geometry)
@@ -72,7 +77,7 @@ bool fragments_know_primitive(Session& session, const Work& work) {
               .built_in_outputs.contains(spv::BuiltIn::PrimitiveId));
 }
 
-void set_up_fragments(StageSetup& setup, Session& session, const Work& work,
+void set_up_fragments(StageSetup& setup, ProbeHost& session, const Work& work,
                       const Selection& selection, bool full_key) {
   ProbeOptions& options = setup.options;
   KeyBox& box = setup.header.box;
@@ -101,34 +106,34 @@ void set_up_fragments(StageSetup& setup, Session& session, const Work& work,
 void select_vertices(KeyBox& box, const Work& work, const Selection& selection) {
   const Event& event = work.event;
   if (selection.vertex) {
-    if (!event.indexed)
+    if (!event.indexed && !event.size_unknown)
       check_range("vertex", *selection.vertex, event.first_vertex, event.vertices, work);
     pin(&Key::x, box, *selection.vertex);
   }
   if (!selection.vertex && !selection.instance) return;
   const uint32_t instance = selection.instance.value_or(event.first_instance);
-  check_range("instance", instance, event.first_instance, event.instances, work);
+  if (!event.size_unknown)
+    check_range("instance", instance, event.first_instance, event.instances, work);
   pin(&Key::y, box, instance);
 }
 
-void select_threads(KeyBox& box, Session& session, const Work& work, const Selection& selection) {
+void select_threads(KeyBox& box, ProbeHost& session, const Work& work, Stage stage,
+                    const Selection& selection) {
   if (!selection.thread && !selection.workgroup) return;
   constexpr std::array kAxes = {&Key::x, &Key::y, &Key::z};
-  const Selection::Id size = workgroup_size(session, work);
+  const Selection::Id size = workgroup_size(session, work, stage);
   const Event& event = work.event;
   for (size_t axis = 0; axis < 3; ++axis) {
-    const std::string name = std::string(" with ") + "xyz"[axis] + " =";
-    if (selection.workgroup) {
-      const uint32_t group = (*selection.workgroup)[axis];
-      check_range(("workgroup" + name).c_str(), group, event.first_group[axis], event.groups[axis],
-                  work);
-      pin(kAxes[axis], box, group * size[axis], size[axis]);
-    } else {
-      check_range(("thread" + name).c_str(), (*selection.thread)[axis],
-                  event.first_group[axis] * size[axis], uint64_t{event.groups[axis]} * size[axis],
-                  work);
-      pin(kAxes[axis], box, (*selection.thread)[axis]);
+    const uint32_t id = (selection.workgroup ? *selection.workgroup : *selection.thread)[axis];
+    const uint32_t threads = selection.workgroup ? size[axis] : 1;
+    const uint32_t per_group = size[axis] / threads;
+    const std::string name =
+        fmt::format("{} with {} =", selection.workgroup ? "workgroup" : "thread", "xyz"[axis]);
+    if (knows_threads(work, stage)) {
+      check_range(name.c_str(), id, event.first_group[axis] * per_group,
+                  uint64_t{event.groups[axis]} * per_group, work);
     }
+    pin(kAxes[axis], box, id * threads, threads);
   }
 }
 
@@ -141,7 +146,9 @@ void select_layer(KeyBox& box, const Work& work, uint32_t layer) {
   pin(&Key::z, box, layer);
 }
 
-ProbeOptions options_for(const layer::DeviceReport& device, const Work& work, Stage stage) {
+ProbeOptions options_for(const layer::DeviceReport& device, const Work& work,
+                         const layer::ShaderUse& use) {
+  const Stage stage = use.stage;
   const layer::Capabilities& can = device.can;
   if (stage == Stage::Fragment ? !can.fragment_stores
                                : stage <= Stage::Geometry && !can.vertex_stores) {
@@ -154,7 +161,7 @@ ProbeOptions options_for(const layer::DeviceReport& device, const Work& work, St
         "the pipeline of event {} leaves no descriptor set free, and {} has no buffer addresses",
         work.event.id, device.name));
   }
-  return {.entry = work.use_of(stage)->entry,
+  return {.entry = use.entry,
           .stage = stage,
           .set = by_address ? 0 : work.pipeline.free_set,
           .by_address = by_address,
@@ -172,17 +179,31 @@ Selection selection_of(Stage stage, const Key& key) {
   return {.primitive = key.primitive, .stages = {stage}};
 }
 
-std::vector<Stage> stages_for(Session& session, const Work& work, const Selection& selection) {
+std::vector<Stage> implied_stages(const Work& work, const Selection& selection) {
+  std::vector<Stage> stages;
+  for (const layer::ShaderUse& use : work.pipeline.shaders) {
+    if (traces_rays(use.stage)) stages.push_back(use.stage);
+  }
+  if (!stages.empty()) return stages;
+  if (selection.vertex || selection.instance) stages.push_back(Stage::Vertex);
+  if (selection.pixels || selection.sample) stages.push_back(Stage::Fragment);
+  if (selection.thread || selection.workgroup)
+    stages.push_back(work.use_of(Stage::Mesh) ? Stage::Mesh : Stage::Compute);
+  if (selection.primitive && !selection.pixels) {
+    stages.push_back(work.use_of(Stage::Geometry)      ? Stage::Geometry
+                     : work.use_of(Stage::TessControl) ? Stage::TessControl
+                                                       : Stage::Fragment);
+  }
+  // The last stage: fragment or compute, unless a draw writes only depth.
+  if (stages.empty() && !work.pipeline.shaders.empty())
+    stages.push_back(work.pipeline.shaders.back().stage);
+  return stages;
+}
+
+std::vector<Stage> stages_for(ProbeHost& session, const Work& work, const Selection& selection) {
   if (work.pipeline.shaders.empty())
     throw InputError(fmt::format("event {} has no shaders", work.event.id));
-  const bool draws = work.event.is_draw();
-  if (draws ? selection.thread || selection.workgroup
-            : selection.pixels || selection.vertex || selection.instance || selection.primitive ||
-                  selection.sample) {
-    throw InputError(
-        fmt::format("event {} is a {}; select with {}", work.event.id, work.event.kind,
-                    draws ? "--pixel, --vertex or --primitive" : "--thread or --workgroup"));
-  }
+  check_kind(work, selection);
   std::vector<Stage> stages =
       selection.stages.empty() ? implied_stages(work, selection) : selection.stages;
   std::ranges::sort(stages);
@@ -195,13 +216,21 @@ std::vector<Stage> stages_for(Session& session, const Work& work, const Selectio
   check_selector(selection.vertex.has_value(), "--vertex", work, stages, is_vertex);
   check_selector(selection.instance.has_value(), "--instance", work, stages, is_vertex);
   check_selector(selection.primitive.has_value(), "--primitive", work, stages, takes_primitive);
+  check_selector(selection.thread.has_value(), "--thread", work, stages, has_threads);
+  check_selector(selection.workgroup.has_value(), "--workgroup", work, stages, has_workgroups);
   return stages;
 }
 
-StageSetup set_up(Session& session, const Work& work, Stage stage, const Selection& selection,
+StageSetup set_up(ProbeHost& session, const Work& work, Stage stage, const Selection& selection,
                   bool full_key) {
-  Shader& shader = session.shader(work, stage);
-  StageSetup setup{stage, &shader, options_for(session.device(), work, stage)};
+  session.shader(work, stage);
+  return set_up(session, work, *work.use_of(stage), selection, full_key);
+}
+
+StageSetup set_up(ProbeHost& session, const Work& work, const layer::ShaderUse& use,
+                  const Selection& selection, bool full_key) {
+  const Stage stage = use.stage;
+  StageSetup setup{stage, &session.shader(use), options_for(session.device(), work, use)};
   setup.options.marked = selection.marked;
   if (selection.when) {
     setup.options.watched = selection.when->name;
@@ -211,7 +240,7 @@ StageSetup set_up(Session& session, const Work& work, Stage stage, const Selecti
   setup.options.read_view = work.command.target.view_mask != 0 && (full_key || selection.layer);
   if (stage == Stage::Fragment) set_up_fragments(setup, session, work, selection, full_key);
   if (stage == Stage::Vertex) select_vertices(box, work, selection);
-  if (has_threads(stage)) select_threads(box, session, work, selection);
+  if (has_threads(stage)) select_threads(box, session, work, stage, selection);
   if (selection.primitive && takes_primitive(stage))
     pin(&Key::primitive, box, *selection.primitive);
   if (selection.layer && (stage >= Stage::Fragment || setup.options.read_view)) {
@@ -237,10 +266,11 @@ std::optional<std::string> keep_early_tests(StageSetup& setup, const Work& work)
   return std::nullopt;
 }
 
-Selection::Id workgroup_size(Session& session, const Work& work) {
-  const Shader& shader = session.shader(work, Stage::Compute);
+Selection::Id workgroup_size(ProbeHost& session, const Work& work, Stage stage) {
+  if (traces_rays(stage)) return {1, 1, 1};
+  const Shader& shader = session.shader(work, stage);
   spirv::Specialisation values;
-  for (const layer::Specialised& constant : work.use_of(Stage::Compute)->constants) {
+  for (const layer::Specialised& constant : work.use_of(stage)->constants) {
     values[static_cast<uint32_t>(constant.id)] = constant.bits;
   }
   const auto size = spirv::workgroup_size(shader.module(), shader.entry(), values);
@@ -250,19 +280,24 @@ Selection::Id workgroup_size(Session& session, const Work& work) {
   return *size;
 }
 
-std::array<uint64_t, 2> grid_extent(Session& session, const Work& work, Stage stage) {
+std::array<uint64_t, 2> grid_extent(ProbeHost& session, const Work& work, Stage stage) {
   const Event& event = work.event;
   if (stage == Stage::Fragment) return {work.command.target.width, work.command.target.height};
   if (stage == Stage::Vertex) {
     return {event.indexed ? 1 : uint64_t{event.first_vertex} + event.vertices,
             uint64_t{event.first_instance} + event.instances};
   }
-  if (stage != Stage::Compute) return {1, 1};
-  const Selection::Id size = workgroup_size(session, work);
+  if (!has_threads(stage) || !knows_threads(work, stage)) return {1, 1};
+  const Selection::Id size = workgroup_size(session, work, stage);
   const auto side = [&](size_t axis) {
     return (uint64_t{event.first_group[axis]} + event.groups[axis]) * size[axis];
   };
   return {side(0), side(1)};
+}
+
+bool knows_extent(const Work& work, Stage stage) {
+  if (stage == Stage::Vertex) return !work.event.indexed && !work.event.size_unknown;
+  return stage == Stage::Fragment || (has_threads(stage) && knows_threads(work, stage));
 }
 
 std::string explain_no_match(uint32_t event, const Selection& selection) {

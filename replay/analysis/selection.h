@@ -42,8 +42,11 @@ struct Selection {
 /// Selects the pixel, thread, vertex or primitive of a key.
 Selection selection_of(Stage stage, const Key& key);
 
+/// The stages that a selection stands for if it names none. The event may lack some of them.
+std::vector<Stage> implied_stages(const Work& work, const Selection& selection);
+
 /// The stages to probe, in pipeline order. Throws InputError if the selection does not fit.
-std::vector<Stage> stages_for(Session& session, const Work& work, const Selection& selection);
+std::vector<Stage> stages_for(ProbeHost& session, const Work& work, const Selection& selection);
 
 /// One stage of one event, ready to be instrumented.
 struct StageSetup {
@@ -56,18 +59,23 @@ struct StageSetup {
 
 /// Throws InputError if the selection lies outside the event, and ReplayError if the device
 /// cannot probe the stage. `full_key` also reads what only tells invocations apart.
-StageSetup set_up(Session& session, const Work& work, Stage stage, const Selection& selection,
+StageSetup set_up(ProbeHost& session, const Work& work, Stage stage, const Selection& selection,
                   bool full_key = false);
+/// For a ray tracing pipeline, which may have several shaders of one stage.
+StageSetup set_up(ProbeHost& session, const Work& work, const layer::ShaderUse& use,
+                  const Selection& selection, bool full_key = false);
 
 /// Keeps hidden fragments hidden where that cannot change the picture. Returns a warning if
 /// fragments may run under probes that a driver would otherwise skip.
 std::optional<std::string> keep_early_tests(StageSetup& setup, const Work& work);
 
-/// The size of a dispatch's workgroups. Throws InputError if it cannot be told.
-Selection::Id workgroup_size(Session& session, const Work& work);
+/// The size of a stage's workgroups. Throws InputError if it cannot be told.
+Selection::Id workgroup_size(ProbeHost& session, const Work& work, Stage stage = Stage::Compute);
 
 /// The width and height of the grid of a stage's keys, as far as it is known beforehand.
-std::array<uint64_t, 2> grid_extent(Session& session, const Work& work, Stage stage);
+std::array<uint64_t, 2> grid_extent(ProbeHost& session, const Work& work, Stage stage);
+/// Whether that is all of it.
+bool knows_extent(const Work& work, Stage stage);
 
 /// Why a selection found nothing, as in "event 11 does not cover pixel 3,4".
 std::string explain_no_match(uint32_t event, const Selection& selection);

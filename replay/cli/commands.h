@@ -7,6 +7,7 @@ namespace shaderprobe::cli {
 // Each returns the exit status.
 int run(const Common& common, const InfoCommand& command);
 int run(const Common& common, const CaptureCommand& command);
+int run(const Common& common, const BreadcrumbsCommand& command);
 int run(const Common& common, const EventsCommand& command);
 int run(const Common& common, const StateCommand& command);
 int run(const Common& common, const TraceCommand& command);
@@ -25,6 +26,10 @@ int run(const Common& common, const ExtensionCommand& command);
 int guarded(const std::function<int()>& program);
 
 SessionOptions session_options(const Common& common);
+/// Throws InputError if `option` is given with a program in place of a capture.
+void check_has_capture(const Common& common, bool given, const std::string& option);
+/// `common` must have one.
+LiveProgram live_program(const Common& common);
 /// Applies --replace, to the shaders of `event` if there is one.
 void replace_shaders(Session& session, const Common& common, std::optional<uint32_t> event,
                      std::optional<uint32_t> loop_limit = {});

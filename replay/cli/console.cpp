@@ -65,6 +65,16 @@ SessionOptions session_options(const Common& common) {
   return options;
 }
 
+void check_has_capture(const Common& common, bool given, const std::string& option) {
+  if (common.live && given) throw InputError(option + " needs a capture, not a running program");
+}
+
+LiveProgram live_program(const Common& common) {
+  LiveProgram program = common.live.value();
+  program.options = session_options(common);
+  return program;
+}
+
 void replace_shaders(Session& session, const Common& common, std::optional<uint32_t> event,
                      std::optional<uint32_t> loop_limit) {
   std::vector<ShaderEdit> edits;

@@ -68,7 +68,8 @@ class OptionKit {
       const std::string& name, const std::string& help, Command& command,
       const std::function<void()>& finish = [] {}) {
     command_ = app_.add_subcommand(name, help);
-    command_->callback([this, &command, finish] {
+    command_->callback([this, name, &command, finish] {
+      if (live_commands_.contains(name)) check_source();
       finish();
       options_.command = command;
     });
@@ -96,6 +97,47 @@ class OptionKit {
     add_worker_options();
   }
 
+  /// A capture, or else a program to run.
+  void add_capture_or_program(const std::string& help = "A RenderDoc capture") {
+    path("capture", help, options_.common.capture);
+    add_worker_options();
+    live_commands_.insert(command_->get_name());
+    const std::string group =
+        "In place of the capture, a running program: --frame N -- PROGRAM [ARG...]";
+    CLI::Option* frame =
+        number("--frame", "The frame to probe, from 0", program_.frame)->group(group);
+    flag("--submissions", "Count queue submissions as frames", program_.count_submissions)
+        ->group(group)
+        ->needs(frame);
+    flag("--keep-running", "Wait for the program to end by itself", program_.keep_running)
+        ->group(group)
+        ->needs(frame);
+  }
+
+  /// Takes what follows `--` as a program if --frame comes before it. Returns how many arguments
+  /// are left to parse.
+  int split_off_program(std::span<char*> arguments) {
+    const auto end = std::ranges::find(arguments, std::string_view("--"));
+    is_live_ = arguments.size() > 1 && live_commands_.contains(arguments[1]) &&
+               std::any_of(arguments.begin(), end, [](std::string_view word) {
+                 return word == "--frame" || word.starts_with("--frame=");
+               });
+    if (!is_live_ || end == arguments.end()) return static_cast<int>(arguments.size());
+    program_.arguments.assign(end + 1, arguments.end());
+    return static_cast<int>(end - arguments.begin());
+  }
+
+  void check_source() {
+    Common& common = options_.common;
+    if (!is_live_ && common.capture.empty())
+      throw CLI::RequiredError("a capture, or `--frame N -- PROGRAM`,");
+    if (!is_live_) return;
+    if (program_.arguments.empty() || !common.capture.empty())
+      throw InputError("--frame takes the place of the capture, and needs `-- PROGRAM` at the end");
+    if (!common.replacements.empty()) throw InputError("--replace needs a capture");
+    common.live = program_;
+  }
+
   void add_source_directories() {
     value("--source-dir", "DIR", "Where to look for source files that the shader names; may repeat",
           [this](const std::string& given) {
@@ -111,7 +153,7 @@ class OptionKit {
     const std::vector<CLI::Option*> all = {
         texts("--pixel", "X,Y", "From the top left of the event's target", to.pixel),
         text("--rect", "X,Y,W,H", "A rectangle of pixels", to.rect)->excludes("--pixel"),
-        texts("--thread", "X,Y,Z", "A global invocation id", to.thread),
+        texts("--thread", "X,Y,Z", "A global invocation id, or a launch id", to.thread),
         text("--workgroup", "X,Y,Z", "All threads of a workgroup", to.workgroup)
             ->excludes("--thread"),
         texts("--vertex", "I", "A gl_VertexIndex", to.vertex),
@@ -123,8 +165,7 @@ class OptionKit {
              to.when),
         flag("--marked", "Invocations that the shader's own dbg_Enable... calls switch on",
              to.marked),
-        texts("--stage", "STAGE",
-              "vertex, tess-control, tess-eval, geometry, fragment or compute; may repeat",
+        texts("--stage", "STAGE", fmt::format("{}; may repeat", fmt::join(kStageNames, ", ")),
               to.stages)};
     for (CLI::Option* option : all) option->group("Selection");
     add_source_directories();
@@ -180,6 +221,12 @@ class OptionKit {
   CLI::App* command_ = nullptr;
   Options options_;
   SelectionArguments selection_;
+
+ private:
+  /// The commands that take a capture or a program.
+  std::set<std::string> live_commands_;
+  LiveProgram program_;
+  bool is_live_ = false;
 };
 
 }  // namespace shaderprobe::cli

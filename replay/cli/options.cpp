@@ -24,6 +24,7 @@ class Parser : OptionKit {
         "3 the replay failed.");
     add_info();
     add_capture();
+    add_breadcrumbs();
     add_events_and_state();
     add_trace();
     add_profile();
@@ -46,7 +47,7 @@ class Parser : OptionKit {
   std::variant<Options, int> parse(int count, char** arguments) {
     ui_.arguments.assign(arguments + 1, arguments + count);
     try {
-      app_.parse(count, arguments);
+      app_.parse(split_off_program({arguments, static_cast<size_t>(count)}), arguments);
     } catch (const CLI::Success& done) {
       return app_.exit(done);
     } catch (const CLI::ParseError& error) {
@@ -94,9 +95,40 @@ class Parser : OptionKit {
         ->required();
   }
 
+  void add_breadcrumbs() {
+    BreadcrumbsCommand& to = breadcrumbs_;
+    start("breadcrumbs", "Run a Vulkan program, and name the command at which its GPU hangs", to);
+    number("--history", "Frames to keep (3)", to.history, 1);
+    value(
+        "--expand", "STATE,...", "Of finished, in-flight and not-started (in-flight)",
+        [&to](const std::string& given) {
+          for (const std::string& name : parse_names("--expand", given)) {
+            const auto state = enum_named<size_t>(kBreadcrumbStates, name);
+            if (!state)
+              throw InputError("--expand takes finished|in-flight|not-started, not '" + name + "'");
+            to.expanded.push_back(*state);
+          }
+        });
+    choice<size_t>("--device-detail", kBreadcrumbDetails, "What to say of the device (brief)",
+                   to.device_detail);
+    choice<size_t>("--pipeline-detail", kBreadcrumbDetails, "What to say of pipelines (brief)",
+                   to.pipeline_detail);
+    command_
+        ->add_option("--timeout", to.timeout,
+                     "Report when a busy queue makes no progress for this long; 0 never (10)")
+        ->type_name("SECONDS")
+        ->check(CLI::Range(0.0, 1e7));
+    number("--frame", "Also report when this frame has finished, from 0", to.frame);
+    flag("--core", "Use core Vulkan's markers even if the device has finer ones", to.core_only);
+    flag("--keep-running", "Let the program go on after a report", to.keep_running);
+    path("-o,--output", "Also save the report: as JSON if it ends in .json", to.output);
+    command_->add_option("program", to.arguments, "After --, the program and its arguments")
+        ->required();
+  }
+
   void add_events_and_state() {
-    start("events", "List a capture's events", events_);
-    add_capture_argument();
+    start("events", "List a frame's events", events_);
+    add_capture_or_program();
     start("state", "Show an event's shaders, targets, fixed state, resources and constants",
           state_);
     add_capture_argument();
@@ -109,7 +141,7 @@ class Parser : OptionKit {
       request.selection = trace_.diff ? selection_.parse(0) : single_selection();
       if (selection_.has_second()) trace_.second = selection_.parse(1);
     });
-    add_capture_argument("A RenderDoc capture, or a saved trace");
+    add_capture_or_program("A RenderDoc capture, or a saved trace");
     path("other", "With --diff, a saved trace to compare with", trace_.other);
     number("--event", "A draw or dispatch", trace_.event);
     add_selection();
@@ -127,7 +159,7 @@ class Parser : OptionKit {
     ProfileRequest& request = profile_.request;
     start("profile", "Count and time an event's functions and lines, or rank the frame's events",
           profile_, [&] { request.selection = single_selection(); });
-    add_capture_argument();
+    add_capture_or_program();
     number("--event", "A draw or dispatch; without it, the whole frame is ranked", profile_.event);
     add_selection();
     value("--clock", "subgroup|device|both|none", "The clocks to time with (both)",
@@ -153,8 +185,9 @@ class Parser : OptionKit {
     HeatmapRequest& request = heatmap_.request;
     start("heatmap", "Show the cost of each pixel, thread or vertex", heatmap_,
           [&] { request.selection = single_selection(); });
-    add_capture_argument();
-    path("-o,--output", "A .png, or raw sums as .exr or .npy", heatmap_.output)->required();
+    add_capture_or_program();
+    path("-o,--output", "A .png, raw sums as .exr or .npy, or .json for the panel", heatmap_.output)
+        ->required();
     value("--event", "N|A-B", "One event or a range (the whole frame)",
           [&request](const std::string& given) {
             const std::vector<uint32_t> ends =
@@ -220,7 +253,7 @@ class Parser : OptionKit {
     PrintfRequest& request = printf_.request;
     start("printf", "Collect what shaders print, or print their variables", printf_,
           [&] { request.selection = single_selection(); });
-    add_capture_argument();
+    add_capture_or_program();
     number("--event", "A draw or dispatch (the whole frame)", request.event);
     add_log_point(request.point);
     number("--limit", "The most messages to keep (1000000)", request.limit, 1);
@@ -234,7 +267,7 @@ class Parser : OptionKit {
     start("check",
           "Find where NaNs and infinities arise, bad divisions and indices, and runaway loops",
           check_, [&] { request.selection = single_selection(); });
-    add_capture_argument();
+    add_capture_or_program();
     number("--event", "A draw or dispatch (the whole frame)", request.event);
     number("--loop-limit", "Break a loop after this many passes (50000)", request.loop_limit, 1);
     path("-o,--output", "Also write a mask of the findings: a .png, .exr or .npy", check_.output)
@@ -370,6 +403,7 @@ class Parser : OptionKit {
 
   InfoCommand info_;
   CaptureCommand capture_;
+  BreadcrumbsCommand breadcrumbs_;
   EventsCommand events_;
   StateCommand state_;
   TraceCommand trace_;

@@ -9,6 +9,7 @@
 #include "replay/analysis/trace.h"
 #include "replay/analysis/watch.h"
 #include "replay/launch/capture_program.h"
+#include "replay/live/live.h"
 #include "replay/report/profile_report.h"
 
 namespace shaderprobe::cli {
@@ -24,6 +25,8 @@ struct Common {
   bool json = false;
   bool verbose = false;
   std::vector<std::pair<Stage, std::filesystem::path>> replacements;
+  /// In place of the capture. Its options are not filled in.
+  std::optional<LiveProgram> live;
 };
 
 struct InfoCommand {};
@@ -31,6 +34,25 @@ struct InfoCommand {};
 struct CaptureCommand {
   CaptureRequest request;
 };
+
+struct BreadcrumbsCommand {
+  std::vector<std::string> arguments;
+  std::optional<uint32_t> history;
+  /// Indices into kBreadcrumbStates. Empty for the default.
+  std::vector<size_t> expanded;
+  /// Indices into kBreadcrumbDetails.
+  std::optional<size_t> device_detail, pipeline_detail;
+  /// Seconds without progress on a busy queue. 0 for no watchdog.
+  std::optional<double> timeout;
+  /// Report when this frame has finished, though nothing is wrong.
+  std::optional<uint32_t> frame;
+  bool core_only = false;
+  bool keep_running = false;
+  std::filesystem::path output;
+};
+inline constexpr std::array<std::string_view, 3> kBreadcrumbStates = {"finished", "in-flight",
+                                                                      "not-started"};
+inline constexpr std::array<std::string_view, 3> kBreadcrumbDetails = {"none", "brief", "full"};
 
 struct EventsCommand {};
 
@@ -142,7 +164,8 @@ struct Options {
   Common common;
   std::variant<InfoCommand, CaptureCommand, EventsCommand, StateCommand, TraceCommand,
                ProfileCommand, HeatmapCommand, InstrumentCommand, UiCommand, ExtensionCommand,
-               PictureCommand, WatchCommand, PrintfCommand, CheckCommand, BatchCommand>
+               PictureCommand, WatchCommand, PrintfCommand, CheckCommand, BatchCommand,
+               BreadcrumbsCommand>
       command;
 };
 

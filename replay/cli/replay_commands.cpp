@@ -15,13 +15,17 @@
 namespace shaderprobe::cli {
 namespace {
 
-int rank(const Common& common, const ProfileCommand& command) {
-  const ProfileRequest& request = command.request;
+Ranking rank(const Common& common, const ProfileRequest& request) {
   if (request.selection.narrows()) throw InputError("a selection needs --event");
+  if (common.live) return rank_frame(live_program(common), request.selection.stages);
   Session session(common.capture, session_options(common));
   replace_shaders(session, common, std::nullopt);
-  const Ranking ranking =
-      rank_frame(session, request.selection.stages, request.clocks.empty() ? 0 : request.repeats);
+  return rank_frame(session, request.selection.stages,
+                    request.clocks.empty() ? 0 : request.repeats);
+}
+
+int print_ranking(const Common& common, const ProfileCommand& command) {
+  const Ranking ranking = rank(common, command.request);
   if (common.json) {
     print_json(ranking_to_json(ranking));
   } else {
@@ -37,6 +41,33 @@ std::optional<Change> try_replacements(Session& session, const Common& common, u
   EventOutcome before = outcome_of(session, event);
   replace_shaders(session, common, event);
   return Change{std::move(before), outcome_of(session, event)};
+}
+
+ProfileResult measure(const Common& common, const ProfileRequest& request,
+                      std::optional<Change>& change) {
+  if (common.live) return profile(live_program(common), request);
+  Session session(common.capture, session_options(common));
+  change = try_replacements(session, common, request.event);
+  return profile(session, request);
+}
+
+Heatmap measure(const Common& common, const HeatmapCommand& command,
+                std::optional<Image>& backdrop) {
+  const HeatmapRequest& request = command.request;
+  check_has_capture(common, command.overlay, "--overlay");
+  if (common.live) return heatmap(live_program(common), request);
+  Session session(common.capture, session_options(common));
+  replace_shaders(session, common,
+                  request.first == request.last ? std::optional(request.first) : std::nullopt);
+  Heatmap map = heatmap(session, request);
+  if (!command.overlay) return map;
+  if (map.target) {
+    backdrop = session.target(map.targets[*map.target].events.back(), {},
+                              request.selection.layer.value_or(0));
+  }
+  if (!backdrop)
+    map.about.warnings.emplace_back("there is no picture that can be shown beneath this heatmap");
+  return map;
 }
 
 /// Nothing ran: that is a failure only if the user asked for certain invocations.
@@ -58,11 +89,13 @@ int run(const Common& common, const CaptureCommand& command) {
 }
 
 int run(const Common& common, const EventsCommand&) {
-  const Session session(common.capture, session_options(common));
+  const std::vector<Event> events = common.live
+                                        ? list_events(live_program(common))
+                                        : Session(common.capture, session_options(common)).events();
   if (common.json) {
-    print_json(events_to_json(session.events()));
+    print_json(events_to_json(events));
   } else {
-    write_events_text(std::cout, session.events());
+    write_events_text(std::cout, events);
   }
   return kSuccess;
 }
@@ -83,14 +116,13 @@ int run(const Common& common, const StateCommand& command) {
 }
 
 int run(const Common& common, const ProfileCommand& command) {
-  if (!command.event) return rank(common, command);
+  if (!command.event) return print_ranking(common, command);
   for (const auto& output : {command.folded, command.speedscope})
     check_output(output, common.capture);
-  Session session(common.capture, session_options(common));
   ProfileRequest request = command.request;
   request.event = *command.event;
-  const std::optional<Change> change = try_replacements(session, common, request.event);
-  const ProfileResult result = profile(session, request);
+  std::optional<Change> change;
+  const ProfileResult result = measure(common, request, change);
   if (!command.folded.empty()) {
     os::write_atomically(command.folded,
                          [&](std::ostream& out) { write_folded_stacks(out, result); });
@@ -115,19 +147,8 @@ int run(const Common& common, const ProfileCommand& command) {
 int run(const Common& common, const HeatmapCommand& command) {
   check_heatmap_path(command.output);
   check_output(command.output, common.capture);
-  Session session(common.capture, session_options(common));
-  const bool is_single = command.request.first == command.request.last;
-  replace_shaders(session, common, is_single ? std::optional(command.request.first) : std::nullopt);
-  Heatmap map = heatmap(session, command.request);
   std::optional<Image> backdrop;
-  if (command.overlay) {
-    if (map.target) {
-      backdrop = session.target(map.targets[*map.target].events.back(), {},
-                                command.request.selection.layer.value_or(0));
-    }
-    if (!backdrop)
-      map.about.warnings.emplace_back("there is no picture that can be shown beneath this heatmap");
-  }
+  const Heatmap map = measure(common, command, backdrop);
   save_heatmap(command.output, map,
                {command.range, backdrop ? &*backdrop : nullptr, command.opacity});
   if (common.json) {

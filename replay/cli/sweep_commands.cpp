@@ -16,10 +16,21 @@ namespace shaderprobe::cli {
 namespace {
 
 std::string trace_command(const Common& common) {
+  if (const auto& live = common.live) {
+    return "shaderprobe trace --frame " + std::to_string(live->frame) +
+           (live->count_submissions ? " --submissions" : "");
+  }
   std::string command = "shaderprobe trace " + shell_word(common.capture);
   for (const auto& [stage, path] : common.replacements)
     command += " --replace " + shell_word(std::string(name_of(stage)) + "=" + path.string());
   return command;
+}
+
+std::string program_words(const Common& common) {
+  if (!common.live) return {};
+  std::string words = " --";
+  for (const std::string& argument : common.live->arguments) words += " " + shell_word(argument);
+  return words;
 }
 
 void save_mask(Session& session, const CheckCommand& command, const CheckResult& result) {
@@ -34,13 +45,28 @@ void save_mask(Session& session, const CheckCommand& command, const CheckResult&
        .title = "invocations with a finding, event " + std::to_string(*command.request.event)});
 }
 
+PrintfResult gather(const Common& common, const PrintfRequest& request) {
+  if (common.live) return collect_messages(live_program(common), request);
+  Session session(common.capture, session_options(common));
+  replace_shaders(session, common, request.event);
+  return collect_messages(session, request);
+}
+
+CheckResult gather(const Common& common, const CheckCommand& command) {
+  check_has_capture(common, !command.output.empty(), "a mask");
+  if (common.live) return check(live_program(common), command.request);
+  Session session(common.capture, session_options(common));
+  replace_shaders(session, common, command.request.event, command.request.loop_limit);
+  CheckResult result = check(session, command.request);
+  if (!command.output.empty()) save_mask(session, command, result);
+  return result;
+}
+
 }  // namespace
 
 int run(const Common& common, const PrintfCommand& command) {
   const PrintfRequest& request = command.request;
-  Session session(common.capture, session_options(common));
-  replace_shaders(session, common, request.event);
-  const PrintfResult result = collect_messages(session, request);
+  const PrintfResult result = gather(common, request);
   (common.json ? write_messages_json : write_messages_text)(std::cout, result);
   if (!result.failure.empty())
     throw ReplayError(result.failure + "; the messages are those from before that");
@@ -76,14 +102,11 @@ int run(const Common& common, const WatchCommand& command) {
 int run(const Common& common, const CheckCommand& command) {
   if (!command.output.empty()) check_grid_path(command.output);
   check_output(command.output, common.capture);
-  Session session(common.capture, session_options(common));
-  replace_shaders(session, common, command.request.event, command.request.loop_limit);
-  const CheckResult result = check(session, command.request);
-  if (!command.output.empty()) save_mask(session, command, result);
+  const CheckResult result = gather(common, command);
   if (common.json) {
     print_json(check_to_json(result));
   } else {
-    write_check_text(std::cout, result, trace_command(common));
+    write_check_text(std::cout, result, trace_command(common), program_words(common));
   }
   tell_warnings(warnings_of(result.about));
   return result.findings.empty() ? kSuccess : kFinding;

@@ -18,7 +18,7 @@ std::vector<TraceResult> gather(const Common& common, const TraceCommand& comman
     throw InputError("a second file needs --diff, and takes the place of a second selector");
   }
   std::vector<TraceResult> results;
-  if (is_saved_result(common.capture)) {
+  if (!common.live && is_saved_result(common.capture)) {
     if (command.event || command.request.selection.narrows() || !common.replacements.empty()) {
       throw InputError(common.capture.string() +
                        " is a saved trace, which takes no --event, no selection and no --replace");
@@ -31,10 +31,12 @@ std::vector<TraceResult> gather(const Common& common, const TraceCommand& comman
           "say what to trace: --pixel, --rect, --thread, --workgroup, --vertex, --primitive, "
           "--when or --marked");
     }
-    Session session(common.capture, session_options(common));
-    replace_shaders(session, common, command.event);
     TraceRequest request = command.request;
     request.event = *command.event;
+    check_has_capture(common, command.second.has_value(), "a second selector");
+    if (common.live) return {trace(live_program(common), request)};
+    Session session(common.capture, session_options(common));
+    replace_shaders(session, common, command.event);
     results.push_back(trace(session, request));
     if (command.second) {
       request.selection = *command.second;

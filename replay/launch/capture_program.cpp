@@ -14,13 +14,7 @@ namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 using launch::DeferredInterrupt;
 using launch::Exchange;
-using Clock = std::chrono::steady_clock;
-
-constexpr auto kPollInterval = 10ms;
-/// Lets a program that is nearly done finish its own output.
-constexpr auto kGrace = 500ms;
-constexpr int kStandardOutput = 1;
-constexpr int kStandardError = 2;
+using launch::kGrace;
 
 void check(const CaptureRequest& request) {
   if (request.arguments.empty()) throw InputError("no program to capture");
@@ -39,51 +33,24 @@ fs::path trigger_manifests() {
 
 os::Launch describe_launch(const CaptureRequest& request, const Exchange& exchange) {
   return {.arguments = request.arguments,
-          .environment =
-              {
-                  {"ENABLE_VULKAN_RENDERDOC_CAPTURE", "1"},
-                  {trigger::kEnableVariable, "1"},
-                  {trigger::kFolderVariable, exchange.folder()},
-                  // Implicit layers stack in the order found, and the loader reads these folders
-                  // before those where RenderDoc registers itself.
-                  {"XDG_CONFIG_DIRS",
-                   os::prepend_to_list(trigger_manifests(), "XDG_CONFIG_DIRS", "/etc/xdg")},
-                  // RenderDoc's log, which it removes only on a clean exit.
-                  {"RENDERDOC_TEMP", exchange.folder()},
-                  // As it loads, RenderDoc sets the loader's two variables from these.
-                  {"RENDERDOC_ORIGLIBPATH", os::environment("LD_LIBRARY_PATH")},
-                  {"RENDERDOC_ORIGPRELOAD", os::environment("LD_PRELOAD")},
-                  // Mesa's device selection layer can crash beside RenderDoc's, which turns it off
-                  // too late when nothing preloads it.
-                  {"NODEVICE_SELECT", "1"},
-              },
-          .descriptors = {{kStandardOutput, kStandardError}},
-          // Its arguments may name some, as in `<(command)`.
-          .inherits_descriptors = true};
+          .environment = {
+              {"ENABLE_VULKAN_RENDERDOC_CAPTURE", "1"},
+              {trigger::kEnableVariable, "1"},
+              {trigger::kFolderVariable, exchange.folder()},
+              // Implicit layers stack in the order found, and the loader reads these folders
+              // before those where RenderDoc registers itself.
+              {"XDG_CONFIG_DIRS",
+               os::prepend_to_list(trigger_manifests(), "XDG_CONFIG_DIRS", "/etc/xdg")},
+              // RenderDoc's log, which it removes only on a clean exit.
+              {"RENDERDOC_TEMP", exchange.folder()},
+              // As it loads, RenderDoc sets the loader's two variables from these.
+              {"RENDERDOC_ORIGLIBPATH", os::environment("LD_LIBRARY_PATH")},
+              {"RENDERDOC_ORIGPRELOAD", os::environment("LD_PRELOAD")},
+              // Mesa's device selection layer can crash beside RenderDoc's, which turns it off
+              // too late when nothing preloads it.
+              {"NODEVICE_SELECT", "1"},
+          }};
 }
-
-/// The running program, which is ended on every way out.
-class Program {
- public:
-  Program(const CaptureRequest& request, const Exchange& exchange)
-      : mailbox_(exchange.mailbox()), process_(describe_launch(request, exchange)) {}
-  ~Program() { launch::end_process_tree(process_, mailbox_.owner); }
-
-  /// Waits until `done` holds, the program ends, we are interrupted, or a non-zero `limit` passes.
-  std::optional<os::ExitStatus> wait(std::chrono::milliseconds limit,
-                                     const std::function<bool()>& done) {
-    const Clock::time_point start = Clock::now();
-    while (true) {
-      const std::optional<os::ExitStatus> status = process_.wait_for(kPollInterval);
-      const bool late = limit > 0ms && Clock::now() - start >= limit;
-      if (done() || status || late || DeferredInterrupt::pending()) return status;
-    }
-  }
-
- private:
-  const trigger::Mailbox& mailbox_;
-  os::Process process_;
-};
 
 bool lacks_renderdoc(const trigger::Mailbox& mailbox) {
   return mailbox.saw_instance && !mailbox.saw_renderdoc;
@@ -121,7 +88,7 @@ std::vector<fs::path> capture_program(const CaptureRequest& request) {
   const DeferredInterrupt interrupt;
   Exchange exchange(request);
   const trigger::Mailbox& mailbox = exchange.mailbox();
-  Program program(request, exchange);
+  launch::Program program(describe_launch(request, exchange), mailbox.owner);
   const std::optional<os::ExitStatus> status = program.wait(request.timeout, [&] {
     exchange.collect();
     return exchange.complete() || mailbox.failed || lacks_renderdoc(mailbox);

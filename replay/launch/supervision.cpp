@@ -1,7 +1,8 @@
 #include "replay/launch/supervision.h"
 
+#include <unistd.h>
+
 #include <algorithm>
-#include <atomic>
 #include <cctype>
 #include <filesystem>
 #include <fstream>
@@ -15,6 +16,7 @@ using namespace std::chrono_literals;
 
 /// For each of the two polite requests, before the kill.
 constexpr auto kPatience = 1000ms;
+constexpr auto kPollInterval = 10ms;
 
 std::atomic<int> caught_signal;
 
@@ -82,6 +84,13 @@ void signal_and_wait(const std::vector<ProcessEntry>& tree, int signal, std::opt
   }
 }
 
+os::Launch as_guest(os::Launch launch) {
+  launch.descriptors[STDOUT_FILENO] = STDERR_FILENO;
+  // Its arguments may name some, as in `<(command)`.
+  launch.inherits_descriptors = true;
+  return launch;
+}
+
 }  // namespace
 
 DeferredInterrupt::DeferredInterrupt() {
@@ -113,6 +122,20 @@ void end_process_tree(os::Process& root, int first) {
   signal_and_wait(tree, SIGTERM, std::nullopt);
   signal_and_wait(tree, SIGKILL, std::nullopt);
   root.stop();
+}
+
+Program::Program(os::Launch launch, const std::atomic<int>& vulkan_process)
+    : vulkan_process_(vulkan_process), process_(as_guest(std::move(launch))) {}
+
+std::optional<os::ExitStatus> Program::wait(std::chrono::milliseconds limit,
+                                            const std::function<bool()>& done) {
+  using Clock = std::chrono::steady_clock;
+  const Clock::time_point start = Clock::now();
+  while (true) {
+    const std::optional<os::ExitStatus> status = process_.wait_for(kPollInterval);
+    const bool late = limit > 0ms && Clock::now() - start >= limit;
+    if (done() || status || late || DeferredInterrupt::pending()) return status;
+  }
 }
 
 }  // namespace shaderprobe::launch

@@ -46,7 +46,7 @@ std::string operands_text(const Finding& finding) {
 }
 
 void write_check_text(std::ostream& out, const CheckResult& result,
-                      const std::string& trace_command) {
+                      const std::string& trace_command, const std::string& command_end) {
   for (const Finding& finding : result.findings) {
     const auto line = [&](const std::string& text) { out << printable(text) << '\n'; };
     line(fmt::format("{}:{}: {}, {} time{} in the {} shader of event {}", finding.file,
@@ -54,7 +54,8 @@ void write_check_text(std::ostream& out, const CheckResult& result,
                      finding.count == 1 ? "" : "s", name_of(finding.example.stage), finding.event));
     if (!finding.source.empty()) line("    " + finding.source);
     line(fmt::format("    {}: {}", describe(finding.example.invocation()), operands_text(finding)));
-    line(fmt::format("    {} --event {} {}", trace_command, finding.event, select_text(finding)));
+    line(fmt::format("    {} --event {} {}{}", trace_command, finding.event, select_text(finding),
+                     command_end));
     out << '\n';
   }
   out << summary_of(result) << '\n' << fidelity_line(result.about.fidelity) << '\n';

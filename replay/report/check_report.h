@@ -15,7 +15,7 @@ std::string operands_text(const Finding& finding);
 std::string summary_of(const CheckResult& result);
 /// `trace_command` starts the command that traces each example, as in `shaderprobe trace a.rdc`.
 void write_check_text(std::ostream& out, const CheckResult& result,
-                      const std::string& trace_command);
+                      const std::string& trace_command, const std::string& command_end = {});
 Json finding_to_json(const Finding& finding);
 Json check_to_json(const CheckResult& result);
 

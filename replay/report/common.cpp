@@ -11,9 +11,10 @@ namespace shaderprobe {
 Json provenance_to_json(const Provenance& about) {
   Json json = {{"format", kJsonFormat}, {"capture", about.capture}, {"device", about.device}};
   if (about.event) json["event"] = *about.event;
+  if (about.frame) json["frame"] = *about.frame;
   const Fidelity& fidelity = about.fidelity;
   json["fidelity"] = {
-      {"identical", fidelity.identical},
+      {"identical", fidelity.checked ? Json(fidelity.identical) : Json()},
       {"deterministic", fidelity.deterministic ? Json(*fidelity.deterministic) : Json()},
       {"recomputed", fidelity.recomputed},
       {"compared_bytes", fidelity.compared_bytes},
@@ -29,12 +30,14 @@ Provenance provenance_from_json(const Json& json) {
     Provenance about{json.value("capture", ""), json.value("device", "")};
     if (json.contains("event")) about.event = json["event"].get<uint32_t>();
     const Json& fidelity = json.at("fidelity");
-    about.fidelity = {fidelity.at("identical"),
+    about.fidelity = {fidelity.at("identical").is_null() || fidelity["identical"].get<bool>(),
                       std::nullopt,
                       fidelity.value("recomputed", false),
                       fidelity.value("compared_bytes", uint64_t{0}),
                       fidelity.value("differing_bytes", uint64_t{0}),
                       fidelity.value("differing_resources", std::vector<std::string>())};
+    about.fidelity.checked = !fidelity["identical"].is_null();
+    if (json.contains("frame")) about.frame = json["frame"].get<uint64_t>();
     if (fidelity.value("deterministic", Json()).is_boolean()) {
       about.fidelity.deterministic = fidelity["deterministic"].get<bool>();
     }
@@ -53,6 +56,7 @@ std::vector<std::string> warnings_of(const Provenance& about) {
 }
 
 std::string fidelity_line(const Fidelity& fidelity) {
+  if (!fidelity.checked) return "Fidelity: unchecked, as there is no plain run to compare with.";
   if (!fidelity.identical) return "Fidelity: " + printable(fidelity.warning()) + ".";
   if (fidelity.recomputed) {
     return "Fidelity: the outputs are identical to a plain replay's. To keep them so, sums and "

@@ -7,12 +7,23 @@
 #include "replay/report/text.h"
 
 namespace shaderprobe {
+namespace {
+
+std::string size_of(const Event& event) {
+  if (event.size_unknown) return "size not known";
+  if (!event.is_draw() || event.is_mesh) {
+    return fmt::format("{} {}", fmt::join(event.groups, "x"),
+                       event.traces_rays() ? "rays" : "workgroups");
+  }
+  const std::string text = grouped(event.vertices) + (event.indexed ? " indices" : " vertices");
+  return event.instances == 1 ? text : text + ", " + grouped(event.instances) + " instances";
+}
+
+}  // namespace
 
 std::string details_of(const Event& event) {
-  if (event.is_dispatch()) return fmt::format("{} workgroups", fmt::join(event.groups, "x"));
-  if (!event.is_draw()) return {};
-  std::string text = grouped(event.vertices) + (event.indexed ? " indices" : " vertices");
-  if (event.instances != 1) text += ", " + grouped(event.instances) + " instances";
+  if (!event.runs_shaders() && !event.traces_rays()) return {};
+  const std::string text = size_of(event);
   return event.target.empty() ? text : text + ", to " + event.target;
 }
 
@@ -27,7 +38,11 @@ Json events_to_json(const std::vector<Event>& events) {
                    {"indexed", event.indexed}});
       if (!event.target.empty()) json["target"] = event.target;
     }
-    if (event.is_dispatch()) json["workgroups"] = event.groups;
+    if (event.is_dispatch() || event.is_mesh) json["workgroups"] = event.groups;
+    if (event.traces_rays()) json["rays"] = event.groups;
+    for (const char* size : {"vertices", "instances", "workgroups", "rays"}) {
+      if (event.size_unknown && json.contains(size)) json[size] = nullptr;
+    }
     list.push_back(std::move(json));
   }
   return {{"format", kJsonFormat}, {"events", list}};

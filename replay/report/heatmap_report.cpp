@@ -6,6 +6,7 @@
 #include <numeric>
 #include <ostream>
 
+#include "replay/os/files.h"
 #include "replay/report/common.h"
 #include "replay/report/grid_files.h"
 #include "replay/report/text.h"
@@ -45,6 +46,7 @@ std::string unit_of(const Heatmap& map) {
                                                                 : "calls";
   const char* cell = map.stage == Stage::Fragment ? "pixel"
                      : map.stage == Stage::Vertex ? "vertex"
+                     : traces_rays(map.stage)     ? "launch id"
                      : has_threads(map.stage)     ? "thread"
                                                   : "primitive";
   if (map.tile == std::array{1U, 1U}) return what + " per " + cell;
@@ -52,11 +54,16 @@ std::string unit_of(const Heatmap& map) {
 }
 
 void check_heatmap_path(const std::filesystem::path& path) {
-  check_grid_path(path);
+  if (path.extension() != ".json") check_grid_path(path);
 }
 
 void save_heatmap(const std::filesystem::path& path, const Heatmap& map,
                   const HeatmapStyle& style) {
+  if (path.extension() == ".json") {
+    Json json = heatmap_to_json(map);
+    json["cells"] = map.cells;
+    return os::write_atomically(path, [&](std::ostream& out) { out << dump(json) << '\n'; });
+  }
   save_grid(
       path, [&] { return draw_heatmap(map, style); },
       [&] {

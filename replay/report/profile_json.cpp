@@ -14,7 +14,8 @@ Json node_to_json(const ProfileResult& result, const ShaderProfile& shader,
                   const ProfileNode& node) {
   Json json = {{"name", node.name},
                {"kind", kRegionKindNames[static_cast<size_t>(node.kind)]},
-               {"stage", name_of(shader.stage)}};
+               {"stage", name_of(shader.stage)},
+               {"shader", &shader - result.shaders.data()}};
   add_location(json, shader.source, node.location);
   if (!node.is_function()) json["function"] = node.function;
   json["calls"] = node.calls;
@@ -37,7 +38,7 @@ Json node_to_json(const ProfileResult& result, const ShaderProfile& shader,
 
 void add_shader(Json& json, const ProfileResult& result, const ShaderProfile& shader) {
   const auto at = [&](Location location, uint64_t hits) {
-    Json entry = {{"stage", name_of(shader.stage)}};
+    Json entry = {{"stage", name_of(shader.stage)}, {"shader", &shader - result.shaders.data()}};
     add_location(entry, shader.source, location);
     entry["hits"] = hits;
     return entry;

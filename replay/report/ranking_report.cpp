@@ -82,7 +82,9 @@ void write_ranking_text(std::ostream& out, const Ranking& ranking, size_t most_r
   }
   shaders.write(out << '\n');
   write_rest(out, ranking.shaders.size(), most_rows);
-  out << "\nA shader's GPU time is its share, by instructions, of its events' time.\n"
+  out << (ranking.about.frame
+              ? "\nA live run does not time events.\n"
+              : "\nA shader's GPU time is its share, by instructions, of its events' time.\n")
       << fidelity_line(ranking.about.fidelity) << '\n';
 }
 

@@ -52,12 +52,13 @@ ProfileNode node_from_json(const Json& json, const Source& source) {
 }
 
 /// The lists of a profile hold all its shaders' entries. `first_node` is this one's in the tree.
-ShaderProfile shader_from_json(const Json& profile, const Json& json, size_t first_node) {
+ShaderProfile shader_from_json(const Json& profile, const Json& json, size_t index,
+                               size_t first_node) {
   ShaderProfile shader{enum_at<Stage>(json, "stage", kStageNames), source_from_json(json),
                        json.at("invocations")};
   const auto read = [&](const char* key, const std::function<void(const Json&)>& add) {
     for (const Json& entry : profile.at(key)) {
-      if (entry.at("stage") == json["stage"]) add(entry);
+      if (entry.at("stage") == json["stage"] && entry.value("shader", index) == index) add(entry);
     }
   };
   const Source& source = shader.source;
@@ -92,7 +93,8 @@ Event event_from_json(const Json& json) {
           .instances = json.value("instances", 0U),
           .indexed = json.value("indexed", false),
           .target = json.value("target", ""),
-          .groups = json.value("workgroups", std::array<uint32_t, 3>{})};
+          .groups = json.value("workgroups", std::array<uint32_t, 3>{}),
+          .is_mesh = json["kind"] == "draw" && json.contains("workgroups")};
 }
 
 }  // namespace
@@ -117,7 +119,7 @@ ProfileResult profile_from_json(const Json& json) {
   for (const Json& timing : json.at("timings")) result.timings.push_back(timing_from_json(timing));
   size_t first_node = 0;
   for (const Json& shader : json.at("shaders")) {
-    result.shaders.push_back(shader_from_json(json, shader, first_node));
+    result.shaders.push_back(shader_from_json(json, shader, result.shaders.size(), first_node));
     first_node += result.shaders.back().tree.size();
   }
   return result;

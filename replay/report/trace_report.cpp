@@ -143,6 +143,7 @@ class StatementWriter {
 
 std::string heading(const Invocation& invocation) {
   std::string text = describe(invocation);
+  if (traces_rays(invocation.stage)) text += fmt::format(", shader call {}", invocation.order);
   if (invocation.runs > 1) text += fmt::format(", run {} times", invocation.runs);
   if (invocation.discarded()) text += ": DISCARDED";
   if (invocation.rejected == true) text += ": REJECTED by the depth or stencil test";
@@ -172,7 +173,8 @@ std::string step_text(const SiteTable& table, const Step& step) {
 }
 
 void write_trace_text(std::ostream& out, const TraceResult& result) {
-  for (const Invocation& invocation : result.trace.invocations) {
+  for (const size_t index : reading_order(result.trace)) {
+    const Invocation& invocation = result.trace.invocations[index];
     out << "== " << heading(invocation) << "\n\n";
     StatementWriter(out, invocation).write();
     out << '\n';

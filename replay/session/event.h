@@ -7,7 +7,7 @@
 
 namespace shaderprobe {
 
-/// One of RenderDoc's actions.
+/// One of RenderDoc's actions, or a command or marker of a live run.
 struct Event {
   uint32_t id = 0;
   std::string kind;  ///< "draw", "dispatch", "clear", "marker" and so on.
@@ -21,11 +21,15 @@ struct Event {
   bool indexed = false;
   std::string target;  ///< The name of a draw's first target, where RenderDoc gives it.
 
-  std::array<uint32_t, 3> groups{};
+  std::array<uint32_t, 3> groups{};  ///< Of a dispatch or a mesh draw. Of a launch, its rays.
   std::array<uint32_t, 3> first_group{};
+  bool is_mesh = false;
+  /// Its size is in a buffer, which a live run does not read. The counts above are then 0.
+  bool size_unknown = false;
 
   bool is_draw() const { return kind == "draw"; }
   bool is_dispatch() const { return kind == "dispatch"; }
+  bool traces_rays() const { return kind == "trace-rays"; }
   bool runs_shaders() const { return is_draw() || is_dispatch(); }
   bool is_bookkeeping() const { return kind == "end-marker" || kind == "command-buffer"; }
 };

@@ -9,6 +9,7 @@ namespace shaderprobe {
 
 void Fidelity::merge(const Fidelity& other) {
   identical &= other.identical;
+  checked &= other.checked;
   recomputed |= other.recomputed;
   if (other.deterministic) deterministic = deterministic.value_or(false) || *other.deterministic;
   compared_bytes = std::max(compared_bytes, other.compared_bytes);

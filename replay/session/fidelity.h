@@ -19,6 +19,8 @@ struct Fidelity {
   uint64_t compared_bytes = 0;
   uint64_t differing_bytes = 0;
   std::vector<std::string> differing_resources;
+  /// False where there is no plain run to compare with. The rest then means nothing.
+  bool checked = true;
 
   void merge(const Fidelity& other);
   /// A sentence for the user, or nothing if all is well.

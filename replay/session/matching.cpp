@@ -13,8 +13,9 @@ namespace {
 bool agree(const Event& event, const layer::Command& command) {
   if (event.is_dispatch() != command.is_dispatch) return false;
   if (command.indirect) return true;
-  return command.counts ==
-         (command.is_dispatch ? event.groups : std::array{event.vertices, event.instances, 1U});
+  return command.counts == (command.is_dispatch || command.is_mesh
+                                ? event.groups
+                                : std::array{event.vertices, event.instances, 1U});
 }
 
 Work pair(const Event& event, const layer::Command& command, const layer::Report& report) {

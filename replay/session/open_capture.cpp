@@ -23,7 +23,8 @@ Event event_from(const Json& json) {
           json.value("indexed", false),
           json.value("target", ""),
           json.value("groups", Three{}),
-          json.value("first_group", Three{})};
+          json.value("first_group", Three{}),
+          json.value("mesh", false)};
 }
 
 std::string on_one_line(const std::string& text) {

@@ -27,10 +27,7 @@ layer::Words slots_for(const ProbeRequest& request) {
   uint32_t slot = 0;
   for (const EventProbe& event : request.events) {
     for (const StageProbe& probe : event.stages) {
-      StageHeader header = probe.header;
-      for (uint32_t* offset : {&header.data, &header.filter, &header.match_list}) {
-        if (*offset != 0) *offset += request.data_start() - slot;
-      }
+      const StageHeader header = moved(probe.header, request.data_start() - slot);
       std::memcpy(&slots[slot + header_offset(probe.stage)], &header, sizeof header);
     }
     slot += kSlotWords;
@@ -39,6 +36,13 @@ layer::Words slots_for(const ProbeRequest& request) {
 }
 
 }  // namespace
+
+StageHeader moved(StageHeader header, uint32_t distance) {
+  for (uint32_t* offset : {&header.data, &header.filter, &header.match_list}) {
+    if (*offset != 0) *offset += distance;
+  }
+  return header;
+}
 
 layer::Plan plan_for(const ProbeRequest& request) {
   layer::Plan plan{

@@ -59,6 +59,9 @@ struct ProbeResult {
   int64_t samples_passed = -1;
 };
 
+/// With the offsets that it has moved on.
+StageHeader moved(StageHeader header, uint32_t distance);
+
 /// The slots come first, one for each event, and then the data.
 layer::Plan plan_for(const ProbeRequest& request);
 

@@ -14,21 +14,6 @@ namespace {
 /// Plain replays that must all agree before a difference is put down to the probes.
 constexpr int kDeterminismReplays = 4;
 
-std::string nearest_events(const std::vector<Event>& events, uint32_t id) {
-  std::string before;
-  for (const Event& event : events) {
-    if (!event.runs_shaders()) continue;
-    if (event.id > id) {
-      return before.empty()
-                 ? fmt::format("the first draw or dispatch is {}", event.id)
-                 : fmt::format("the nearest draws or dispatches are {} and {}", before, event.id);
-    }
-    before = std::to_string(event.id);
-  }
-  return before.empty() ? "the capture has no draw or dispatch"
-                        : "the last draw or dispatch is " + before;
-}
-
 /// RenderDoc 1.24 forgets to begin dynamic rendering for a draw of a secondary command buffer that
 /// it replays alone. The layer leaves such a draw out.
 bool is_outside_a_pass(const Work& work) {
@@ -60,7 +45,9 @@ bool same_commands(const ProbeRequest& request, const layer::Report& report) {
 }  // namespace
 
 Session::Session(std::filesystem::path capture, SessionOptions options)
-    : capture_(std::move(capture)), options_(std::move(options)) {
+    : ProbeHost(options.source_directories),
+      capture_(std::move(capture)),
+      options_(std::move(options)) {
   check_capture_file(capture_);
   open();
 }
@@ -122,13 +109,14 @@ void Session::replace(std::vector<Replacement> replacements) {
 }
 
 const Event& Session::event(uint32_t id) const {
-  const auto found = std::ranges::find(events_, id, &Event::id);
-  if (found != events_.end() && found->runs_shaders()) return *found;
-  const std::string problem = found != events_.end()
-                                  ? "is " + found->name + ", not a draw or a dispatch"
-                              : id > events_.back().id ? "does not exist"
-                                                       : "is not a draw or a dispatch";
-  throw InputError(fmt::format("event {} {}; {}", id, problem, nearest_events(events_, id)));
+  const Event& found = find_event(events_, id, "the capture");
+  if (found.traces_rays()) {
+    throw ReplayError(fmt::format(
+        "event {} traces rays, and a replay cannot swap the shaders that its binding table names; "
+        "give `--frame N -- PROGRAM` in place of the capture",
+        id));
+  }
+  return found;
 }
 
 layer::Report Session::replay(uint32_t id, layer::Plan plan, const std::string& purpose) {
@@ -246,24 +234,10 @@ const Outputs& Session::frame_outputs() {
   return outputs(kWholeFrame);
 }
 
-Shader& Session::shader(const Work& work, Stage stage) {
-  const layer::ShaderUse* use = work.use_of(stage);
-  if (use == nullptr) {
-    std::string has;
-    for (const layer::ShaderUse& other : work.pipeline.shaders) {
-      has += (has.empty() ? "; it has " : ", ") + std::string(name_of(other.stage));
-    }
-    throw InputError(
-        fmt::format("event {} has no {} shader{}", work.event.id, name_of(stage), has));
-  }
-  const std::tuple key(use->module, stage, use->entry);
-  if (const auto found = shaders_.find(key); found != shaders_.end()) return found->second;
-  auto words = worker().call_layer<layer::Words>(layer::Call::Module, use->module);
-  if (const auto own = std::ranges::find(replacements_, words, &Replacement::unprobed);
-      own != replacements_.end())
-    words = own->words;
-  return shaders_.try_emplace(key, std::move(words), stage, use->entry, options_.source_directories)
-      .first->second;
+spirv::Words Session::code_of(const layer::ShaderUse& use) {
+  auto words = worker().call_layer<layer::Words>(layer::Call::Module, use.module);
+  const auto own = std::ranges::find(replacements_, words, &Replacement::unprobed);
+  return own != replacements_.end() ? own->words : words;
 }
 
 std::vector<std::vector<const Work*>> Session::batches(const std::vector<const Work*>& works) {
@@ -350,7 +324,7 @@ std::vector<std::optional<double>> Session::time_plain(const std::vector<const W
 }
 
 std::optional<ClockCalibration> Session::calibration(Clock clock) {
-  if (!(clock == Clock::Device ? device_.can.device_clock : device_.can.subgroup_clock)) return {};
+  if (!has_clock(clock)) return {};
   if (!calibrations_.contains(clock)) {
     const layer::Job job{calibration_shader(clock), kCalibrationWords};
     calibrations_[clock] = calibrate(worker().call_layer<layer::Words>(layer::Call::Dispatch, job));

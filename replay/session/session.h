@@ -2,11 +2,10 @@
 
 #include <functional>
 
-#include "instrument/profile/calibration.h"
 #include "replay/session/fidelity.h"
 #include "replay/session/image.h"
+#include "replay/session/probe_host.h"
 #include "replay/session/probes.h"
-#include "replay/session/shader.h"
 #include "replay/session/worker.h"
 
 namespace shaderprobe {
@@ -37,7 +36,7 @@ struct Replacement {
 /// starts a new worker after a crash. Use it from one thread.
 ///
 /// Calls throw InputError for a bad capture or event, and ReplayError if the replay fails.
-class Session {
+class Session : public ProbeHost {
  public:
   struct Statistics {
     uint32_t replays = 0;
@@ -47,7 +46,6 @@ class Session {
   explicit Session(std::filesystem::path capture, SessionOptions options = {});
 
   const std::filesystem::path& capture() const { return capture_; }
-  const layer::DeviceReport& device() const { return device_; }
   const Statistics& statistics() const { return statistics_; }
   const std::vector<Event>& events() const { return events_; }
   /// Throws InputError unless it is a draw or a dispatch.
@@ -70,15 +68,11 @@ class Session {
   /// Replays the frame without probes, and gives all that it can write to. Valid until the next
   /// call.
   const Outputs& frame_outputs();
-  Shader& shader(const Work& work, Stage stage);
 
   /// Splits some of frame() into groups that can each be probed in one replay.
   std::vector<std::vector<const Work*>> batches(const std::vector<const Work*>& works);
-  /// The most that a request's total_words() may be.
-  uint64_t buffer_limit() const { return device_.can.max_buffer_words; }
   ProbeResult probe(const ProbeRequest& request);
-  /// From the data of the last request.
-  layer::Words read(std::vector<layer::Range> ranges);
+  layer::Words read(std::vector<layer::Range> ranges) override;
   /// Compares what the last request's replay wrote with a plain replay. Call it before any other.
   Fidelity check_fidelity(bool explain = true);
   /// Finds out whether plain replays differ too. That takes further replays, the first time.
@@ -98,6 +92,7 @@ class Session {
     std::optional<bool> deterministic;
   };
 
+  spirv::Words code_of(const layer::ShaderUse& use) override;
   void open();
   Worker& worker();
   void send_replacements();
@@ -115,7 +110,6 @@ class Session {
   std::filesystem::path capture_;
   SessionOptions options_;
   std::optional<Worker> worker_;
-  layer::DeviceReport device_;
   std::vector<Event> events_;
   Statistics statistics_;
 
@@ -123,7 +117,6 @@ class Session {
   bool has_replaced_ = false;
   std::map<uint32_t, Work> works_;
   std::optional<std::vector<Work>> frame_;
-  std::map<std::tuple<uint64_t, Stage, std::string>, Shader> shaders_;
   std::map<Clock, std::optional<ClockCalibration>> calibrations_;
   Baseline event_baseline_, frame_baseline_;
   Outputs outputs_;  ///< Kept, as fresh pages for each comparison would take longer than it does.

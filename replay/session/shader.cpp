@@ -74,6 +74,12 @@ std::shared_ptr<const ProfileModule> Shader::timed(const ProbeOptions& probe,
                 [&] { return instrument_times(module_, source(), probe, clock); });
 }
 
+std::shared_ptr<const ProfileModule> Shader::counted_and_timed(const ProbeOptions& probe,
+                                                               const ClockOptions& clock) {
+  return cached(counts_and_times_, probe, clock,
+                [&] { return instrument_counts_and_times(module_, source(), probe, clock); });
+}
+
 std::shared_ptr<const ProfileModule> Shader::timed_whole(const ProbeOptions& probe,
                                                          const ClockOptions& clock) {
   return cached(whole_times_, probe, clock,

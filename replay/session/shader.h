@@ -44,6 +44,8 @@ class Shader {
   std::shared_ptr<const TraceModule> traced(const ProbeOptions& probe, const TraceOptions& options);
   std::shared_ptr<const ProfileModule> counted(const ProbeOptions& probe);
   std::shared_ptr<const ProfileModule> timed(const ProbeOptions& probe, const ClockOptions& clock);
+  std::shared_ptr<const ProfileModule> counted_and_timed(const ProbeOptions& probe,
+                                                         const ClockOptions& clock);
   std::shared_ptr<const ProfileModule> timed_whole(const ProbeOptions& probe,
                                                    const ClockOptions& clock);
   std::shared_ptr<const HeatmapModule> heat(const ProbeOptions& probe,
@@ -71,7 +73,7 @@ class Shader {
   std::optional<SourceMap> source_, source_without_text_;
   Cache<TraceOptions, TraceModule> traces_;
   Cache<std::optional<ClockOptions>, ProfileModule> profiles_;
-  Cache<ClockOptions, ProfileModule> whole_times_;
+  Cache<ClockOptions, ProfileModule> whole_times_, counts_and_times_;
   Cache<HeatmapOptions, HeatmapModule> heatmaps_;
   Cache<std::optional<LogPoint>, PrintfModule> printfs_;
   Cache<WatchOptions, WatchModule> watches_;

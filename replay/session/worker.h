@@ -69,10 +69,7 @@ class Worker {
   Result call_layer(layer::Call call, const Argument&... argument) {
     layer::Encoder request;
     ((request << call) << ... << argument);
-    const std::vector<std::byte> bytes = exchange(request.bytes());
-    layer::Decoder reply(bytes);
-    if (const auto error = reply.read<std::string>(); !error.empty()) throw ReplayError(error);
-    if constexpr (!std::is_void_v<Result>) return reply.read<Result>();
+    return layer::result_in<Result, ReplayError>(exchange(request.bytes()));
   }
 
  private:

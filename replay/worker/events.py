@@ -40,7 +40,9 @@ def _describe(action: Any, chunks: Any, names: Dict[Any, str]) -> Dict[str, Any]
                      first_vertex=action.vertexOffset, first_instance=action.instanceOffset,
                      indexed=versions.has_flag(action, "Indexed"),
                      target=names.get(targets[0], "") if targets else "")
-    elif event["kind"] == "dispatch":
+    if versions.has_flag(action, "MeshDispatch"):
+        event.update(mesh=True, groups=list(action.dispatchDimension))
+    elif event["kind"] in ("dispatch", "trace-rays"):
         event.update(groups=list(action.dispatchDimension), first_group=list(action.dispatchBase))
     return event
 

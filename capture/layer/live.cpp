@@ -1,0 +1,263 @@
+#include "capture/layer/live.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "capture/layer/device.h"
+
+namespace shaderprobe::layer {
+namespace {
+
+/// The frame's work may wait for something that the program has yet to do. So after this long the
+/// program goes on, and we look again at its next submission.
+constexpr uint64_t kPatience = 2'000'000'000;
+/// Of vkCmdUpdateBuffer.
+constexpr size_t kMostUpdateWords = 16384;
+
+struct Registry {
+  std::mutex mutex;
+  std::set<Device*> devices;
+};
+// Never destroyed, since programs release Vulkan from their own static destructors.
+Registry& registry = *new Registry;
+
+void append(Submission& submission, const Recording& recording, const Targets& targets) {
+  for (Item item : recording.items) {
+    if (item.kind == Item::Kind::Command) {
+      item.target = targets.name_of(recording.commands[item.command].target);
+      item.command += submission.commands.size();
+    }
+    submission.items.push_back(std::move(item));
+  }
+  submission.commands.insert(submission.commands.end(), recording.commands.begin(),
+                             recording.commands.end());
+  for (const auto& [id, pipeline] : recording.pipelines)
+    submission.pipelines.push_back(pipeline->report);
+}
+
+}  // namespace
+
+Live::Live(Device& device, const std::string& address)
+    : device_(device), vk_(device.vk), link_(address) {}
+
+template <class Answer, class... Argument>
+Answer Live::ask(Notice notice, const Argument&... argument) {
+  Encoder message;
+  ((message << notice) << ... << argument);
+  link_.send(message.bytes());
+  while (true) {
+    const std::vector<std::byte> bytes = link_.receive();
+    Decoder request(bytes);
+    const auto call = request.read<Call>();
+    if (call == Call::Resume) {
+      if constexpr (std::is_void_v<Answer>)
+        return;
+      else
+        return request.read<Answer>();
+    }
+    link_.send(reply_with([&](Encoder& reply) { device_.answer(call, request, reply); }).bytes());
+  }
+}
+
+bool Live::attempt(const std::function<void()>& work) {
+  try {
+    work();
+    return true;
+  } catch (const std::exception& error) {
+    if (std::exchange(state_, State::Done) != State::Done)
+      attempt([&] { ask<void>(Notice::Failed, std::string(error.what())); });
+    return false;
+  }
+}
+
+void Live::start() {
+  settings_ = ask<LiveSettings>(Notice::Device, link_.process());
+  RecordBuffer& buffer = device_.buffer();
+  buffer.prepare(kLiveDataStart + settings_.data_words, kLiveDataStart, {});
+  device_.pipelines.pad_layout = [this, &buffer](const LayoutRecord& layout, uint32_t set) {
+    Owned<VkPipelineLayout> padded;
+    attempt([&] { padded = buffer.pad_layout(layout, set); });
+    return padded;
+  };
+}
+
+std::vector<Words> Live::probes_for(const NewPipeline& pipeline) {
+  if (state_ != State::Running || pipeline.report.shaders.empty()) return {};
+  return ask<std::vector<Words>>(Notice::Pipeline, pipeline);
+}
+
+uint32_t Live::take_slot() {
+  if (free_slots_.empty()) return next_slot_ < kLiveSlots ? next_slot_++ * kHeaderWords : 0;
+  const uint32_t slot = free_slots_.back();
+  free_slots_.pop_back();
+  return slot;
+}
+
+void Live::take_back(const std::vector<uint32_t>& slots) {
+  free_slots_.insert(free_slots_.end(), slots.begin(), slots.end());
+}
+
+void Live::record(VkCommandBuffer commands, Recording& recording, const char* name,
+                  const Command& command, const std::function<void(uint32_t, uint32_t)>& issue) {
+  const VkPipelineBindPoint point = bind_point_of(command);
+  const PipelineRecord* pipeline = recording.bound(point).pipeline.get();
+  Item& item = recording.items.emplace_back(
+      Item{Item::Kind::Command, name, static_cast<uint32_t>(recording.commands.size())});
+  recording.add(command);
+  if (pipeline == nullptr || !pipeline->is_probed || pipeline->report.free_set == kNoSet)
+    return issue(0, command.draws);
+
+  const auto bind = [&](uint32_t slot) {
+    const uint32_t offset = slot * 4;
+    vk_.CmdBindDescriptorSets(commands, point, pipeline->layout->padded->get(),
+                              pipeline->report.free_set, 1, &device_.buffer().set(), 1, &offset);
+  };
+  item.slot = take_slot();
+  if (item.slot != 0) recording.slots.push_back(item.slot);
+  bind(item.slot);
+  issue(0, command.draws);
+  // A command that the layer does not know must not write to this one's records.
+  bind(0);
+  recording.restore_sets(vk_, commands, point, *pipeline->layout);
+}
+
+/// Ours go only at the ends of the batch, since a pass may be suspended between two of the
+/// program's; and in front of a command buffer that comes again.
+std::vector<VkCommandBuffer> Live::arm(VkQueue queue, const std::vector<VkCommandBuffer>& buffers) {
+  std::vector<VkCommandBuffer> out;
+  auto first = buffers.begin();
+  for (auto next = first; next != buffers.end(); ++next) {
+    if (std::find(first, next, *next) == next) continue;
+    arm_group(queue, {first, next}, out);
+    first = next;
+  }
+  arm_group(queue, {first, buffers.end()}, out);
+  return out;
+}
+
+void Live::arm_group(VkQueue queue, std::span<const VkCommandBuffer> group,
+                     std::vector<VkCommandBuffer>& out) {
+  Submission submission;
+  for (VkCommandBuffer commands : group) {
+    if (const Recording* known = device_.recording(commands))
+      append(submission, *known, device_.targets);
+  }
+  Arming arming;
+  if (wants_submissions() && !submission.items.empty())
+    arming = ask<Arming>(Notice::Submission, submission);
+  if (arming.is_last) state_ = State::FrameEnded;
+  if (arming.slots.empty()) return void(out.insert(out.end(), group.begin(), group.end()));
+
+  VkBuffer buffer = device_.buffer().handle();
+  const auto set_tables = [&](VkCommandBuffer commands, bool armed) {
+    for (const auto& [slot, table] : arming.slots) {
+      vk_.CmdFillBuffer(commands, buffer, VkDeviceSize{slot} * 4 + offsetof(StageHeader, table), 4,
+                        armed ? table : 0);
+    }
+  };
+  out.push_back(own_commands(queue, [&](VkCommandBuffer commands) {
+    for (const auto& [offset, words] : arming.uploads) {
+      for (size_t done = 0; done < words.size(); done += kMostUpdateWords) {
+        vk_.CmdUpdateBuffer(commands, buffer, (offset + done) * 4,
+                            std::min(kMostUpdateWords, words.size() - done) * 4, &words[done]);
+      }
+    }
+    set_tables(commands, true);
+  }));
+  out.insert(out.end(), group.begin(), group.end());
+  out.push_back(
+      own_commands(queue, [&](VkCommandBuffer commands) { set_tables(commands, false); }));
+  unfollowed_.insert(queue);
+}
+
+VkCommandBuffer Live::own_commands(VkQueue queue,
+                                   const std::function<void(VkCommandBuffer)>& record) {
+  const uint32_t family = families.at(queue);
+  if (!own_pools_.contains(family)) own_pools_[family] = create_command_pool(vk_, family);
+  VkCommandBuffer commands = allocate_commands(device_.context(), own_pools_[family].get());
+  device_.buffer().fill(commands, record);
+  return commands;
+}
+
+void Live::follow(VkQueue queue, VkResult result) {
+  if (unfollowed_.erase(queue) == 0) return;
+  check(result, "submit the frame's work");
+  const VkFenceCreateInfo info{VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+  fences_.emplace_back(vk_.handle, vk_.CreateFence, vk_.DestroyFence, info, "create a fence");
+  check(vk_.QueueSubmit(queue, 0, nullptr, fences_.back().get()), "submit the frame's work");
+}
+
+void Live::end_frame() {
+  if (state_ == State::Running && is_chosen_frame()) state_ = State::FrameEnded;
+  ++progress_.frames;
+}
+
+void Live::submitted() {
+  ++progress_.submissions;
+  if (settings_.count_submissions) end_frame();
+}
+
+void Live::presented() {
+  if (!settings_.count_submissions) end_frame();
+}
+
+bool Live::wait_for_work(std::unique_lock<std::mutex>& lock, uint64_t nanoseconds) {
+  std::vector<VkFence> fences(fences_.size());
+  std::ranges::transform(fences_, fences.begin(), &Owned<VkFence>::get);
+  if (fences.empty()) return true;
+  state_ = State::Waiting;
+  lock.unlock();
+  const VkResult result = vk_.WaitForFences(vk_.handle, static_cast<uint32_t>(fences.size()),
+                                            fences.data(), VK_TRUE, nanoseconds);
+  lock.lock();
+  if (state_ != State::Waiting) return false;
+  state_ = State::FrameEnded;
+  check(result, "finish the frame");
+  return result == VK_SUCCESS;
+}
+
+void Live::deliver(std::unique_lock<std::mutex>& lock, VkQueue queue) {
+  if (state_ != State::FrameEnded || !unfollowed_.empty()) return;
+  if (!wait_for_work(lock, queue != VK_NULL_HANDLE ? kPatience : UINT64_MAX)) return;
+  if (queue != VK_NULL_HANDLE) device_.buffer().use_queue(queue, families.at(queue));
+  state_ = State::Done;
+  ask<void>(Notice::Finished);
+}
+
+void Live::end(std::unique_lock<std::mutex>& lock) {
+  if (!link_.is_own()) return;
+  // Frame 0 is all the work of a program that never presents. A later frame that does not end is
+  // only the program's clean-up.
+  if (state_ == State::Running && settings_.frame == 0 && progress_.submissions > 0) end_frame();
+  deliver(lock, VK_NULL_HANDLE);
+  if (std::exchange(state_, State::Done) == State::Running) ask<void>(Notice::Ended, progress_);
+}
+
+void start_live(Device& device, const std::string& address) {
+  {
+    const std::lock_guard lock(device.mutex);
+    try {
+      device.live = std::make_unique<Live>(device, address);
+    } catch (const std::runtime_error&) {
+      return;  // The run is over, and this is a later device of the program, or of a child of it.
+    }
+    device.live->attempt([&] { device.live->start(); });
+  }
+  const std::lock_guard lock(registry.mutex);
+  registry.devices.insert(&device);
+  // Registered this late, it runs before the driver shuts down.
+  std::atexit([] {
+    std::unique_lock listing(registry.mutex);
+    const std::set<Device*> left = registry.devices;
+    listing.unlock();
+    for (Device* each : left) end_live(*each);
+  });
+}
+
+void end_live(Device& device) {
+  if (const std::lock_guard lock(registry.mutex); registry.devices.erase(&device) == 0) return;
+  std::unique_lock lock(device.mutex);
+  device.live->attempt([&] { device.live->end(lock); });
+}
+
+}  // namespace shaderprobe::layer

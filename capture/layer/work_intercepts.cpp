@@ -1,0 +1,118 @@
+// The commands that run shaders.
+
+#include "capture/layer/intercepts.h"
+
+namespace shaderprobe::layer {
+namespace {
+
+using F = DeviceFunctions;
+
+/// Records a command that cannot be split.
+template <auto Next, class... Arguments>
+void record(VkCommandBuffer commands, const Command& command, Arguments... arguments) {
+  Device& device = device_of(commands);
+  const std::lock_guard lock(device.mutex);
+  device.record(commands, kFunctionName<Next>, command,
+                [&](uint32_t, uint32_t) { (device.vk.*Next)(commands, arguments...); });
+}
+
+VKAPI_ATTR void VKAPI_CALL draw(VkCommandBuffer commands, uint32_t count, uint32_t instances,
+                                uint32_t first, uint32_t first_instance) {
+  record<&F::CmdDraw>(commands, {.counts = {count, instances, 1}, .first = {first, first_instance}},
+                      count, instances, first, first_instance);
+}
+
+VKAPI_ATTR void VKAPI_CALL draw_indexed(VkCommandBuffer commands, uint32_t count,
+                                        uint32_t instances, uint32_t first, int32_t offset,
+                                        uint32_t first_instance) {
+  record<&F::CmdDrawIndexed>(
+      commands, {.counts = {count, instances, 1}, .indexed = true, .first = {0, first_instance}},
+      count, instances, first, offset, first_instance);
+}
+
+VKAPI_ATTR void VKAPI_CALL draw_mesh(VkCommandBuffer commands, uint32_t x, uint32_t y, uint32_t z) {
+  record<&F::CmdDrawMeshTasksEXT>(commands, {.counts = {x, y, z}, .is_mesh = true}, x, y, z);
+}
+
+enum class Kind : uint8_t { Draw, Indexed, Mesh, Dispatch, Rays };
+
+Command of_unknown_size(Kind kind, uint32_t draws = 1) {
+  return {.is_dispatch = kind == Kind::Dispatch,
+          .indirect = true,
+          .draws = draws,
+          .is_mesh = kind == Kind::Mesh,
+          .traces_rays = kind == Kind::Rays,
+          .indexed = kind == Kind::Indexed};
+}
+
+template <auto Next, Kind Which>
+VKAPI_ATTR void VKAPI_CALL draw_indirect(VkCommandBuffer commands, VkBuffer buffer,
+                                         VkDeviceSize offset, uint32_t draws, uint32_t stride) {
+  Device& device = device_of(commands);
+  const std::lock_guard lock(device.mutex);
+  device.record(commands, kFunctionName<Next>, of_unknown_size(Which, draws),
+                [&](uint32_t first, uint32_t count) {
+                  (device.vk.*Next)(commands, buffer, offset + VkDeviceSize{first} * stride, count,
+                                    stride);
+                });
+}
+
+template <auto Next, Kind Which, class... Arguments>
+VKAPI_ATTR void VKAPI_CALL whole(VkCommandBuffer commands, Arguments... arguments) {
+  record<Next>(commands, of_unknown_size(Which), arguments...);
+}
+
+VKAPI_ATTR void VKAPI_CALL dispatch(VkCommandBuffer commands, uint32_t x, uint32_t y, uint32_t z) {
+  record<&F::CmdDispatch>(commands, {.is_dispatch = true, .counts = {x, y, z}}, x, y, z);
+}
+
+VKAPI_ATTR void VKAPI_CALL dispatch_base(VkCommandBuffer commands, uint32_t base_x, uint32_t base_y,
+                                         uint32_t base_z, uint32_t x, uint32_t y, uint32_t z) {
+  record<&F::CmdDispatchBase>(
+      commands, {.is_dispatch = true, .counts = {x, y, z}, .first = {base_x, base_y, base_z}},
+      base_x, base_y, base_z, x, y, z);
+}
+
+using Table = const VkStridedDeviceAddressRegionKHR*;
+
+VKAPI_ATTR void VKAPI_CALL trace_rays(VkCommandBuffer commands, Table generation, Table miss,
+                                      Table hit, Table callable, uint32_t x, uint32_t y,
+                                      uint32_t z) {
+  record<&F::CmdTraceRaysKHR>(commands, {.counts = {x, y, z}, .traces_rays = true}, generation,
+                              miss, hit, callable, x, y, z);
+}
+
+}  // namespace
+
+std::span<const loader::Intercept> work_intercepts() {
+#define SHADERPROBE_WHOLE(name, suffix, kind) \
+  {                                           \
+    "vk" #name, PFN_vk##name##suffix {        \
+      &whole<&F::name##suffix, Kind::kind>    \
+    }                                         \
+  }
+  static const std::vector<loader::Intercept> table = {
+      {"vkCmdDraw", &draw},
+      {"vkCmdDrawIndexed", &draw_indexed},
+      {"vkCmdDrawMeshTasks", &draw_mesh},
+      {"vkCmdDrawIndirect", &draw_indirect<&F::CmdDrawIndirect, Kind::Draw>},
+      {"vkCmdDrawIndexedIndirect", &draw_indirect<&F::CmdDrawIndexedIndirect, Kind::Indexed>},
+      {"vkCmdDrawMeshTasksIndirect", &draw_indirect<&F::CmdDrawMeshTasksIndirectEXT, Kind::Mesh>},
+      {"vkCmdDispatch", &dispatch},
+      {"vkCmdDispatchBase", &dispatch_base},
+      {"vkCmdTraceRays", &trace_rays},
+      SHADERPROBE_WHOLE(CmdDrawIndirectCount, , Draw),
+      SHADERPROBE_WHOLE(CmdDrawIndexedIndirectCount, , Indexed),
+      SHADERPROBE_WHOLE(CmdDrawIndirectByteCount, EXT, Draw),
+      SHADERPROBE_WHOLE(CmdDrawMulti, EXT, Draw),
+      SHADERPROBE_WHOLE(CmdDrawMultiIndexed, EXT, Indexed),
+      SHADERPROBE_WHOLE(CmdDrawMeshTasksIndirectCount, EXT, Mesh),
+      SHADERPROBE_WHOLE(CmdDispatchIndirect, , Dispatch),
+      SHADERPROBE_WHOLE(CmdTraceRaysIndirect, KHR, Rays),
+      SHADERPROBE_WHOLE(CmdTraceRaysIndirect2, KHR, Rays),
+  };
+#undef SHADERPROBE_WHOLE
+  return table;
+}
+
+}  // namespace shaderprobe::layer

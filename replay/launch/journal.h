@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "replay/os/descriptor.h"
+
+namespace shaderprobe::launch {
+
+/// A private temporary file to which the processes of a program add lines.
+class Journal {
+ public:
+  /// Throws ReplayError if it cannot be made.
+  Journal();
+  Journal(const Journal&) = delete;
+  ~Journal();
+
+  const std::string& path() const { return path_; }
+  /// The lines that have been completed since the last call.
+  std::vector<std::string> take_lines();
+
+ private:
+  std::string path_;
+  os::Descriptor file_;
+  std::string unfinished_;
+};
+
+}  // namespace shaderprobe::launch

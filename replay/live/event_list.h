@@ -1,0 +1,26 @@
+#pragma once
+
+#include "capture/layer/live_control.h"
+#include "replay/session/event.h"
+
+namespace shaderprobe::live {
+
+/// A command that is about to run, and where its probes look for their headers.
+struct SubmittedWork {
+  Work work;
+  uint32_t slot = 0;
+};
+
+/// Numbers the commands and markers of a frame.
+class EventList {
+ public:
+  const std::vector<Event>& events() const { return events_; }
+  /// Throws ReplayError if the submission makes no sense.
+  std::vector<SubmittedWork> add(const layer::Submission& submission);
+
+ private:
+  std::vector<Event> events_;
+  std::vector<uint32_t> open_markers_;
+};
+
+}  // namespace shaderprobe::live

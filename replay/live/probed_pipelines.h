@@ -1,0 +1,56 @@
+#pragma once
+
+#include "capture/layer/live_control.h"
+#include "replay/live/plan.h"
+
+namespace shaderprobe::live {
+
+/// Gives a program's pipelines their probes as they are created, which is before it is known what
+/// they will draw, and remembers how.
+class ProbedPipelines {
+ public:
+  ProbedPipelines(ProbeHost& host, const Plan& plan) : host_(host), plan_(plan) {}
+
+  /// The probed words of each shader, or none. `device` tells the program's devices apart.
+  std::vector<layer::Words> add(uint32_t device, const layer::NewPipeline& pipeline);
+
+  struct Probe {
+    StageSetup setup;
+    /// See ShaderUse::slot.
+    uint32_t fixed_slot;
+  };
+  /// Those of an event's shaders that the plan asks for and that have probes. Throws InputError if
+  /// the selection does not fit the event, or the request fits none of its shaders.
+  std::vector<Probe> probes_of(uint32_t device, const Work& work,
+                               std::vector<std::string>& warnings);
+
+  /// How many headers a table needs for all the probed shaders of the event, asked for or not.
+  uint32_t table_entries(uint32_t device, const Work& work) const;
+
+ private:
+  struct Made {
+    /// Nothing if it has no probes.
+    std::optional<ProbeOptions> options;
+    std::string warning;
+    /// Why it has none, if it should.
+    std::exception_ptr problem;
+  };
+  /// The device, and the use's origin, module, stage and entry point.
+  using Key = std::tuple<uint32_t, uint32_t, uint64_t, Stage, std::string>;
+
+  static Key key_of(uint32_t device, const layer::ShaderUse& use) {
+    return {device, use.origin, use.module, use.stage, use.entry};
+  }
+  bool is_any_stage() const;
+  bool may_write_layer(const Work& work);
+  layer::Words instrument(const Work& work, const layer::ShaderUse& use, Made& made);
+  std::vector<Stage> stages_of(const Work& work);
+
+  ProbeHost& host_;
+  const Plan& plan_;
+  std::map<Key, Made> made_;
+  /// Libraries may be linked in any way, so each ray tracing shader has a table entry of its own.
+  std::map<const Shader*, uint32_t> ray_entries_;
+};
+
+}  // namespace shaderprobe::live

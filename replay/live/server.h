@@ -1,0 +1,29 @@
+#pragma once
+
+#include "replay/live/connection.h"
+#include "replay/live/live.h"
+
+namespace shaderprobe::live {
+
+/// One of the program's Vulkan devices.
+struct Guest {
+  Connection connection;
+  /// Tells it from the others, whose pipelines have the same ids.
+  uint32_t number = 0;
+  layer::DeviceReport device;
+  std::map<Clock, ClockCalibration> clocks;
+};
+
+/// What becomes of the layer's notices. The program waits during each call.
+struct Handlers {
+  std::function<layer::LiveSettings(Guest&)> device;
+  std::function<std::vector<layer::Words>(Guest&, const layer::NewPipeline&)> pipeline;
+  /// These two are only for the first device that comes to the frame.
+  std::function<layer::Arming(Guest&, const layer::Submission&)> submission;
+  std::function<void(Guest&)> finished;
+};
+
+/// Runs the program under the layer until its frame has finished, and ends it.
+void serve(const LiveProgram& program, const Handlers& handlers);
+
+}  // namespace shaderprobe::live

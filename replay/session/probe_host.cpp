@@ -1,0 +1,57 @@
+#include "replay/session/probe_host.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "replay/error.h"
+
+namespace shaderprobe {
+namespace {
+
+std::string nearest_events(const std::vector<Event>& events, uint32_t id,
+                           const std::string& whole) {
+  std::string before;
+  for (const Event& event : events) {
+    if (!event.runs_shaders() && !event.traces_rays()) continue;
+    if (event.id > id) {
+      return before.empty()
+                 ? fmt::format("the first draw or dispatch is {}", event.id)
+                 : fmt::format("the nearest draws or dispatches are {} and {}", before, event.id);
+    }
+    before = std::to_string(event.id);
+  }
+  return before.empty() ? whole + " has no draw or dispatch"
+                        : "the last draw or dispatch is " + before;
+}
+
+}  // namespace
+
+const Event& find_event(const std::vector<Event>& events, uint32_t id, const std::string& whole) {
+  const auto found = std::ranges::find(events, id, &Event::id);
+  if (found != events.end() && (found->runs_shaders() || found->traces_rays())) return *found;
+  const std::string problem =
+      found != events.end()                     ? "is " + found->name + ", not a draw or a dispatch"
+      : events.empty() || id > events.back().id ? "does not exist"
+                                                : "is not a draw or a dispatch";
+  throw InputError(fmt::format("event {} {}; {}", id, problem, nearest_events(events, id, whole)));
+}
+
+Shader& ProbeHost::shader(const Work& work, Stage stage) {
+  if (const layer::ShaderUse* use = work.use_of(stage)) return shader(*use);
+  std::string has;
+  for (const layer::ShaderUse& other : work.pipeline.shaders) {
+    if (&other == work.use_of(other.stage))
+      has += (has.empty() ? "; it has " : ", ") + std::string(name_of(other.stage));
+  }
+  throw InputError(fmt::format("event {} has no {} shader{}", work.event.id, name_of(stage), has));
+}
+
+Shader& ProbeHost::shader(const layer::ShaderUse& use) {
+  const std::tuple key(use.module, use.stage, use.entry);
+  if (const auto found = shaders_.find(key); found != shaders_.end()) return found->second;
+  return shaders_.try_emplace(key, code_of(use), use.stage, use.entry, source_directories_)
+      .first->second;
+}
+
+}  // namespace shaderprobe

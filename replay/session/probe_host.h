@@ -1,0 +1,44 @@
+#pragma once
+
+#include "instrument/profile/calibration.h"
+#include "replay/session/event.h"
+#include "replay/session/shader.h"
+
+namespace shaderprobe {
+
+/// What setting up probes and reading their records need, of a replay and of a live run alike.
+class ProbeHost {
+ public:
+  ProbeHost(const ProbeHost&) = delete;
+  virtual ~ProbeHost() = default;
+
+  const layer::DeviceReport& device() const { return device_; }
+  /// The most that a request's total_words() may be.
+  uint64_t buffer_limit() const { return device_.can.max_buffer_words; }
+  /// Throws InputError if the event has no such stage.
+  Shader& shader(const Work& work, Stage stage);
+  Shader& shader(const layer::ShaderUse& use);
+  /// From the data of the last request.
+  virtual layer::Words read(std::vector<layer::Range> ranges) = 0;
+
+ protected:
+  explicit ProbeHost(std::vector<std::filesystem::path> source_directories)
+      : source_directories_(std::move(source_directories)) {}
+
+  virtual spirv::Words code_of(const layer::ShaderUse& use) = 0;
+  bool has_clock(Clock clock) const {
+    return clock == Clock::Device ? device_.can.device_clock : device_.can.subgroup_clock;
+  }
+
+  layer::DeviceReport device_;
+
+ private:
+  std::vector<std::filesystem::path> source_directories_;
+  std::map<std::tuple<uint64_t, Stage, std::string>, Shader> shaders_;
+};
+
+/// The event with that id, if it runs shaders. Otherwise throws InputError, which names its
+/// neighbours. `whole` is what holds the events, as in "the capture".
+const Event& find_event(const std::vector<Event>& events, uint32_t id, const std::string& whole);
+
+}  // namespace shaderprobe
