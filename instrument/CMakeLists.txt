@@ -67,3 +67,5 @@ target_link_libraries(shaderprobe_instrument
   PUBLIC SPIRV-Headers::SPIRV-Headers nlohmann_json::nlohmann_json
   PRIVATE glslang::SPIRV glslang::glslang glslang::glslang-default-resource-limits
           SPIRV-Tools-static spirv-cross-glsl spirv-cross-core fmt::fmt)
+
+add_subdirectory(library)

@@ -83,3 +83,27 @@ build() {
   shift
   cmake --build build --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}" --target "${@:-all}" >&2
 }
+
+# Debian 12's own lavapipe has neither mesh shaders nor ray tracing. This unpacks the one from
+# backports into build/lavapipe/, and changes nothing of the system's. Its icd.json names it.
+unpack_newer_lavapipe() {
+  local folder=$PWD/build/lavapipe
+  [[ ! -f $folder/icd.json ]] || return 0
+  command -v apt-get >/dev/null || fail "put the manifest of lavapipe 24.1 or later at $folder/icd.json"
+  announce "Unpacking lavapipe from bookworm-backports"
+  local work=$folder/apt
+  rm -rf "$folder"
+  mkdir -p "$work/lists/partial"
+  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
+    "${SHADERPROBE_DEBIAN_MIRROR:-http://deb.debian.org/debian} bookworm-backports main" \
+    >"$work/sources.list"
+  local apt=(apt-get --quiet -o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=-
+    -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work" -o "APT::Sandbox::User=$(id -un)")
+  (cd "$work" && "${apt[@]}" update && "${apt[@]}" download mesa-vulkan-drivers/bookworm-backports) >&2 ||
+    fail "cannot get bookworm-backports; SHADERPROBE_DEBIAN_MIRROR may name another mirror"
+  dpkg-deb --extract "$work"/mesa-vulkan-drivers_*.deb "$work/files"
+  mv "$work"/files/usr/lib/*/libvulkan_lvp.so "$folder"
+  sed 's#"library_path": "[^"]*"#"library_path": "./libvulkan_lvp.so"#' \
+    "$work"/files/usr/share/vulkan/icd.d/lvp_icd*.json >"$folder/icd.json"
+  rm -rf "$work"
+}

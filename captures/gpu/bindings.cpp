@@ -25,7 +25,11 @@ void write(Device& device, VkDescriptorSet set, uint32_t number, const Binding& 
   for (const Image& image : binding.images) {
     images.push_back({sampler, image.shader_view(), VK_IMAGE_LAYOUT_GENERAL});
   }
+  const VkWriteDescriptorSetAccelerationStructureKHR scene{
+      VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR, nullptr, 1,
+      &binding.scene};
   const VkWriteDescriptorSet update{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                    .pNext = binding.scene != VK_NULL_HANDLE ? &scene : nullptr,
                                     .dstSet = set,
                                     .dstBinding = number,
                                     .descriptorCount = binding.count(),

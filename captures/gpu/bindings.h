@@ -12,8 +12,9 @@ struct Binding {
   std::vector<Image> images;
   /// For a combined sampler, which clamps to the edge.
   VkFilter filter = VK_FILTER_NEAREST;
+  VkAccelerationStructureKHR scene = VK_NULL_HANDLE;
 
-  uint32_t count() const { return buffers.size() + images.size(); }
+  uint32_t count() const { return scene != VK_NULL_HANDLE ? 1 : buffers.size() + images.size(); }
 };
 
 Binding uniform_buffer(const Buffer& buffer);

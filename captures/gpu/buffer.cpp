@@ -20,7 +20,7 @@ VkBuffer create_buffer(Device& device, const BufferDescription& description) {
   if (description.addressable && !device.features().vulkan12.bufferDeviceAddress) {
     throw std::runtime_error("the device has no buffer addresses");
   }
-  VkBufferUsageFlags usage = kUsage;
+  VkBufferUsageFlags usage = kUsage | description.usage;
   if (description.addressable) usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
   return device.make(
       vkCreateBuffer, vkDestroyBuffer,

@@ -13,6 +13,8 @@ struct BufferDescription {
   /// Needs the bufferDeviceAddress feature.
   bool addressable = false;
   std::string name;
+  /// Beside the usual ones.
+  VkBufferUsageFlags usage = 0;
 };
 
 /// Starts as zeros. Serves as uniform, storage, vertex, index or indirect buffer.

@@ -83,6 +83,8 @@ void Device::create_device(const DeviceOptions& options, uint32_t family) {
   if (!options.bare) chain = choose_features(physical_, features_, chain);
   std::vector<const char*>& extensions = features_.extensions;
   extensions.insert(extensions.end(), options.extensions.begin(), options.extensions.end());
+  if (options.mesh_shaders) chain = add_mesh_shaders(physical_, features_, chain);
+  if (options.ray_tracing) chain = add_ray_tracing(physical_, features_, chain);
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                       .queueFamilyIndex = family,

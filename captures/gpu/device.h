@@ -21,6 +21,8 @@ struct DeviceOptions {
   std::vector<const char*> extensions;
   /// A chain of further feature structs. It may not overlap with those in Features.
   void* feature_chain = nullptr;
+  bool mesh_shaders = false;
+  bool ray_tracing = false;
 };
 
 /// Runs clean-ups in reverse order when it dies.

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <string_view>
+#include <stdexcept>
+#include <string>
 
 namespace shaderprobe::gpu {
 namespace {
@@ -84,7 +85,30 @@ bool has_extension(VkPhysicalDevice device, std::string_view name) {
                      [&](const auto& one) { return name == one.extensionName; });
 }
 
+void require(VkPhysicalDevice device, Features& features, const char* extension) {
+  if (!has_extension(device, extension))
+    throw std::runtime_error(std::string("the Vulkan device lacks ") + extension);
+  features.extensions.push_back(extension);
+}
+
 }  // namespace
+
+void* add_mesh_shaders(VkPhysicalDevice device, Features& features, void* tail) {
+  require(device, features, VK_EXT_MESH_SHADER_EXTENSION_NAME);
+  features.mesh.taskShader = features.mesh.meshShader = VK_TRUE;
+  features.mesh.pNext = tail;
+  return &features.mesh;
+}
+
+void* add_ray_tracing(VkPhysicalDevice device, Features& features, void* tail) {
+  require(device, features, VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME);
+  require(device, features, VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME);
+  require(device, features, VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME);
+  features.structures.accelerationStructure = features.rays.rayTracingPipeline = VK_TRUE;
+  features.structures.pNext = tail;
+  features.rays.pNext = &features.structures;
+  return &features.rays;
+}
 
 void* choose_features(VkPhysicalDevice device, Features& features, void* tail) {
   Features offered;

@@ -22,10 +22,19 @@ struct Features {
   VkPhysicalDeviceMaintenance4Features maintenance4{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_FEATURES};
   std::vector<const char*> extensions;
+  VkPhysicalDeviceMeshShaderFeaturesEXT mesh{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT};
+  VkPhysicalDeviceAccelerationStructureFeaturesKHR structures{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR};
+  VkPhysicalDeviceRayTracingPipelineFeaturesKHR rays{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR};
 };
 
 /// Fills `features` with those that we want and `device` has. Returns them as a chain for
 /// VkDeviceCreateInfo that points into `features` and ends in `tail`.
 void* choose_features(VkPhysicalDevice device, Features& features, void* tail);
+/// Likewise. They throw if the device lacks them.
+void* add_mesh_shaders(VkPhysicalDevice device, Features& features, void* tail);
+void* add_ray_tracing(VkPhysicalDevice device, Features& features, void* tail);
 
 }  // namespace shaderprobe::gpu

@@ -64,4 +64,7 @@ class Image {
   VkImageView shader_view_;
 };
 
+/// For an image of four 8-bit components.
+void write_png(const std::string& path, const Image& picture);
+
 }  // namespace shaderprobe::gpu

@@ -12,8 +12,9 @@ class Stages {
  public:
   explicit Stages(Device& device) : device_(device) {}
 
-  void add(VkShaderStageFlagBits stage, const Shader& shader) {
-    if (shader.words.empty()) return;
+  /// Returns its index.
+  uint32_t add(VkShaderStageFlagBits stage, const Shader& shader) {
+    if (shader.words.empty()) return VK_SHADER_UNUSED_KHR;
     VkShaderModule module = device_.make(vkCreateShaderModule, vkDestroyShaderModule,
                                          {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                           .codeSize = shader.words.size() * sizeof(uint32_t),
@@ -24,6 +25,7 @@ class Stages {
                       .module = module,
                       .pName = shader.entry.c_str(),
                       .pSpecializationInfo = specialise(shader.constants)});
+    return static_cast<uint32_t>(infos_.size() - 1);
   }
 
   const std::vector<VkPipelineShaderStageCreateInfo>& infos() const { return infos_; }
@@ -145,6 +147,33 @@ struct FixedState {
   }
 };
 
+using ShaderGroup = VkRayTracingShaderGroupCreateInfoKHR;
+
+/// In the order of a binding table.
+std::vector<ShaderGroup> shader_groups(Stages& stages, const RayDescription& description) {
+  constexpr auto kType = VK_STRUCTURE_TYPE_RAY_TRACING_SHADER_GROUP_CREATE_INFO_KHR;
+  constexpr uint32_t kUnused = VK_SHADER_UNUSED_KHR;
+  std::vector<ShaderGroup> groups;
+  const auto add_alone = [&](VkShaderStageFlagBits stage, const Shader& shader) {
+    groups.push_back({kType, nullptr, VK_RAY_TRACING_SHADER_GROUP_TYPE_GENERAL_KHR,
+                      stages.add(stage, shader), kUnused, kUnused, kUnused});
+  };
+  add_alone(VK_SHADER_STAGE_RAYGEN_BIT_KHR, description.generation);
+  for (const Shader& miss : description.misses) add_alone(VK_SHADER_STAGE_MISS_BIT_KHR, miss);
+  for (const HitGroup& hit : description.hits) {
+    groups.push_back({kType, nullptr,
+                      hit.intersection.words.empty()
+                          ? VK_RAY_TRACING_SHADER_GROUP_TYPE_TRIANGLES_HIT_GROUP_KHR
+                          : VK_RAY_TRACING_SHADER_GROUP_TYPE_PROCEDURAL_HIT_GROUP_KHR,
+                      kUnused, stages.add(VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR, hit.closest_hit),
+                      stages.add(VK_SHADER_STAGE_ANY_HIT_BIT_KHR, hit.any_hit),
+                      stages.add(VK_SHADER_STAGE_INTERSECTION_BIT_KHR, hit.intersection)});
+  }
+  for (const Shader& callable : description.callables)
+    add_alone(VK_SHADER_STAGE_CALLABLE_BIT_KHR, callable);
+  return groups;
+}
+
 }  // namespace
 
 Pipeline::Pipeline(Device& device, VkPipelineBindPoint point, const std::vector<Binding>& bindings,
@@ -167,12 +196,15 @@ Pipeline::Pipeline(Device& device, VkPipelineBindPoint point, const std::vector<
 Pipeline::Pipeline(const Pass& pass, const GraphicsDescription& description)
     : Pipeline(pass.device(), VK_PIPELINE_BIND_POINT_GRAPHICS, description.bindings,
                description.sets) {
-  if (description.vertex.words.empty()) throw std::runtime_error("there is no vertex shader");
+  if (description.vertex.words.empty() && description.mesh.words.empty())
+    throw std::runtime_error("there is no vertex shader");
   Stages stages(*device_);
   stages.add(VK_SHADER_STAGE_VERTEX_BIT, description.vertex);
   stages.add(VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT, description.tess_control);
   stages.add(VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT, description.tess_eval);
   stages.add(VK_SHADER_STAGE_GEOMETRY_BIT, description.geometry);
+  stages.add(VK_SHADER_STAGE_TASK_BIT_EXT, description.task);
+  stages.add(VK_SHADER_STAGE_MESH_BIT_EXT, description.mesh);
   stages.add(VK_SHADER_STAGE_FRAGMENT_BIT, description.fragment);
   const FixedState state{pass, description};
   const VkGraphicsPipelineCreateInfo info = state.create_info(stages, layout_);
@@ -190,6 +222,28 @@ Pipeline::Pipeline(Device& device, const ComputeDescription& description)
                                          .layout = layout_};
   adopt(vkCreateComputePipelines(device.handle(), VK_NULL_HANDLE, 1, &info, nullptr, &pipeline_),
         description.name);
+}
+
+Pipeline Pipeline::for_rays(Device& device, const RayDescription& description) {
+  Pipeline pipeline(device, VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR, description.bindings,
+                    description.sets);
+  Stages stages(device);
+  const std::vector<ShaderGroup> groups = shader_groups(stages, description);
+  const VkRayTracingPipelineCreateInfoKHR info{
+      .sType = VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR,
+      .stageCount = static_cast<uint32_t>(stages.infos().size()),
+      .pStages = stages.infos().data(),
+      .groupCount = static_cast<uint32_t>(groups.size()),
+      .pGroups = groups.data(),
+      .maxPipelineRayRecursionDepth = 1,
+      .layout = pipeline.layout_};
+  pipeline.adopt(vkCreateRayTracingPipelinesKHR(device.handle(), VK_NULL_HANDLE, VK_NULL_HANDLE, 1,
+                                                &info, nullptr, &pipeline.pipeline_),
+                 description.name);
+  pipeline.table_ = make_binding_table(
+      device, pipeline.pipeline_,
+      {1, description.misses.size(), description.hits.size(), description.callables.size()});
+  return pipeline;
 }
 
 void Pipeline::adopt(VkResult result, const std::string& name) {
@@ -218,6 +272,12 @@ void Pipeline::draw(VkCommandBuffer cmd, uint32_t vertices, uint32_t instances) 
 void Pipeline::dispatch(VkCommandBuffer cmd, uint32_t x, uint32_t y, uint32_t z) const {
   bind(cmd);
   vkCmdDispatch(cmd, x, y, z);
+}
+
+void Pipeline::trace(VkCommandBuffer cmd, uint32_t width, uint32_t height) const {
+  bind(cmd);
+  const auto& [generation, misses, hits, callables] = table_;
+  vkCmdTraceRaysKHR(cmd, &generation, &misses, &hits, &callables, width, height, 1);
 }
 
 }  // namespace shaderprobe::gpu

@@ -4,6 +4,7 @@
 
 #include "captures/gpu/bindings.h"
 #include "captures/gpu/pass.h"
+#include "captures/gpu/rays.h"
 
 namespace shaderprobe::gpu {
 
@@ -56,10 +57,31 @@ struct GraphicsDescription {
   Blend blend = Blend::kNone;
   bool sample_shading = false;
   std::string name;
+  /// In place of the vertex shader. They need DeviceOptions::mesh_shaders.
+  Shader task;
+  Shader mesh;
 };
 
 struct ComputeDescription {
   Shader compute;
+  std::vector<Binding> bindings;
+  uint32_t sets = 1;
+  std::string name;
+};
+
+struct HitGroup {
+  Shader closest_hit;
+  Shader any_hit;
+  /// For boxes; without it the group is for triangles.
+  Shader intersection;
+};
+
+/// Needs DeviceOptions::ray_tracing. Rays are traced from ray generation only.
+struct RayDescription {
+  Shader generation;
+  std::vector<Shader> misses;
+  std::vector<HitGroup> hits;
+  std::vector<Shader> callables;
   std::vector<Binding> bindings;
   uint32_t sets = 1;
   std::string name;
@@ -70,6 +92,8 @@ class Pipeline {
  public:
   Pipeline(const Pass& pass, const GraphicsDescription& description);
   Pipeline(Device& device, const ComputeDescription& description);
+  /// Not a constructor, which would make braces for a ComputeDescription ambiguous.
+  static Pipeline for_rays(Device& device, const RayDescription& description);
 
   /// The same VkPipeline with other resources of the same kinds.
   Pipeline with(const std::vector<Binding>& bindings) const;
@@ -80,6 +104,8 @@ class Pipeline {
   void draw(VkCommandBuffer cmd, uint32_t vertices, uint32_t instances = 1) const;
   /// Binds, then dispatches.
   void dispatch(VkCommandBuffer cmd, uint32_t x, uint32_t y = 1, uint32_t z = 1) const;
+  /// Binds, then traces rays.
+  void trace(VkCommandBuffer cmd, uint32_t width, uint32_t height) const;
 
   template <typename T>
   void push(VkCommandBuffer cmd, const T& value, uint32_t offset = 0) const {
@@ -103,6 +129,7 @@ class Pipeline {
   VkDescriptorSet set_;
   VkPipelineLayout layout_ = VK_NULL_HANDLE;
   VkPipeline pipeline_ = VK_NULL_HANDLE;
+  BindingTable table_{};
 };
 
 }  // namespace shaderprobe::gpu

@@ -1,5 +1,5 @@
 add_executable(shaderprobe-sample main.cpp scene.cpp)
-target_link_libraries(shaderprobe-sample PRIVATE PNG::PNG shaderprobe_capture shaderprobe_gpu)
+target_link_libraries(shaderprobe-sample PRIVATE shaderprobe_capture shaderprobe_gpu)
 install(TARGETS shaderprobe-sample)
 
 # The same shaders twice: with their source, and with no names at all, as a shipped game has them.

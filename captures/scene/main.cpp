@@ -1,6 +1,5 @@
 // Draws one frame with no window, and captures itself through the in-app hook.
 
-#include <png.h>
 #include <shaderprobe/scoped_capture.h>
 
 #include <charconv>
@@ -75,17 +74,6 @@ Options parse(std::span<char*> arguments) {
     }
   }
   return options;
-}
-
-void write_png(const std::string& path, const gpu::Image& picture) {
-  const std::vector<uint8_t> pixels = picture.read<uint8_t>();
-  png_image png{.version = PNG_IMAGE_VERSION,
-                .width = picture.description().width,
-                .height = picture.description().height,
-                .format = PNG_FORMAT_RGBA};
-  if (png_image_write_to_file(&png, path.c_str(), 0, pixels.data(), 0, nullptr) == 0) {
-    throw std::runtime_error("cannot write " + path + ": " + png.message);
-  }
 }
 
 void run(const Options& options) {

@@ -166,6 +166,18 @@ void Document::set_time_selection(bool on) {
   if (choice_.selection) refresh(Part::Profile);
 }
 
+const ShaderProfile* Document::timed_shader() const {
+  if (!results_.profile || results_.profile->shaders.empty()) return nullptr;
+  const std::vector<ShaderProfile>& shaders = results_.profile->shaders;
+  const size_t usual = traces_rays(shaders[0].stage) ? 0 : shaders.size() - 1;
+  return &shaders[std::min(choice_.timed_shader.value_or(usual), shaders.size() - 1)];
+}
+
+void Document::select_timed_shader(size_t index) {
+  choice_.timed_shader = index;
+  Q_EMIT changed(Part::Profile);
+}
+
 void Document::drop_overlays() {
   choice_.variable.clear();
   choice_.finding.reset();

@@ -24,6 +24,8 @@ struct Choice {
   std::optional<CheckRequest> check;
   /// The shaders that run in place of the captured ones, one for each stage at most.
   std::vector<ShaderEdit> edits;
+  /// Which of a saved profile's shaders is shown.
+  std::optional<size_t> timed_shader;
 };
 
 /// A capture or a file of saved results, the user's choices in it, and their results. A result is
@@ -39,6 +41,8 @@ class Document : public QObject {
   const Results& results() const { return results_; }
   /// False for saved results, which take no choices.
   bool can_replay() const { return !is_saved_ && !path_.empty() && results_.frame.problem.empty(); }
+  /// Null if there is no profile.
+  const ShaderProfile* timed_shader() const;
   bool busy() const { return replayer_.busy(); }
 
   void open(std::filesystem::path path, Choice choice = {});
@@ -58,6 +62,7 @@ class Document : public QObject {
   void select_hottest();
   void set_heatmap(std::optional<Metric> metric, bool of_frame);
   void set_time_selection(bool on);
+  void select_timed_shader(size_t index);
   void show_variable(const std::string& name, const std::optional<LineName>& line);
   void collect_messages(const PrintfRequest& request);
   void check(const CheckRequest& request);

@@ -90,8 +90,7 @@ void Document::load_saved() {
         results_ = *loaded;
         choice_ = {};
         if (results_.event) choice_ = {results_.event->event.id, {}, results_.event->stages.back()};
-        if (results_.profile && !results_.profile->shaders.empty())
-          choice_.stage = results_.profile->shaders.back().stage;
+        if (const ShaderProfile* timed = timed_shader()) choice_.stage = timed->stage;
         if (results_.heat) {
           choice_.metric = results_.heat->map.metric;
           choice_.heat_of_frame = !results_.heat->map.about.event;

@@ -129,9 +129,9 @@ void SourcePane::show_source() {
   if (playback_.has_invocation()) {
     source = &playback_.table().source;
     stage_ = playback_.invocation().stage;
-  } else if (results.profile && !results.profile->shaders.empty()) {
-    source = &results.profile->shaders.back().source;
-    stage_ = results.profile->shaders.back().stage;
+  } else if (const ShaderProfile* timed = document_.timed_shader()) {
+    source = &timed->source;
+    stage_ = timed->stage;
   } else if (results.event && results.trace.pending && stage_ == document_.choice().stage) {
     source = &source_;  // The next pixel of the same shader.
   }

@@ -1,6 +1,7 @@
 #include "qt_extension/views/timings_pane.h"
 
 #include <QCheckBox>
+#include <QComboBox>
 #include <QScrollArea>
 #include <QSplitter>
 
@@ -29,6 +30,7 @@ QString summary_of(const ProfileResult& result) {
 TimingsPane::TimingsPane(Document& document, SourcePane& source)
     : document_(document),
       source_(source),
+      shaders_(named<QComboBox>("timed-shader")),
       selection_only_(named<QCheckBox>("time-selection", "Selection only")),
       regions_(named<QCheckBox>("regions", "Loops and branches")),
       summary_(new Caption("timings-summary")),
@@ -48,9 +50,12 @@ TimingsPane::TimingsPane(Document& document, SourcePane& source)
   splitter->addWidget(table_);
   splitter->addWidget(scroller);
   splitter->setSizes({1100, 900});
-  stack(this, {row_of({selection_only_, regions_, nullptr}), banner_, splitter, summary_},
+  stack(this, {row_of({shaders_, selection_only_, regions_, nullptr}), banner_, splitter, summary_},
         splitter);
 
+  shaders_->hide();
+  connect(shaders_, qOverload<int>(&QComboBox::activated), &document,
+          &Document::select_timed_shader);
   connect(selection_only_, &QCheckBox::clicked, &document, &Document::set_time_selection);
   connect(regions_, &QCheckBox::clicked, this, &TimingsPane::show_profile);
   connect(table_, &TreeView::chosen, this, [this](uint64_t key) { choose(location_of(key)); });
@@ -63,13 +68,22 @@ TimingsPane::TimingsPane(Document& document, SourcePane& source)
   });
 }
 
-const ShaderProfile* TimingsPane::shader() const {
-  const Outcome<ProfileResult>& profile = document_.results().profile;
-  return profile && !profile->shaders.empty() ? &profile->shaders.back() : nullptr;
+void TimingsPane::list_shaders() {
+  shaders_->clear();
+  if (const ShaderProfile* shown = shader()) {
+    for (const ShaderProfile& each : document_.results().profile->shaders) {
+      const std::string file(
+          each.source.file_name(each.tree.empty() ? Location{0} : each.tree[0].location));
+      shaders_->addItem(text_of(std::string(name_of(each.stage)) + ": " + file));
+      if (&each == shown) shaders_->setCurrentIndex(shaders_->count() - 1);
+    }
+  }
+  shaders_->setVisible(shaders_->count() > 1);
 }
 
 void TimingsPane::show_profile() {
   const Outcome<ProfileResult>& profile = document_.results().profile;
+  list_shaders();
   selection_only_->setEnabled(document_.can_replay());
   selection_only_->setChecked(document_.choice().time_selection);
   table_->set_rows(shader() != nullptr ? function_rows(*profile, *shader(), regions_->isChecked())

@@ -4,6 +4,7 @@
 #include "qt_extension/views/banner.h"
 
 class QCheckBox;
+class QComboBox;
 
 namespace shaderprobe::ui {
 
@@ -17,12 +18,14 @@ class TimingsPane : public QWidget {
   TimingsPane(Document& document, SourcePane& source);
 
  private:
-  const ShaderProfile* shader() const;
+  const ShaderProfile* shader() const { return document_.timed_shader(); }
+  void list_shaders();
   void show_profile();
   void choose(Location location);
 
   Document& document_;
   SourcePane& source_;
+  QComboBox* shaders_;
   QCheckBox* selection_only_;
   QCheckBox* regions_;
   Caption* summary_;

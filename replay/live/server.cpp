@@ -112,7 +112,7 @@ class Server {
     const std::string ended = program_.arguments[0] + " " + status.describe();
     if (devices_ == 0) return ended + ", and never created a Vulkan device under our layer";
     std::string text = fmt::format("{} before frame {} had finished", ended, program_.frame);
-    if (!progress_) return text;
+    if (!progress_ || progress_->submissions == 0) return text;
     if (program_.count_submissions || progress_->frames == 0) {
       text += fmt::format("; it made {} submission(s)", progress_->submissions);
       return program_.count_submissions

@@ -84,7 +84,12 @@ ShaderProfile shader_from_json(const Json& profile, const Json& json, size_t ind
   return shader;
 }
 
-Event event_from_json(const Json& json) {
+Event event_from_json(Json json) {
+  // A live run gives null for sizes that it does not know.
+  bool size_unknown = false;
+  for (const char* size : {"vertices", "instances", "workgroups", "rays"}) {
+    if (json.contains(size) && json[size].is_null()) size_unknown = json.erase(size) != 0;
+  }
   return {.id = json.at("id"),
           .kind = json.at("kind"),
           .name = json.at("name"),
@@ -93,8 +98,9 @@ Event event_from_json(const Json& json) {
           .instances = json.value("instances", 0U),
           .indexed = json.value("indexed", false),
           .target = json.value("target", ""),
-          .groups = json.value("workgroups", std::array<uint32_t, 3>{}),
-          .is_mesh = json["kind"] == "draw" && json.contains("workgroups")};
+          .groups = json.value("workgroups", json.value("rays", std::array<uint32_t, 3>{})),
+          .is_mesh = json["kind"] == "draw" && json.contains("workgroups"),
+          .size_unknown = size_unknown};
 }
 
 }  // namespace

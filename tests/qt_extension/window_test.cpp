@@ -84,6 +84,27 @@ TEST_F(Window, OpensFormat1AndWhatTheCommandsSave) {
   EXPECT_THAT(ui.text("source-banner"), HasSubstr("cut short"));
 }
 
+TEST_F(Window, OpensTheResultsOfALiveRun) {
+  Driver ui;
+  const auto live = [&](Arguments command) {
+    command.insert(command.end(),
+                   {"--json", "--frame", "0", "--", sibling_program("live-test-program"), "draws"});
+    return device.folder().write("live.json", shaderprobe(command).out);
+  };
+  ui.open(live({"trace", "--event", "1", "--pixel", "2,3"}));
+  EXPECT_EQ(ui.note(5), "color = {2.5, 3.5, 0.25, 1}");
+  ui.open(live({"profile", "--event", "1", "--stage", "vertex", "--stage", "fragment"}));
+  EXPECT_EQ(ui.row("functions", "main")[3], "64");
+  ui.choose("timed-shader", "vertex: cover.vert");
+  EXPECT_EQ(ui.row("functions", "main")[3], "3");
+  ui.open(live({"profile"}));
+  EXPECT_EQ(ui.column("events").size(), 4);
+  live({"heatmap", "--metric", "invocations", "-o", device.folder() / "heat.json"});
+  ui.open(device.folder() / "heat.json");
+  ui.hover_cell(3, 1);
+  EXPECT_THAT(ui.text("readout"), testing::StartsWith("3,1   1 invocations"));
+}
+
 TEST_F(Window, ALossOfFidelityShowsAboveTheSource) {
   Json trace = capture.trace({"--pixel", "1,1"});
   trace["fidelity"]["identical"] = false;
