@@ -139,8 +139,9 @@ VkResult create_one(Device& device, const Info& info, VkPipeline* pipeline,
   lock.unlock();
   const VkResult result = make(is_prepared ? probed.get() : info, pipeline);
   lock.lock();
+  const bool is_probed = record.is_probed;
   if (result == VK_SUCCESS) device.pipelines.add(*pipeline, std::move(record));
-  if (result >= 0 || !record.is_probed) return result;
+  if (result >= 0 || !is_probed) return result;
   device.live->attempt([&] { check(result, "create a probed pipeline"); });
   return make(info, pipeline);
 }
