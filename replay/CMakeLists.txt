@@ -45,6 +45,8 @@ add_library(shaderprobe_replay STATIC
   session/devices.cpp
   session/fidelity.cpp
   session/image.cpp
+  session/in_flight.cpp
+  session/marked_replay.cpp
   session/matching.cpp
   session/open_capture.cpp
   session/probe_host.cpp
@@ -55,7 +57,7 @@ add_library(shaderprobe_replay STATIC
 target_link_libraries(shaderprobe_replay
   PUBLIC shaderprobe_instrument shaderprobe_os
   PRIVATE fmt::fmt OpenEXR::OpenEXR PNG::PNG volk)
-add_dependencies(shaderprobe_replay shaderprobe_layer)
+add_dependencies(shaderprobe_replay shaderprobe_breadcrumbs_layer shaderprobe_layer)
 
 # The panel's program reads the same command line.
 add_library(shaderprobe_options STATIC cli/arguments.cpp cli/console.cpp cli/manual.cpp

@@ -74,10 +74,9 @@ DeviceAccess access_of(const GivenOptions& given) {
               given.device != nullptr && given.get_instance_proc_addr != nullptr,
           "the options need an instance, a physical device, a device and vkGetInstanceProcAddr");
   const PFN_vkGetInstanceProcAddr get = given.get_instance_proc_addr;
-  DeviceAccess access{.instance = given.instance,
-                      .physical = given.physical_device,
+  DeviceAccess access{.physical = given.physical_device,
                       .device = given.device,
-                      .get_instance_function = get,
+                      .instance = {get, given.instance},
                       .buffer_markers = (given.abilities & SHADERPROBE_HAS_BUFFER_MARKER) != 0,
                       .device_fault = (given.abilities & SHADERPROBE_HAS_DEVICE_FAULT) != 0};
   loader::load(access.get_device_function, get, given.instance, "vkGetDeviceProcAddr");

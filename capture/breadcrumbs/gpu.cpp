@@ -8,11 +8,6 @@
 namespace shaderprobe::breadcrumbs {
 namespace {
 
-template <class Function>
-Function instance_function(const DeviceAccess& access, const char* name) {
-  return loader::function<Function>(access.get_instance_function, access.instance, name);
-}
-
 std::string driver_of(const DeviceAccess& access) {
   if (access.get_properties2 == nullptr ||
       std::ranges::count(available_extensions(access), VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME) ==
@@ -27,6 +22,13 @@ std::string driver_of(const DeviceAccess& access) {
 
 }  // namespace
 
+InstanceFunctions::InstanceFunctions(PFN_vkGetInstanceProcAddr get, VkInstance instance) {
+  loader::load(list_extensions, get, instance, "vkEnumerateDeviceExtensionProperties");
+  loader::load(get_properties, get, instance, "vkGetPhysicalDeviceProperties");
+  loader::load(get_memory, get, instance, "vkGetPhysicalDeviceMemoryProperties");
+  loader::load(list_families, get, instance, "vkGetPhysicalDeviceQueueFamilyProperties");
+}
+
 Gpu::Gpu(DeviceAccess access) : DeviceAccess(std::move(access)), driver(driver_of(*this)) {
 #define SHADERPROBE_LOAD(name) loader::load(name, get_device_function, device, "vk" #name);
   SHADERPROBE_BREADCRUMB_FUNCTIONS(SHADERPROBE_LOAD)
@@ -34,16 +36,12 @@ Gpu::Gpu(DeviceAccess access) : DeviceAccess(std::move(access)), driver(driver_o
   buffer_markers = buffer_markers && CmdWriteBufferMarkerAMD != nullptr;
   device_fault = device_fault && GetDeviceFaultInfoEXT != nullptr;
 
-  instance_function<PFN_vkGetPhysicalDeviceProperties>(*this, "vkGetPhysicalDeviceProperties")(
-      physical, &properties);
-  instance_function<PFN_vkGetPhysicalDeviceMemoryProperties>(
-      *this, "vkGetPhysicalDeviceMemoryProperties")(physical, &memory);
-  const auto list = instance_function<PFN_vkGetPhysicalDeviceQueueFamilyProperties>(
-      *this, "vkGetPhysicalDeviceQueueFamilyProperties");
+  instance.get_properties(physical, &properties);
+  instance.get_memory(physical, &memory);
   uint32_t count = 0;
-  list(physical, &count, nullptr);
+  instance.list_families(physical, &count, nullptr);
   families.resize(count);
-  list(physical, &count, families.data());
+  instance.list_families(physical, &count, families.data());
 }
 
 bool Gpu::can_mark(uint32_t family) const {
@@ -56,8 +54,7 @@ bool Gpu::can_mark(uint32_t family) const {
 }
 
 std::vector<std::string> available_extensions(const DeviceAccess& access) {
-  const auto list = instance_function<PFN_vkEnumerateDeviceExtensionProperties>(
-      access, "vkEnumerateDeviceExtensionProperties");
+  const auto list = access.instance.list_extensions;
   uint32_t count = 0;
   if (list(access.physical, nullptr, &count, nullptr) < 0) return {};
   std::vector<VkExtensionProperties> all(count);

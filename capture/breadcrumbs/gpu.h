@@ -7,12 +7,23 @@
 
 namespace shaderprobe::breadcrumbs {
 
+/// A layer must load these while the instance is being created. Asked later, the loader gives the
+/// last layer the functions of the first, which may expect handles that it has wrapped.
+struct InstanceFunctions {
+  InstanceFunctions() = default;
+  InstanceFunctions(PFN_vkGetInstanceProcAddr get, VkInstance instance);
+
+  PFN_vkEnumerateDeviceExtensionProperties list_extensions = nullptr;
+  PFN_vkGetPhysicalDeviceProperties get_properties = nullptr;
+  PFN_vkGetPhysicalDeviceMemoryProperties get_memory = nullptr;
+  PFN_vkGetPhysicalDeviceQueueFamilyProperties list_families = nullptr;
+};
+
 /// A device, as the layer or an engine hands it over.
 struct DeviceAccess {
-  VkInstance instance = VK_NULL_HANDLE;
   VkPhysicalDevice physical = VK_NULL_HANDLE;
   VkDevice device = VK_NULL_HANDLE;
-  PFN_vkGetInstanceProcAddr get_instance_function = nullptr;
+  InstanceFunctions instance;
   PFN_vkGetDeviceProcAddr get_device_function = nullptr;
   /// Null if the instance may not call it.
   PFN_vkGetPhysicalDeviceProperties2 get_properties2 = nullptr;

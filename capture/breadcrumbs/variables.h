@@ -24,5 +24,8 @@ constexpr const char* kCoreVariable = "SHADERPROBE_BREADCRUMBS_CORE";
 /// For `shaderprobe breadcrumbs`: a file, since its name passes through any wrapper. The layer adds
 /// a line `{"process": ID}` for each device, with "report" and "text" for each report.
 constexpr const char* kJournalVariable = "SHADERPROBE_BREADCRUMBS_JOURNAL";
+/// For a replay: if it is 1, draws and dispatches are left out, so that a capture in which one
+/// hangs can be opened for its list of events.
+constexpr const char* kDryRunVariable = "SHADERPROBE_BREADCRUMBS_DRY_RUN";
 
 }  // namespace shaderprobe::breadcrumbs

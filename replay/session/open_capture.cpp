@@ -53,7 +53,8 @@ std::string on_one_line(const std::string& text) {
         "or pick one with --device ({})",
         path, detail));
   }
-  throw ReplayError(
+  throw WorkerFailure(
+      failure.kind,
       fmt::format("cannot replay {}: {}; `shaderprobe info` shows what works here", path, detail));
 }
 

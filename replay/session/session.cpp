@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "replay/session/marked_replay.h"
 #include "replay/session/matching.h"
 #include "replay/session/open_capture.h"
 
@@ -42,6 +43,21 @@ bool same_commands(const ProbeRequest& request, const layer::Report& report) {
   });
 }
 
+void replace_in(Worker& worker, const std::vector<Replacement>& replacements) {
+  Json list = Json::array();
+  spirv::Words all;
+  for (const Replacement& shader : replacements) {
+    const spirv::Words& words = shader.unprobed.empty() ? shader.words : shader.unprobed;
+    list.push_back({{"stage", name_of(shader.stage)},
+                    {"events", shader.events},
+                    {"offset", all.size() * 4},
+                    {"size", words.size() * 4}});
+    spirv::extend(all, words);
+  }
+  worker.write_bulk(std::as_bytes(std::span(all)));
+  worker.call("replace", {{"shaders", list}}, "replacing shaders");
+}
+
 }  // namespace
 
 Session::Session(std::filesystem::path capture, SessionOptions options)
@@ -63,6 +79,10 @@ void Session::open() {
     device_ = worker_->call_layer<layer::DeviceReport>(layer::Call::Describe);
     // The layer numbers pipelines as they are made, and replacing makes more.
     if (has_replaced_) send_replacements();
+  } catch (const ReplayError& error) {
+    worker_.reset();
+    if (!is_hang_or_loss(error)) throw;
+    throw ReplayError(error.what() + find_in_flight(capture_, options_, events_));
   } catch (...) {
     worker_.reset();
     throw;
@@ -79,18 +99,7 @@ void Session::send_replacements() {
   works_.clear();
   frame_.reset();
   event_baseline_ = frame_baseline_ = {};
-  Json list = Json::array();
-  spirv::Words all;
-  for (const Replacement& shader : replacements_) {
-    const spirv::Words& words = shader.unprobed.empty() ? shader.words : shader.unprobed;
-    list.push_back({{"stage", name_of(shader.stage)},
-                    {"events", shader.events},
-                    {"offset", all.size() * 4},
-                    {"size", words.size() * 4}});
-    spirv::extend(all, words);
-  }
-  worker_->write_bulk(std::as_bytes(std::span(all)));
-  worker_->call("replace", {{"shaders", list}}, "replacing shaders");
+  replace_in(*worker_, replacements_);
 }
 
 void Session::replace(std::vector<Replacement> replacements) {
@@ -128,19 +137,28 @@ layer::Report Session::replay(uint32_t id, layer::Plan plan, const std::string& 
   plan.phase = whole ? layer::Phase::BeforeEvent : layer::Phase::Event;
   layer::Report report;
   bool armed = false;
+  // The last event is always the end of the capture, so all draws come before it.
+  const uint32_t last = whole ? events_.back().id : id;
+  const auto again = [&](Worker& fresh) {
+    if (has_replaced_) replace_in(fresh, replacements_);
+    fresh.call_layer(layer::Call::Arm, plan);
+    fresh.call("replay", {{"event", last}}, activity);
+    fresh.call_layer<layer::Report>(layer::Call::Collect);
+  };
   try {
     host.call_layer(layer::Call::Arm, plan);
     armed = true;
-    // The last event is always the end of the capture, so all draws come before it.
-    host.call("replay", {{"event", whole ? events_.back().id : id}}, activity);
+    host.call("replay", {{"event", last}}, activity);
     report = host.call_layer<layer::Report>(layer::Call::Collect);
   } catch (const ReplayError& error) {
-    if (!host.alive()) throw;
-    const std::string message = fmt::format("{} failed: {}", activity, error.what());
+    if (!host.alive() && !is_hang_or_loss(error)) throw;
+    std::string message = error.what();
+    if (host.alive()) message = fmt::format("{} failed: {}", activity, message);
     std::optional<layer::Words> saved =
         plan.survives_loss && armed ? salvage(host, plan) : std::nullopt;
     // The device may be lost, or the layer still armed.
     worker_.reset();
+    if (is_hang_or_loss(error)) message += find_in_flight(capture_, options_, events_, last, again);
     if (saved) throw ReplayLost(message, std::move(*saved));
     throw ReplayError(message);
   }

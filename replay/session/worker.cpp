@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "replay/os/files.h"
+#include "replay/session/timed_out.h"
 
 namespace shaderprobe {
 namespace {
@@ -117,9 +118,9 @@ Json Worker::receive(const std::string& activity) {
     if (options_.timeout > 0ms && !line.ends_with('\n') &&
         std::chrono::steady_clock::now() > deadline) {
       process_.reset();
-      throw ReplayError(fmt::format("timed out after {} s while {}; --timeout allows more",
-                                    std::chrono::duration<double>(options_.timeout).count(),
-                                    activity));
+      throw TimedOut(fmt::format("timed out after {} s while {}; --timeout allows more",
+                                 std::chrono::duration<double>(options_.timeout).count(),
+                                 activity));
     }
   }
   Json reply = Json::parse(line, nullptr, false);

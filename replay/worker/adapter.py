@@ -66,6 +66,10 @@ class Replay:
                 handle.Shutdown()
         rd.ShutdownReplay()
 
+    def set_environment(self, variables: Dict[str, str]) -> None:
+        """Before the capture is opened, this can put a further layer beneath RenderDoc."""
+        os.environ.update(variables)
+
     def load_layer(self) -> None:
         try:
             self._layer = ctypes.CDLL(self._layer_path).shaderprobe_layer_call

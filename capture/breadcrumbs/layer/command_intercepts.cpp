@@ -48,6 +48,7 @@ VKAPI_ATTR VkResult VKAPI_CALL end_commands(VkCommandBuffer handle) {
 template <auto kNext, Name kName, Kind kKind, class... Arguments>
 VKAPI_ATTR void VKAPI_CALL marked(VkCommandBuffer handle, Arguments... arguments) {
   const Target target = target_of(handle);
+  if (kKind <= Kind::kTraceRays && target.device->dry_run) return;
   if constexpr ((std::is_integral_v<Arguments> && ...)) {
     const std::array numbers{static_cast<uint32_t>(arguments)...};
     target.recording().begin_command(kName.text.data(), kKind, numbers);

@@ -13,6 +13,7 @@ struct Device {
   Next next;
   /// Null while the layer is switched off, and then only vkDestroyDevice is replaced.
   std::unique_ptr<Tracker> tracker;
+  bool dry_run = false;
 
   std::mutex pools_mutex;
   /// What each pool's command buffers have in common.

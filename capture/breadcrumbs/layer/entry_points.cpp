@@ -13,6 +13,7 @@ namespace {
 struct Instance {
   VkInstance handle;
   PFN_vkGetInstanceProcAddr get_function;
+  InstanceFunctions functions;
   PFN_vkDestroyInstance destroy;
   PFN_vkGetPhysicalDeviceProperties2 get_properties2;
 };
@@ -111,7 +112,8 @@ VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo* info,
   const VkResult result = loader::function<PFN_vkCreateInstance>(
       get, VkInstance{}, "vkCreateInstance")(info, allocator, handle);
   if (result != VK_SUCCESS) return result;
-  Instance& instance = instances.add(*handle, std::make_unique<Instance>(Instance{*handle, get}));
+  Instance& instance =
+      instances.add(*handle, std::make_unique<Instance>(Instance{*handle, get, {get, *handle}}));
   loader::load(instance.destroy, get, *handle, "vkDestroyInstance");
   if (enables(*info, VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME)) {
     loader::load(instance.get_properties2, get, *handle, "vkGetPhysicalDeviceProperties2KHR");
@@ -140,6 +142,7 @@ Next load_functions(PFN_vkGetDeviceProcAddr get, VkDevice handle) {
 }
 
 void start_tracking(Device& device, DeviceAccess access, const VkDeviceCreateInfo& info) {
+  device.dry_run = settings().dry_run;
   Options options = settings().options;
   options.submissions_are_frames |= !enables(info, VK_KHR_SWAPCHAIN_EXTENSION_NAME);
   device.tracker = std::make_unique<Tracker>(std::move(access), options, publish);
@@ -154,9 +157,8 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
   const Instance* instance = instances.find(physical);
   const VkLayerDeviceLink* link = loader::take_link(*info);
   if (instance == nullptr || link == nullptr) return VK_ERROR_INITIALIZATION_FAILED;
-  DeviceAccess access{.instance = instance->handle,
-                      .physical = physical,
-                      .get_instance_function = instance->get_function,
+  DeviceAccess access{.physical = physical,
+                      .instance = instance->functions,
                       .get_device_function = link->pfnNextGetDeviceProcAddr,
                       .get_properties2 = instance->get_properties2,
                       .set_loader_data = loader::loader_data_setter(*info)};

@@ -108,7 +108,10 @@ Options read_options() {
 
 Settings read_settings() {
   if (!read_flag(kEnableVariable)) return {};
-  Settings read{.enabled = true, .core_only = read_flag(kCoreVariable), .options = read_options()};
+  Settings read{.enabled = true,
+                .core_only = read_flag(kCoreVariable),
+                .dry_run = read_flag(kDryRunVariable),
+                .options = read_options()};
   read_variable(kDescriptorVariable, "an open descriptor", [&](std::string_view text) {
     // A copy, in case the program closes the original and its number goes to another file.
     int number = -1;
