@@ -4,7 +4,7 @@ embed_shaders(breadcrumbs-bench SOURCES shaders/ball.frag shaders/ball.vert)
 add_dependencies(breadcrumbs-bench shaderprobe_breadcrumbs_layer)
 
 add_library(shaderprobe_faulty_layer MODULE faulty_layer.cpp)
-target_link_libraries(shaderprobe_faulty_layer PRIVATE Vulkan::Headers)
+target_link_libraries(shaderprobe_faulty_layer PRIVATE Vulkan::Headers ${CMAKE_DL_LIBS})
 set_target_properties(shaderprobe_faulty_layer PROPERTIES
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/faulty)
 configure_file(faulty_layer.json ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/faulty/faulty_layer.json COPYONLY)
@@ -55,5 +55,5 @@ set_target_properties(breadcrumbs_core_tsan breadcrumbs_layer_tsan breadcrumbs-s
 
 add_suite(breadcrumbs-tests faults_test.cpp finished_test.cpp guest_test.cpp replay_test.cpp)
 target_link_libraries(breadcrumbs-tests PRIVATE shaderprobe_breadcrumbs)
-add_dependencies(breadcrumbs-tests breadcrumbs-subject breadcrumbs-subject-tsan
+add_dependencies(breadcrumbs-tests breadcrumbs-bench breadcrumbs-subject breadcrumbs-subject-tsan
                  breadcrumbs_layer_tsan shaderprobe_faulty_layer)

@@ -1,6 +1,8 @@
 // Measures what breadcrumbs cost a frame, as ratios to the same frame without the layer.
 //
-//   breadcrumbs-bench [ROUNDS [SECONDS_PER_SCENE]]
+//   breadcrumbs-bench [ROUNDS [SECONDS_PER_SCENE [DRAWS]]]
+//
+// The defaults are 5, 1 and 2000. On lavapipe, try 1 0.2 100.
 //
 // The layer reads its settings once, so each setting runs in a process of its own. They take turns.
 
@@ -37,17 +39,18 @@ constexpr std::array kSettings = {
 /// The rounds of one setting and scene.
 using Samples = std::vector<Times>;
 
-int run_child(double seconds, bool bare_markers) {
+int run_child(const Load& load) {
   std::string device;
-  for (const Times& times : time_scenes(seconds, bare_markers, device)) {
+  for (const Times& times : time_scenes(load, device)) {
     fmt::print("{} {} ", times.frame, times.recording);
   }
   fmt::print("{}\n", device);
   return 0;
 }
 
-os::Output launch(const Setting& setting, const std::string& seconds) {
-  os::Launch child{{os::own_program(), setting.bare_markers ? "--bare" : "--child", seconds}};
+os::Output launch(const Setting& setting, const Load& load) {
+  os::Launch child{{os::own_program(), setting.bare_markers ? "--bare" : "--child",
+                    fmt::format("{}", load.seconds), std::to_string(load.draws)}};
   if (setting.layer) {
     child.environment = {{"VK_ADD_LAYER_PATH", os::private_directory() / "layer"},
                          {"VK_INSTANCE_LAYERS", breadcrumbs::kLayerName},
@@ -78,13 +81,13 @@ void print_row(const char* name, const Samples& samples, const Samples& plain) {
              least.frame / base, most.frame / base, median(samples, &Times::recording));
 }
 
-int run(int rounds, const std::string& seconds) {
+int run(int rounds, const Load& load) {
   if (rounds < 1) throw std::runtime_error("there must be at least one round");
   std::array<std::array<Samples, kSettings.size()>, kScenes.size()> samples;
   std::string device;
   for (size_t turn = 0; turn < rounds * kSettings.size(); ++turn) {
     const size_t setting = turn % kSettings.size();
-    const os::Output output = launch(kSettings[setting], seconds);
+    const os::Output output = launch(kSettings[setting], load);
     if (!output.status.ok()) continue;
     std::istringstream fields(output.out);
     for (auto& scene : samples) {
@@ -93,7 +96,7 @@ int run(int rounds, const std::string& seconds) {
     }
     std::getline(fields >> std::ws, device);
   }
-  fmt::print("{}: {} draws a frame, the median of {} rounds\n", device, kDraws, rounds);
+  fmt::print("{}: {} draws a frame, the median of {} rounds\n", device, load.draws, rounds);
   for (size_t scene = 0; scene < kScenes.size(); ++scene) {
     fmt::print("Each draw {}\n", kScenes[scene].name);
     for (size_t i = 0; i < kSettings.size(); ++i) {
@@ -109,10 +112,11 @@ int run(int rounds, const std::string& seconds) {
 int main(int count, char** arguments) try {
   using namespace shaderprobe::bench;
   const std::string first = count > 1 ? arguments[1] : "5";
-  const std::string seconds = count > 2 ? arguments[2] : "1";
-  if (first == "--child" || first == "--bare")
-    return run_child(std::stod(seconds), first == "--bare");
-  return run(std::stoi(first), seconds);
+  const Load load{count > 2 ? std::stod(arguments[2]) : 1,
+                  count > 3 ? static_cast<uint32_t>(std::stoul(arguments[3])) : 2000,
+                  first == "--bare"};
+  if (first == "--child" || load.bare_markers) return run_child(load);
+  return run(std::stoi(first), load);
 } catch (const std::exception& error) {
   fmt::print(stderr, "breadcrumbs-bench: {}\n", error.what());
   return 1;

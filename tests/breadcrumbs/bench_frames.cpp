@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 #include <random>
+#include <utility>
 
 #include "captures/gpu/gpu.h"
 
@@ -50,7 +51,7 @@ std::vector<uint32_t> ball_indices(uint32_t segments) {
 
 class Painter {
  public:
-  Painter(gpu::Device& device, const Scene& scene, bool bare_markers)
+  Painter(gpu::Device& device, const Scene& scene, const Load& load)
       : pass_(device, {.colors = {gpu::Image(device, {.width = kWidth, .height = kHeight})},
                        .depth = gpu::Image(device, {VK_FORMAT_D32_SFLOAT, kWidth, kHeight})}),
         vertices_(
@@ -58,7 +59,8 @@ class Painter {
         indices_(
             gpu::Buffer::holding(device, ball_indices(scene.segments), {.device_local = true})),
         markers_(device, {.size = 8}),
-        bare_markers_(bare_markers) {
+        bare_markers_(load.bare_markers),
+        balls_(load.draws) {
     std::mt19937 random(1);
     std::vector<uint32_t> texels(size_t{256} * 256);
     for (uint32_t& texel : texels) texel = random();
@@ -85,9 +87,10 @@ class Painter {
     pass_.begin(cmd);
     vertices_.bind_vertices(cmd);
     indices_.bind_indices(cmd);
-    for (uint32_t draw = 0; draw < kDraws; ++draw) {
-      const gpu::Pipeline& pipeline = pipelines_[draw * kMaterials / kDraws];
-      if (draw % (kDraws / kMaterials) == 0) pipeline.bind(cmd);
+    const gpu::Pipeline* bound = nullptr;
+    for (uint32_t draw = 0; draw < balls_.size(); ++draw) {
+      const gpu::Pipeline& pipeline = pipelines_[draw * size_t{kMaterials} / balls_.size()];
+      if (std::exchange(bound, &pipeline) != &pipeline) pipeline.bind(cmd);
       pipeline.push(cmd, balls_[draw]);
       mark(cmd, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, 0, draw);
       vkCmdDrawIndexed(cmd, indices_.size() / sizeof(uint32_t), 1, 0, 0, 0);
@@ -108,7 +111,7 @@ class Painter {
   gpu::Buffer markers_;
   bool bare_markers_;
   std::vector<gpu::Pipeline> pipelines_;
-  std::array<Vector, kDraws> balls_{};
+  std::vector<Vector> balls_;
 };
 
 /// A command buffer with the fence of its latest submission.
@@ -174,16 +177,15 @@ Times time_scene(gpu::Device& device, const Painter& painter, double seconds) {
 
 }  // namespace
 
-std::array<Times, kScenes.size()> time_scenes(double seconds, bool bare_markers,
-                                              std::string& name) {
+std::array<Times, kScenes.size()> time_scenes(const Load& load, std::string& name) {
   gpu::DeviceOptions options;
-  if (bare_markers) options.extensions = {VK_AMD_BUFFER_MARKER_EXTENSION_NAME};
+  if (load.bare_markers) options.extensions = {VK_AMD_BUFFER_MARKER_EXTENSION_NAME};
   gpu::Device device(options);
   name = device.properties().deviceName;
   std::array<Times, kScenes.size()> times;
   for (size_t i = 0; i < kScenes.size(); ++i) {
     const gpu::Device::Scope scope(device);
-    times[i] = time_scene(device, Painter(device, kScenes[i], bare_markers), seconds);
+    times[i] = time_scene(device, Painter(device, kScenes[i], load), load.seconds);
   }
   return times;
 }

@@ -14,7 +14,6 @@ struct Scene {
   float radius;
 };
 
-constexpr uint32_t kDraws = 2000;
 constexpr std::array kScenes = {Scene{"1,152 triangles, 32 px", 24, 32},
                                 Scene{"32 triangles, 4 px", 4, 4}};
 
@@ -24,8 +23,15 @@ struct Times {
   double recording = 0;
 };
 
-/// Records every frame anew, with two in flight, for about `seconds` a scene. If `bare_markers`,
-/// it writes two buffer markers a draw itself, which shows what the driver alone charges.
-std::array<Times, kScenes.size()> time_scenes(double seconds, bool bare_markers, std::string& name);
+struct Load {
+  /// For each scene.
+  double seconds = 0;
+  uint32_t draws = 0;
+  /// Writes two buffer markers a draw itself, which shows what the driver alone charges.
+  bool bare_markers = false;
+};
+
+/// Records every frame anew, with two in flight. Sets `name` to the device's.
+std::array<Times, kScenes.size()> time_scenes(const Load& load, std::string& name);
 
 }  // namespace shaderprobe::bench

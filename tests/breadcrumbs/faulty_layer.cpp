@@ -1,5 +1,7 @@
 // A layer that plays a faulty device on lavapipe, which allows events and fills inside a pass.
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -169,10 +171,16 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
   return NEXT(vkCreateEvent)(device, &event, nullptr, &never);
 }
 
+/// Lavapipe's queue never ends, so its device cannot be destroyed, nor its code unloaded.
+void abandon_driver() {
+  Dl_info driver{};
+  dladdr(reinterpret_cast<void*>(NEXT(vkGetEventStatus)), &driver);
+  dlopen(driver.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
 VKAPI_ATTR void VKAPI_CALL destroy_device(VkDevice, const VkAllocationCallbacks* allocator) {
   if (plays("count")) std::fprintf(stderr, "allocations: %d\n", allocations.load());
-  // Lavapipe would wait for its queue for ever.
-  if (lost()) std::_Exit(0);
+  if (lost()) return abandon_driver();
   NEXT(vkDestroyEvent)(device, reached, nullptr);
   NEXT(vkDestroyEvent)(device, never, nullptr);
   NEXT(vkDestroyDevice)(device, allocator);

@@ -70,19 +70,30 @@ TEST(BreadcrumbsGuest, TheValidationLayerFindsNothing) {
   }
 }
 
+TEST(BreadcrumbsGuest, TheBenchmarkGivesARatioForEachSetting) {
+  const os::Output output = os::run({{sibling_program("breadcrumbs-bench"), "1", "0", "2"}});
+  ASSERT_TRUE(output.status.ok()) << output.err;
+  for (const std::string setting : {"no layer", "idle layer", "breadcrumbs"}) {
+    EXPECT_THAT(output.out, testing::ContainsRegex(setting + " +[0-9.]+ ms +[0-9.]+x"));
+  }
+}
+
 /// Runs the copies that are built with ThreadSanitizer.
 class BreadcrumbsThreads : public testing::Test {
  protected:
-  /// The sanitizer cannot see how the driver and its compiler order their own threads.
+  /// Lavapipe plays the GPU, whose writes we watch as they come, and has races of its own. A
+  /// library that is left out in this way must stay loaded.
   Environment sanitized() const {
     const auto file =
         folder.write("suppressions", "called_from_lib:libvulkan_lvp.so\ncalled_from_lib:libLLVM\n");
-    return {{"TSAN_OPTIONS", "suppressions=" + file.string()}};
+    return {{"TSAN_OPTIONS", "verbosity=1 suppressions=" + file.string()},
+            {"LD_PRELOAD", "libvulkan_lvp.so"}};
   }
 
   static void expect_clean(const os::Output& output) {
     EXPECT_TRUE(output.status.ok()) << output.err;
-    EXPECT_THAT(output.err, Not(HasSubstr("ThreadSanitizer")));
+    EXPECT_THAT(output.err, HasSubstr("Running under ThreadSanitizer"));
+    EXPECT_THAT(output.err, Not(HasSubstr("WARNING: ThreadSanitizer")));
   }
 
   TempFolder folder;
