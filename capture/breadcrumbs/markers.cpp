@@ -66,9 +66,8 @@ void Slot::mark(VkCommandBuffer commands, Counter counter, uint32_t value) const
                                                             : VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT;
     gpu_->CmdWriteBufferMarkerAMD(commands, stage, buffer_, offset_ + counter * sizeof value,
                                   value);
-  } else if (counter == kBegun) {
-    write(commands, counter, 1, &value);
   } else {
+    // Even kBegun waits, or a command would be blamed for unmarked work that hangs before it.
     mark_in_order(commands, counter, value);
   }
 }

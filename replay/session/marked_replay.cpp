@@ -23,6 +23,18 @@ Seconds patience(const WorkerOptions& options) {
   return Seconds(options.timeout) / 2;
 }
 
+/// Breadcrumbs go beneath the replay layer, which may be the only one to learn of a loss. Some
+/// loaders order layers as they are named, and others as their manifests are found.
+Json layer_variables() {
+  const std::string first = layer_library().replace_filename("shaderprobe_replay.json");
+  Json variables;
+  for (const auto& [name, value] :
+       layer_environment(fmt::format("{}:{}", layer::kLayerName, crumbs::kLayerName))) {
+    variables[name] = (name.ends_with("_PATH") ? first + ":" : "") + value.value_or("");
+  }
+  return variables;
+}
+
 /// A worker with the breadcrumbs layer. Its calls end with Cancelled once the layer has reported.
 class MarkedWorker {
  public:
@@ -32,19 +44,17 @@ class MarkedWorker {
     own.timeout += options.timeout / 2;
     own.cancel = &done_;
     worker_.emplace(own);
-    const std::string layers = fmt::format("{}:{}", crumbs::kLayerName, layer::kLayerName);
-    const Json variables = {
-        {"VK_INSTANCE_LAYERS", os::prepend_to_list(layers, "VK_INSTANCE_LAYERS")},
-        {crumbs::kEnableVariable, "1"},
-        {crumbs::kDryRunVariable, dry_run ? "1" : "0"},
-        {crumbs::kJournalVariable,
-         std::filesystem::canonical("/proc/self") / "fd" / std::to_string(journal_.number())},
-        {crumbs::kTimeoutVariable, fmt::format("{}", patience(options).count())},
-        {crumbs::kSubmissionsVariable, "1"},
-        {crumbs::kHistoryVariable, "1000000"},
-        {crumbs::kExpandVariable, "finished,in-flight,not-started"},
-        {crumbs::kFrameVariable, ""},
-        {crumbs::kDescriptorVariable, ""}};
+    Json variables = {{crumbs::kEnableVariable, "1"},
+                      {crumbs::kDryRunVariable, dry_run ? "1" : "0"},
+                      {crumbs::kJournalVariable, std::filesystem::canonical("/proc/self") / "fd" /
+                                                     std::to_string(journal_.number())},
+                      {crumbs::kTimeoutVariable, fmt::format("{}", patience(options).count())},
+                      {crumbs::kSubmissionsVariable, "1"},
+                      {crumbs::kHistoryVariable, "1000000"},
+                      {crumbs::kExpandVariable, "finished,in-flight,not-started"},
+                      {crumbs::kFrameVariable, ""},
+                      {crumbs::kDescriptorVariable, ""}};
+    variables.update(layer_variables());
     worker_->call("set_environment", {{"variables", variables}}, "starting");
   }
 
@@ -101,15 +111,15 @@ bool is_hang_or_loss(const ReplayError& error) {
 }
 
 std::string find_in_flight(const std::filesystem::path& capture, const SessionOptions& options,
-                           const std::vector<Event>& events, std::optional<uint32_t> last,
-                           const std::function<void(Worker&)>& again) {
+                           const std::vector<Event>& events, const Repeat& again) {
   const auto start = std::chrono::steady_clock::now();
   if (options.progress) {
     options.progress("the replay hung or lost the device; replaying with markers to find where");
   }
+  std::optional<uint32_t> last;
   const Json report = run_marked(options.worker, false, [&](Worker& worker) {
     open_capture(worker, capture);
-    if (again) again(worker);
+    if (again) again(worker, last);
   });
   std::string found;
   if (!report.is_null()) {

@@ -9,11 +9,13 @@ namespace shaderprobe {
 
 bool is_hang_or_loss(const ReplayError& error);
 
-/// Opens the capture in a fresh worker with markers, and then calls `again`, which repeats the
-/// replay up to event `last`. Returns words to append to the error's message. `events` is empty if
-/// the capture has never opened. Throws only Cancelled.
+/// Repeats what failed in a worker that has opened the capture. It sets `last` just before it
+/// replays up to that event, so that no earlier replay is taken for that one.
+using Repeat = std::function<void(Worker& fresh, std::optional<uint32_t>& last)>;
+
+/// Returns words to append to the error's message. `events` is empty if the capture has never
+/// opened. Throws only Cancelled.
 std::string find_in_flight(const std::filesystem::path& capture, const SessionOptions& options,
-                           const std::vector<Event>& events, std::optional<uint32_t> last = {},
-                           const std::function<void(Worker&)>& again = {});
+                           const std::vector<Event>& events, const Repeat& again = {});
 
 }  // namespace shaderprobe

@@ -139,9 +139,10 @@ layer::Report Session::replay(uint32_t id, layer::Plan plan, const std::string& 
   bool armed = false;
   // The last event is always the end of the capture, so all draws come before it.
   const uint32_t last = whole ? events_.back().id : id;
-  const auto again = [&](Worker& fresh) {
+  const auto again = [&](Worker& fresh, std::optional<uint32_t>& replayed) {
     if (has_replaced_) replace_in(fresh, replacements_);
     fresh.call_layer(layer::Call::Arm, plan);
+    replayed = last;
     fresh.call("replay", {{"event", last}}, activity);
     fresh.call_layer<layer::Report>(layer::Call::Collect);
   };
@@ -158,7 +159,7 @@ layer::Report Session::replay(uint32_t id, layer::Plan plan, const std::string& 
         plan.survives_loss && armed ? salvage(host, plan) : std::nullopt;
     // The device may be lost, or the layer still armed.
     worker_.reset();
-    if (is_hang_or_loss(error)) message += find_in_flight(capture_, options_, events_, last, again);
+    if (is_hang_or_loss(error)) message += find_in_flight(capture_, options_, events_, again);
     if (saved) throw ReplayLost(message, std::move(*saved));
     throw ReplayError(message);
   }

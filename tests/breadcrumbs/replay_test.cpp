@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "replay/session/in_flight.h"
 #include "tests/breadcrumbs/watching.h"
 
 namespace shaderprobe::test {
@@ -71,6 +72,29 @@ TEST_F(BreadcrumbsReplay, ALossThatProbesCauseNamesTheEvent) {
   const test::Run alone = shaderprobe(file.on("profile", 1), faulty("lose probed"));
   EXPECT_EQ(alone.status, 3);
   EXPECT_THAT(alone.err, HasSubstr(fmt::format("In flight: event {},", file.events[1])));
+}
+
+TEST_F(BreadcrumbsReplay, ACopyOrACommandThatDoesNotMatchGetsNoEventNumber) {
+  const auto words = [](const Json& command, uint32_t groups) {
+    Json node = command;
+    node.update({{"submission", 0}, {"last_label", nullptr}, {"path", {"frame 0", node["name"]}}});
+    const Json submission = {{"kind", "submission"},
+                             {"number", 0},
+                             {"open_labels", Json::array()},
+                             {"last_label", nullptr},
+                             {"children", Json::array({command})}};
+    const auto parent = [](const Json& child) { return Json{{"children", Json::array({child})}}; };
+    const Json report = {{"in_flight", Json::array({node})},
+                         {"frames", Json::array({parent(parent(submission))})}};
+    const std::vector<Event> events = {
+        {.id = 5, .kind = "dispatch", .name = "vkCmdDispatch()", .groups = {groups, 1, 1}}};
+    return describe_in_flight(report, {events});
+  };
+  const Json call = {
+      {"kind", "dispatch"}, {"name", "vkCmdDispatch"}, {"ordinal", 0}, {"arguments", {2, 1, 1}}};
+  EXPECT_EQ(words(call, 2), "event 5, vkCmdDispatch");
+  EXPECT_EQ(words(call, 3), "vkCmdDispatch");
+  EXPECT_EQ(words({{"kind", "copy"}, {"name", "vkCmdCopyBuffer"}}, 2), "vkCmdCopyBuffer");
 }
 
 TEST_F(BreadcrumbsReplay, BatchKeepsTheEventInItsRecord) {
