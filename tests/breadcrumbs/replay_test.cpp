@@ -57,6 +57,13 @@ TEST_F(BreadcrumbsReplay, AHangWhileOpeningNamesTheEvent) {
   expect_named(run, dispatch(file, 2));
 }
 
+TEST_F(BreadcrumbsReplay, AHangInALaterReplayNamesTheEvent) {
+  const Capture file = capture(2);
+  const test::Run run = shaderprobe({"check", file.path, "--timeout", kTimeout}, faulty("probed"));
+  EXPECT_THAT(run.err, HasSubstr("timed out after " + kTimeout + " s while"));
+  expect_named(run, dispatch(file, 2));
+}
+
 TEST_F(BreadcrumbsReplay, ALossInAPassNamesItsEventsOrWithBufferMarkersTheDraw) {
   const Capture file = capture(4);
   expect_named(shaderprobe({"events", file.path}, faulty("lose")),
