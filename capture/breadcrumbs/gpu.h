@@ -31,6 +31,9 @@ struct DeviceAccess {
   PFN_vkSetDeviceLoaderData set_loader_data = nullptr;
   /// Whether to use these extensions, which must then be enabled.
   bool buffer_markers = false;
+  /// On NVIDIA a marker that waits for a draw's end costs 0.3 microseconds, and the one before it
+  /// nothing. So draws may share the former.
+  uint32_t draws_per_end_marker = 1;
   bool device_fault = false;
   /// Only for the report.
   std::vector<std::string> extensions;

@@ -17,7 +17,7 @@ void Recording::start(VkCommandBuffer commands, uint32_t family, Place place,
   commands_ = commands;
   family_ = family;
   sealed_ = has_work_ = has_markers_ = resumes_ = suspends_ = false;
-  last_step_ = 0;
+  last_step_ = draws_since_end_marker_ = 0;
   bound_.fill(Entry::kNone);
   use = {};
   move_to(place);
@@ -47,6 +47,7 @@ bool Recording::mark(Slot::Counter counter) {
       place_ == Place::kOutside || (place_ == Place::kInsidePass && gpu_.buffer_markers);
   if (!can_mark_ || !allowed) return false;
   slot_.mark(commands_, counter, entries_.size());
+  if (counter == Slot::kEnded) draws_since_end_marker_ = 0;
   return has_markers_ = true;
 }
 
@@ -61,7 +62,11 @@ void Recording::begin_command(const char* function, Kind kind,
 }
 
 void Recording::end_command() {
-  entries_.back().marked_after = mark(Slot::kEnded);
+  Entry& entry = entries_.back();
+  // A later draw's marker ends it too, or that of the pass or the command buffer.
+  const bool shares = entry.kind == Kind::kDraw && entry.marked_before &&
+                      ++draws_since_end_marker_ < gpu_.draws_per_end_marker;
+  entry.marked_after = shares || mark(Slot::kEnded);
 }
 
 void Recording::move_to(Place place) {

@@ -154,6 +154,7 @@ class Recording {
   /// The pass that it is in will be suspended.
   bool suspends_ = false;
   uint32_t last_step_ = 0;
+  uint32_t draws_since_end_marker_ = 0;
   std::array<uint32_t, 3> bound_{};
   std::vector<Entry> entries_;
   std::string text_;

@@ -20,6 +20,8 @@ constexpr const char* kFrameVariable = "SHADERPROBE_BREADCRUMBS_FRAME";
 constexpr const char* kSubmissionsVariable = "SHADERPROBE_BREADCRUMBS_SUBMISSIONS";
 /// If it is 1, the layer uses core Vulkan's markers even where there are finer ones.
 constexpr const char* kCoreVariable = "SHADERPROBE_BREADCRUMBS_CORE";
+/// If it is 1, each draw gets its own end marker.
+constexpr const char* kEveryDrawVariable = "SHADERPROBE_BREADCRUMBS_EVERY_DRAW";
 
 /// For `shaderprobe breadcrumbs`: a file, since its name passes through any wrapper. The layer adds
 /// a line `{"process": ID}` for each device, with "report" and "text" for each report.

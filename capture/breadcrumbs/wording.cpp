@@ -37,6 +37,11 @@ std::string call_text(const Node& node) {
 }  // namespace
 
 std::string_view precision(const Gpu& gpu) {
+  if (gpu.buffer_markers && gpu.draws_per_end_marker > 1) {
+    return "each command, but draws end in groups, unless --every-draw is given. All that the "
+           "device has reached since the last finished group are in flight. A driver may write a "
+           "marker late, so what is not started has only not been seen to start.";
+  }
   if (gpu.buffer_markers) {
     return "each command, also inside render passes. Commands overlap, so all that the device has "
            "reached since the last finished one are in flight. A driver may write a marker late, "

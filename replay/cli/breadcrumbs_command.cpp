@@ -47,6 +47,7 @@ os::Launch describe_launch(const BreadcrumbsCommand& command, const launch::Jour
       {crumbs::kPipelineDetailVariable, detail_name(command.pipeline_detail)},
       {crumbs::kTimeoutVariable, text_of(command.timeout)},
       {crumbs::kFrameVariable, text_of(command.frame)},
+      {crumbs::kEveryDrawVariable, command.every_draw ? "1" : "0"},
       {crumbs::kCoreVariable, command.core_only ? "1" : "0"},
   });
   return launch;

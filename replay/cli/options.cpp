@@ -120,6 +120,8 @@ class Parser : OptionKit {
         ->check(CLI::Range(0.0, 1e7));
     number("--frame", "Also report when this frame has finished, from 0", to.frame);
     flag("--core", "Use core Vulkan's markers even if the device has finer ones", to.core_only);
+    flag("--every-draw", "Mark the end of each draw, not of every 16th; that costs more",
+         to.every_draw);
     flag("--keep-running", "Let the program go on after a report", to.keep_running);
     path("-o,--output", "Also save the report: as JSON if it ends in .json", to.output);
     command_->add_option("program", to.arguments, "After --, the program and its arguments")

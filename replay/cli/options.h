@@ -47,6 +47,7 @@ struct BreadcrumbsCommand {
   /// Report when this frame has finished, though nothing is wrong.
   std::optional<uint32_t> frame;
   bool core_only = false;
+  bool every_draw = false;
   bool keep_running = false;
   std::filesystem::path output;
 };

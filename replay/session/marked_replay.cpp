@@ -50,6 +50,7 @@ class MarkedWorker {
                                                      std::to_string(journal_.number())},
                       {crumbs::kTimeoutVariable, fmt::format("{}", patience(options).count())},
                       {crumbs::kSubmissionsVariable, "1"},
+                      {crumbs::kEveryDrawVariable, "1"},
                       {crumbs::kHistoryVariable, "1000000"},
                       {crumbs::kExpandVariable, "finished,in-flight,not-started"},
                       {crumbs::kFrameVariable, ""},

@@ -25,6 +25,7 @@ struct Setting {
   bool enabled = false;
   bool core = false;
   bool bare_markers = false;
+  bool every_draw = false;
 };
 
 constexpr std::array kSettings = {
@@ -32,6 +33,7 @@ constexpr std::array kSettings = {
     Setting{"no layer, again"},
     Setting{.name = "idle layer", .layer = true},
     Setting{.name = "breadcrumbs", .layer = true, .enabled = true},
+    Setting{.name = "breadcrumbs --every-draw", .layer = true, .enabled = true, .every_draw = true},
     Setting{.name = "breadcrumbs --core", .layer = true, .enabled = true, .core = true},
     Setting{.name = "buffer markers, no layer", .bare_markers = true},
 };
@@ -56,6 +58,7 @@ os::Output launch(const Setting& setting, const Load& load) {
                          {"VK_INSTANCE_LAYERS", breadcrumbs::kLayerName},
                          {"VK_LOADER_DEBUG", "layer"},
                          {breadcrumbs::kEnableVariable, setting.enabled ? "1" : "0"},
+                         {breadcrumbs::kEveryDrawVariable, setting.every_draw ? "1" : "0"},
                          {breadcrumbs::kCoreVariable, setting.core ? "1" : "0"}};
   }
   os::Output output = os::run(child);

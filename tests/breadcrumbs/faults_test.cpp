@@ -76,13 +76,19 @@ TEST(BreadcrumbsLoss, CoreMarkersNameThePassAndNoneOfItsDraws) {
 
 TEST(BreadcrumbsLoss, ExtensionsNameTheDrawAndTheAddress) {
   const TempFolder folder;
-  const test::Run run = watch({"-o", folder / "a.json"}, {"fault=draw"}, faulty("lose extensions"));
+  const test::Run run =
+      watch({"--every-draw", "-o", folder / "a.json"}, {"fault=draw"}, faulty("lose extensions"));
   const Json report = Json::parse(os::read_file(folder / "a.json"));
   EXPECT_EQ(report["markers"], "buffer-marker");
   EXPECT_EQ(in_flight(report), kWorker + R"(pass > label "draw 1" > vkCmdDraw(3, 7, 0, 0))");
   EXPECT_EQ(report["fault"]["description"], kFaultDescription);
   EXPECT_EQ(report["fault"]["addresses"][0]["address"], "0xbad000");
   EXPECT_THAT(run.out, HasSubstr("invalid-write at 0xbad000, to within 4096 bytes"));
+}
+
+TEST(BreadcrumbsLoss, DrawsThatShareAnEndMarkerAreInFlightTogether) {
+  const Json report = watch({"--json"}, {"fault=draw"}, faulty("lose extensions")).json();
+  EXPECT_EQ(column(report["in_flight"], "arguments"), Json({{3, 1, 0, 0}, {3, kFatal, 0, 0}}));
 }
 
 TEST(BreadcrumbsLoss, TheApiNamesTheMarker) {

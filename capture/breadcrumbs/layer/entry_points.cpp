@@ -72,6 +72,7 @@ class ExtendedInfo {
         available_(available_extensions(access)),
         names_(original.ppEnabledExtensionNames,
                original.ppEnabledExtensionNames + original.enabledExtensionCount) {
+    access.draws_per_end_marker = settings().every_draw ? 1 : 16;
     access.buffer_markers = !settings().core_only && enable(VK_AMD_BUFFER_MARKER_EXTENSION_NAME);
     // Vulkan forbids a second copy of the struct, so the program's own choice stands.
     const auto* chosen = layer::find_in_chain<decltype(fault_)>(original.pNext, fault_.sType);

@@ -110,6 +110,7 @@ Settings read_settings() {
   if (!read_flag(kEnableVariable)) return {};
   Settings read{.enabled = true,
                 .core_only = read_flag(kCoreVariable),
+                .every_draw = read_flag(kEveryDrawVariable),
                 .dry_run = read_flag(kDryRunVariable),
                 .options = read_options()};
   read_variable(kDescriptorVariable, "an open descriptor", [&](std::string_view text) {

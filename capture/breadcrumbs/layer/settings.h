@@ -10,6 +10,7 @@ struct Report;
 struct Settings {
   bool enabled = false;
   bool core_only = false;
+  bool every_draw = false;
   bool dry_run = false;
   Options options;
   /// Our own descriptors, or -1.
