@@ -9,8 +9,12 @@ function(add_explicit_layer target manifest exports)
   install(FILES ${manifest} DESTINATION ${SHADERPROBE_PRIVATE_DIR}/layer)
 endfunction()
 
+add_library(shaderprobe_rebind STATIC beneath.cpp rebind.cpp)
+target_link_libraries(shaderprobe_rebind PRIVATE ${CMAKE_DL_LIBS})
+
 add_subdirectory(hook)
 add_subdirectory(breadcrumbs)
 add_subdirectory(trigger)
 add_subdirectory(lavapipe)
 add_subdirectory(layer)
+add_subdirectory(opengl)

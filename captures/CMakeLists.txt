@@ -1,4 +1,5 @@
 add_subdirectory(engine)
 add_subdirectory(gpu)
+add_subdirectory(opengl)
 add_subdirectory(scene)
 add_subdirectory(stages)

@@ -13,7 +13,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # What is loaded or run, and so is not among the linked libraries.
 set(CPACK_DEBIAN_CLI_PACKAGE_NAME shaderprobe)
 set(CPACK_DEBIAN_CLI_PACKAGE_DEPENDS
-    "python3, python3-renderdoc, librenderdoc, libvulkan1, mesa-vulkan-drivers | vulkan-icd")
+    "python3, python3-renderdoc, librenderdoc, libegl1, libgl1, libvulkan1, mesa-vulkan-drivers | vulkan-icd")
 set(CPACK_DEBIAN_CLI_PACKAGE_SUGGESTS shaderprobe-ui)
 set(CPACK_DEBIAN_CLI_DESCRIPTION "The command line, its Vulkan layers, and the in-app capture hook.")
 

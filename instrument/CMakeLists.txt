@@ -3,8 +3,11 @@ add_library(shaderprobe_instrument STATIC
   check/loop_guard.cpp
   check/numbers.cpp
   check/reporter.cpp
+  compile/from_opengl.cpp
+  compile/front_end.cpp
   compile/glsl.cpp
   compile/interface.cpp
+  compile/to_opengl.cpp
   messages/decode.cpp
   messages/format.cpp
   passes/buffer.cpp

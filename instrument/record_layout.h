@@ -110,7 +110,10 @@ struct StageHeader {
   uint32_t table = 0;       ///< See ProbeOptions::table_entry.
   uint32_t rays_begun = 0;  ///< Written by the GPU: numbers the traces of all ray tracing stages.
 
-  std::array<uint32_t, 4> reserved{};
+  /// See ProbeOptions::may_flip_rows.
+  uint32_t flipped_rows = 0;
+
+  std::array<uint32_t, 3> reserved{};
 };
 
 inline constexpr uint32_t kHeaderWords = 64;

@@ -43,6 +43,7 @@ add_library(shaderprobe_replay STATIC
   report/trace_report.cpp
   report/watch_report.cpp
   session/devices.cpp
+  session/dialect.cpp
   session/fidelity.cpp
   session/image.cpp
   session/in_flight.cpp
@@ -57,7 +58,7 @@ add_library(shaderprobe_replay STATIC
 target_link_libraries(shaderprobe_replay
   PUBLIC shaderprobe_instrument shaderprobe_os
   PRIVATE fmt::fmt OpenEXR::OpenEXR PNG::PNG volk)
-add_dependencies(shaderprobe_replay shaderprobe_breadcrumbs_layer shaderprobe_layer)
+add_dependencies(shaderprobe_replay shaderprobe_opengl shaderprobe_breadcrumbs_layer shaderprobe_layer)
 
 # The panel's program reads the same command line.
 add_library(shaderprobe_options STATIC cli/arguments.cpp cli/console.cpp cli/manual.cpp

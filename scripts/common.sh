@@ -15,17 +15,21 @@ python=/usr/bin/python3
 build_packages=(
   ccache cmake g++ ninja-build
   glslang-dev glslang-tools libspirv-cross-c-shared-dev spirv-headers spirv-tools
+  libegl-dev libgl-dev libopengl-dev
   librenderdoc-dev libvulkan-dev libvulkan-volk-dev vulkan-validationlayers-dev
   libcli11-dev libfmt-dev libopenexr-dev libpng-dev nlohmann-json3-dev zlib1g-dev
   libkf5syntaxhighlighting-dev libxcb1-dev qtbase5-dev
   libarchive-dev libtomlplusplus-dev
   libgmock-dev libgtest-dev
 )
-# RenderDoc, and lavapipe for where there is no GPU.
-replay_packages=(libvulkan1 mesa-vulkan-drivers python3 python3-renderdoc fonts-dejavu-core)
+# RenderDoc, and lavapipe and llvmpipe for where there is no GPU.
+replay_packages=(
+  libegl1 libgl1 libgl1-mesa-dri libgles2 libvulkan1 mesa-vulkan-drivers
+  python3 python3-renderdoc fonts-dejavu-core
+)
 # vkcube is in vulkan-tools, and xvfb-run needs xauth.
 test_packages=(
-  parallel pkgconf time unzip
+  mesa-utils-bin parallel pkgconf time unzip
   qrenderdoc renderdoccmd vulkan-tools vulkan-validationlayers x11-utils xauth xdotool xvfb
 )
 lint_packages=(clang-format clang-tidy flake8 mypy)

@@ -3,12 +3,12 @@
 add_library(shaderprobe_capture_objects OBJECT api.cpp recorder.cpp system.cpp)
 target_include_directories(shaderprobe_capture_objects PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(shaderprobe_capture_objects SYSTEM PRIVATE ${RENDERDOC_INCLUDE_DIR})
-target_link_libraries(shaderprobe_capture_objects PUBLIC ${CMAKE_DL_LIBS})
+target_link_libraries(shaderprobe_capture_objects PUBLIC shaderprobe_rebind ${CMAKE_DL_LIBS})
 
 add_library(shaderprobe_capture SHARED $<TARGET_OBJECTS:shaderprobe_capture_objects>)
 target_include_directories(shaderprobe_capture INTERFACE
                            $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
-target_link_libraries(shaderprobe_capture PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(shaderprobe_capture PRIVATE shaderprobe_rebind ${CMAKE_DL_LIBS})
 target_link_options(shaderprobe_capture PRIVATE LINKER:--no-undefined
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(shaderprobe_capture PROPERTIES

@@ -85,6 +85,10 @@ ShaderprobeStatus shaderprobe_load_renderdoc(const char* library) {
   return guarded([&] { return load_renderdoc(library); });
 }
 
+ShaderprobeStatus shaderprobe_load_renderdoc_for_opengl(const char* library) {
+  return guarded([&] { return load_renderdoc_for_opengl(library); });
+}
+
 ShaderprobeStatus shaderprobe_find_renderdoc() {
   return guarded(Recorder::find_renderdoc);
 }

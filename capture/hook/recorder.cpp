@@ -86,8 +86,8 @@ Outcome Recorder::start(const Request& request) {
   renderdoc().StartFrameCapture(request.renderdoc_device, nullptr);
   if (renderdoc().IsFrameCapturing() == 0) {
     return {SHADERPROBE_NO_DEVICE,
-            "RenderDoc sees no graphics device; it must be loaded before the Vulkan instance is "
-            "made, and its Vulkan layer must be installed"};
+            "RenderDoc sees no graphics device; it must be loaded before the Vulkan instance or "
+            "the OpenGL context is made, and its Vulkan layer must be installed"};
   }
   running_ = request;
   return {};

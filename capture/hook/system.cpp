@@ -4,10 +4,14 @@
 #include <link.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
+
+#include "capture/rebind.h"
 
 namespace shaderprobe::hook {
 namespace {
@@ -69,6 +73,14 @@ Outcome open_library(const char* library) {
   return {SHADERPROBE_NO_RENDERDOC, std::string(library) + " does not offer RenderDoc's API 1.2"};
 }
 
+/// These stay beneath RenderDoc, and we keep the system's dlopen.
+bool is_above_renderdoc(std::string_view file) {
+  constexpr std::array kBeneath = {
+      "libGL.", "libGLX",    "libGLES", "libGLdispatch", "libOpenGL",      "libEGL", "libglapi",
+      "libgbm", "libnvidia", "libc.",   "ld-",           "libshaderprobe", kLibrary};
+  return std::ranges::none_of(kBeneath, [&](const char* start) { return file.starts_with(start); });
+}
+
 }  // namespace
 
 const RenderDoc* find_renderdoc() {
@@ -85,6 +97,27 @@ Outcome load_renderdoc(const char* library) {
     if (!opened.ok()) return opened;
   }
   setenv("ENABLE_VULKAN_RENDERDOC_CAPTURE", "1", 1);
+  return {};
+}
+
+Outcome load_renderdoc_for_opengl(const char* library) {
+  if (find_renderdoc() == nullptr) {
+    Outcome opened = open_library(library != nullptr ? library : kLibrary);
+    if (!opened.ok()) return opened;
+  }
+  const char* path = loaded_path();
+  if (path == nullptr)
+    return {SHADERPROBE_NO_RENDERDOC, std::string("RenderDoc's file must be called ") + kLibrary};
+  void* handle = dlopen(path, RTLD_NOW | RTLD_NOLOAD);
+  // RenderDoc's dlopen hands out RenderDoc to a program that asks for libGL or libEGL.
+  rebind_imports(is_above_renderdoc, [&](const char* name) -> void* {
+    const std::string_view text = name;
+    if (!text.starts_with("gl") && !text.starts_with("egl") && text != "dlopen") return nullptr;
+    void* function = dlsym(handle, name);
+    Dl_info owner{};
+    return dladdr(function, &owner) != 0 && std::strcmp(owner.dli_fname, path) == 0 ? function
+                                                                                    : nullptr;
+  });
   return {};
 }
 

@@ -17,6 +17,7 @@ using RenderDoc = RENDERDOC_API_1_2_0;
 const RenderDoc* find_renderdoc();
 
 Outcome load_renderdoc(const char* library);
+Outcome load_renderdoc_for_opengl(const char* library);
 
 /// Why a file cannot be made at `path`, if it cannot.
 Outcome check_writable(const std::filesystem::path& path);

@@ -4,6 +4,7 @@ add_library(shaderprobe_layer MODULE
   device.cpp
   dispatch.cpp
   entry_points.cpp
+  exchange.cpp
   features.cpp
   live.cpp
   live_link.cpp

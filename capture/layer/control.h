@@ -4,7 +4,7 @@
 //
 // A request is a Call and its argument, encoded at the start of a file that both processes hold.
 // The worker passes that file to shaderprobe_layer_call. The reply takes the request's place: an
-// error message, and, if that is empty, the result.
+// error message, and, if that is empty, the result. The hook in capture/opengl/ speaks it too.
 
 #include <array>
 #include <cstdint>
@@ -49,6 +49,9 @@ struct Capabilities {
   bool is_cpu = false;
   uint32_t vote_stages = 0;  ///< A bit for each Stage.
   uint32_t max_buffer_words = 0;
+  /// For OpenGL, the newest GLSL that the driver takes. 0 for Vulkan.
+  uint32_t glsl_version = 0;
+  bool is_es = false;
 };
 
 struct DeviceReport {
@@ -104,7 +107,8 @@ struct Target {
   uint32_t height = 0;
   uint32_t layers = 1;
   uint32_t view_mask = 0;
-  bool has_depth = false;  ///< The pass has a depth or stencil attachment.
+  bool has_depth = false;     ///< The pass has a depth or stencil attachment.
+  bool is_bottom_up = false;  ///< Its first row is shown at the bottom, as is usual in OpenGL.
 
   bool same_surface(const Target& other) const {
     return std::tie(image, mip, layer, width, height) ==
@@ -208,8 +212,10 @@ struct Report {
   /// In the order in which they ran, without those that RenderDoc adds for itself.
   std::vector<Command> commands;
   std::vector<PipelineReport> pipelines;
+  /// See Fidelity::uncaptured.
+  std::vector<std::string> uncaptured;
 
-  auto fields() { return std::tie(phases_seen, variants_built, commands, pipelines); }
+  auto fields() { return std::tie(phases_seen, variants_built, commands, pipelines, uncaptured); }
 };
 
 struct Range {

@@ -252,7 +252,9 @@ class NumberCheck {
     const StorageClass storage = storage_of(module_, in_[3]);
     const bool is_attribute = storage == StorageClass::Input && runtime_.entries.size() == 1 &&
                               runtime_.entries[0].point.stage == Stage::Vertex;
-    if (!is_attribute && storage != StorageClass::Uniform &&
+    const bool is_loose =
+        storage == StorageClass::UniformConstant && holds_numbers(module_, in_.type());
+    if (!is_attribute && !is_loose && storage != StorageClass::Uniform &&
         storage != StorageClass::StorageBuffer && storage != StorageClass::PushConstant &&
         storage != StorageClass::PhysicalStorageBuffer &&
         storage != StorageClass::ShaderRecordBufferKHR) {

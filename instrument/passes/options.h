@@ -66,6 +66,8 @@ struct ProbeOptions {
   /// While the slot is all zeros nothing is recorded, so one word switches an event on and off; and
   /// a ray tracing pipeline's shaders of one stage can each have a header.
   std::optional<uint32_t> table_entry;
+  /// Unless the header's `flipped_rows` is 0, a key's y counts down from that many rows.
+  bool may_flip_rows = false;
 
   auto operator<=>(const ProbeOptions&) const = default;
 };

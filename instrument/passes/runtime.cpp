@@ -107,9 +107,13 @@ void Runtime::find_header(Code& code, Stage stage) {
 void Runtime::wrap_entries(const Wrapper& body) {
   for (const Entry& entry : entries) {
     const Id wrapper = define_function(editor, 0, [&](Code& code, const std::vector<Uint>&) {
-      const InvocationKey found = read_key(code, entry.point, options);
-      for (size_t i = 0; i < kKeyWords; ++i) code.store(key_[i], found.key.words()[i]);
+      InvocationKey found = read_key(code, entry.point, options);
       find_header(code, entry.point.stage);
+      if (options.may_flip_rows) {
+        const Uint rows = header(code, HEADER_FIELD(flipped_rows));
+        found.key.y = code.select(rows.is_not(0U), rows - 1U - found.key.y, found.key.y);
+      }
+      for (size_t i = 0; i < kKeyWords; ++i) code.store(key_[i], found.key.words()[i]);
       if (zero_ != 0) code.store(zero_, header(code, HEADER_FIELD(zero)));
       body(code, entry, found);
     });

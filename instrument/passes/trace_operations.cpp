@@ -100,7 +100,7 @@ void OperationTracer::trace_load(Code& code, const Instruction& in) {
 void OperationTracer::trace_read(Code& code, Id pointer, Id value) {
   if (detail_ < Detail::Everything) return;
   const Place place = places_.locate(pointer);
-  if (place.storage == StorageClass::UniformConstant) return;
+  if (place.storage == StorageClass::UniformConstant && !holds_numbers(module_, place.type)) return;
   if (!recorder_.can_record(place.type, place.name)) return;
   recorder_.add_at(code, StepKind::Read, place);
   recorder_.add_value(code, places_.value_of(code, {place, value, pointer}), place.type);

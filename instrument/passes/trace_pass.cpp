@@ -18,6 +18,7 @@ using spirv::Function;
 using spirv::Id;
 using spirv::Instruction;
 using spirv::Op;
+using spirv::Uint;
 using spv::StorageClass;
 
 class TracePass {
@@ -86,10 +87,18 @@ class TracePass {
   Bool patch_touches_box(Code& code, const InvocationKey& key) {
     Bool touches = code.truth(true);
     for (uint32_t axis = 0; axis < 2; ++axis) {
-      const auto edge = [&](uint32_t corner) {
-        return runtime_.header(code, HEADER_FIELD(box) + corner + axis) >> kPatchBits;
-      };
-      touches = touches & (edge(0) <= key.patch[axis]) & (key.patch[axis] <= edge(kKeyWords));
+      Uint low = runtime_.header(code, HEADER_FIELD(box) + axis);
+      Uint high = runtime_.header(code, HEADER_FIELD(box) + kKeyWords + axis);
+      // Patches keep the rasteriser's own rows, so that each quad stays in one.
+      if (axis == 1 && runtime_.options.may_flip_rows) {
+        const Uint rows = runtime_.header(code, HEADER_FIELD(flipped_rows));
+        const Bool is_flipped = rows.is_not(0U);
+        const Uint first = code.select(high < rows, rows - 1U - high, 0U);
+        high = code.select(is_flipped, rows - 1U - low, high);
+        low = code.select(is_flipped, first, low);
+      }
+      touches = touches & (low >> kPatchBits <= key.patch[axis]) &
+                (key.patch[axis] <= high >> kPatchBits);
     }
     return touches;
   }

@@ -149,6 +149,14 @@ StorageClass storage_of(const Module& module, Id pointer) {
   return type.op() == Op::OpTypePointer ? static_cast<StorageClass>(type[2]) : StorageClass::Max;
 }
 
+bool holds_numbers(const Module& module, Id type) {
+  // A part comes before its whole, which also ends the walk in a damaged module.
+  const Instruction* part = &module.definition(type);
+  while (part->op() == Op::OpTypeArray && &module.definition((*part)[2]) < part)
+    part = &module.definition((*part)[2]);
+  return part->op() >= Op::OpTypeBool && part->op() <= Op::OpTypeMatrix;
+}
+
 bool is_atomic(Op op) {
   return (op >= Op::OpAtomicLoad && op <= Op::OpAtomicXor) || op == Op::OpAtomicFAddEXT ||
          op == Op::OpAtomicFMinEXT || op == Op::OpAtomicFMaxEXT;

@@ -44,6 +44,9 @@ Id root_of(const Module& module, Id pointer);
 
 spv::StorageClass storage_of(const Module& module, Id pointer);
 
+/// False for samplers and the like. OpenGL keeps its loose uniforms among those.
+bool holds_numbers(const Module& module, Id type);
+
 bool is_atomic(Op op);
 /// The word of an atomic instruction that holds its pointer.
 uint32_t atomic_pointer(const Instruction& atomic);

@@ -70,6 +70,10 @@ Replacement replacement_for(Session& session, const ShaderEdit& edit,
   for (const Work& work : users) {
     if (pipelines.insert(work.pipeline.id).second) replacement.events.push_back(work.event.id);
   }
+  if (auto text = session.dialect().as_replacement(edit.source, edit.stage)) {
+    replacement.words = std::move(*text);
+    return replacement;
+  }
   try {
     const spirv::Module module = module_of(edit, old);
     if (const spirv::Validation found = spirv::validate(module.words());

@@ -82,6 +82,10 @@ void set_up_fragments(StageSetup& setup, ProbeHost& session, const Work& work,
   ProbeOptions& options = setup.options;
   KeyBox& box = setup.header.box;
   const layer::Target& target = work.command.target;
+  if (const std::optional<uint32_t> rows = session.flipped_rows(work, *setup.shader)) {
+    options.may_flip_rows = true;
+    setup.header.flipped_rows = *rows;
+  }
   if (selection.pixels) select_pixels(box, work, *selection.pixels);
   options.read_primitive =
       (full_key || selection.primitive) && fragments_know_primitive(session, work);

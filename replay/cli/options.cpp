@@ -73,13 +73,15 @@ class Parser : OptionKit {
 
   void add_capture() {
     CaptureRequest& request = capture_.request;
-    start("capture", "Capture a frame of an unchanged Vulkan program", capture_);
+    start("capture", "Capture a frame of an unchanged program", capture_);
     path("-o,--output", "The .rdc to write", request.output)->required();
     number("--frame", "The frame to capture, from 0 (0)", request.frame);
     number("--frames", "Capture this many frames, each to its own file (1)", request.frame_count,
            1);
     flag("--submissions", "Count queue submissions as frames, even if the program presents",
          request.count_submissions);
+    flag("--opengl", "The program uses OpenGL or OpenGL ES, not Vulkan; --frame is then from 1",
+         request.is_opengl);
     text("--comments", "TEXT", "Stored in the capture", request.comments);
     flag("--keep-running", "Let the program go on after the capture", request.keep_running);
     command_

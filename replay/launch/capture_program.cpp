@@ -21,6 +21,10 @@ void check(const CaptureRequest& request) {
   if (request.output.empty()) throw InputError("no output file is named");
   if (request.frame_count == 0) throw InputError("the number of frames must be at least 1");
   if (request.timeout < 0ms) throw InputError("the time-out cannot be negative");
+  if (request.is_opengl && (request.frame == 0U || request.count_submissions))
+    throw InputError(
+        "an OpenGL capture starts at a present, so it needs a frame from 1 on, and takes no "
+        "--submissions");
 }
 
 fs::path trigger_manifests() {
@@ -31,7 +35,23 @@ fs::path trigger_manifests() {
   return folder;
 }
 
+/// As it loads, RenderDoc sets the loader's two variables from its own, for the program's children.
+os::Launch describe_opengl_launch(const CaptureRequest& request, const Exchange& exchange) {
+  // By name alone, since LD_PRELOAD cannot hold a path with a space.
+  const std::string preload =
+      os::prepend_to_list("librenderdoc.so:libshaderprobe_opengl_trigger.so", "LD_PRELOAD");
+  const std::string folders = os::prepend_to_list(os::private_directory(), "LD_LIBRARY_PATH");
+  return {.arguments = request.arguments,
+          .environment = {{trigger::kFolderVariable, exchange.folder()},
+                          {"RENDERDOC_TEMP", exchange.folder()},
+                          {"LD_PRELOAD", preload},
+                          {"RENDERDOC_ORIGPRELOAD", preload},
+                          {"LD_LIBRARY_PATH", folders},
+                          {"RENDERDOC_ORIGLIBPATH", folders}}};
+}
+
 os::Launch describe_launch(const CaptureRequest& request, const Exchange& exchange) {
+  if (request.is_opengl) return describe_opengl_launch(request, exchange);
   return {.arguments = request.arguments,
           .environment = {
               {"ENABLE_VULKAN_RENDERDOC_CAPTURE", "1"},
@@ -57,8 +77,10 @@ bool lacks_renderdoc(const trigger::Mailbox& mailbox) {
 }
 
 /// Reads on from "the program ended" or "timed out".
-std::string describe_progress(const trigger::Mailbox& mailbox, bool ended) {
-  if (!mailbox.saw_instance) return "and never used Vulkan";
+std::string describe_progress(const trigger::Mailbox& mailbox, bool is_opengl, bool ended) {
+  if (!mailbox.saw_instance)
+    return is_opengl ? "and never presented with OpenGL"
+                     : "and never used Vulkan; for OpenGL, give --opengl";
   if (!mailbox.saw_work) return "and submitted no work to a Vulkan device";
   const uint64_t frames = mailbox.frames;
   if (frames > 0)
@@ -75,7 +97,7 @@ std::string explain(const CaptureRequest& request, const trigger::Mailbox& mailb
            "`renderdoccmd vulkanlayer --explain`";
   }
   if (DeferredInterrupt::pending()) return "interrupted";
-  const std::string progress = describe_progress(mailbox, status.has_value());
+  const std::string progress = describe_progress(mailbox, request.is_opengl, status.has_value());
   if (status) return fmt::format("the program {} {}", status->describe(), progress);
   return fmt::format("the program timed out ({:g} s) {}",
                      std::chrono::duration<double>(request.timeout).count(), progress);
@@ -83,8 +105,10 @@ std::string explain(const CaptureRequest& request, const trigger::Mailbox& mailb
 
 }  // namespace
 
-std::vector<fs::path> capture_program(const CaptureRequest& request) {
-  check(request);
+std::vector<fs::path> capture_program(const CaptureRequest& given) {
+  check(given);
+  CaptureRequest request = given;
+  if (request.is_opengl && !request.frame) request.frame = 1;
   const DeferredInterrupt interrupt;
   Exchange exchange(request);
   const trigger::Mailbox& mailbox = exchange.mailbox();

@@ -28,9 +28,11 @@ struct CaptureRequest {
   std::vector<std::string> arguments;
   /// Optional. Called as each file appears, which may be long before the program ends.
   std::function<void(const std::filesystem::path&)> on_written;
+  /// The program uses OpenGL, whose frames can be captured from 1 on. That is then the default.
+  bool is_opengl = false;
 };
 
-/// Runs an unchanged Vulkan program under RenderDoc, with its standard output sent to our standard
+/// Runs an unchanged program under RenderDoc, with its standard output sent to our standard
 /// error, and returns the files written.
 ///
 /// Throws InputError before the program starts, and ReplayError if a frame was not captured; the

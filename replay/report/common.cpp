@@ -1,6 +1,6 @@
 #include "replay/report/common.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
@@ -20,6 +20,7 @@ Json provenance_to_json(const Provenance& about) {
       {"compared_bytes", fidelity.compared_bytes},
       {"differing_bytes", fidelity.differing_bytes},
       {"differing_resources", fidelity.differing_resources}};
+  if (!fidelity.uncaptured.empty()) json["fidelity"]["uncaptured"] = fidelity.uncaptured;
   json["warnings"] = about.warnings;
   if (!about.replaced.empty()) json["replaced"] = about.replaced;
   return json;
@@ -37,6 +38,7 @@ Provenance provenance_from_json(const Json& json) {
                       fidelity.value("differing_bytes", uint64_t{0}),
                       fidelity.value("differing_resources", std::vector<std::string>())};
     about.fidelity.checked = !fidelity["identical"].is_null();
+    about.fidelity.uncaptured = fidelity.value("uncaptured", std::vector<std::string>());
     if (json.contains("frame")) about.frame = json["frame"].get<uint64_t>();
     if (fidelity.value("deterministic", Json()).is_boolean()) {
       about.fidelity.deterministic = fidelity["deterministic"].get<bool>();
@@ -52,6 +54,13 @@ Provenance provenance_from_json(const Json& json) {
 std::vector<std::string> warnings_of(const Provenance& about) {
   std::vector<std::string> warnings = about.warnings;
   if (!about.fidelity.identical) warnings.push_back(about.fidelity.warning());
+  if (!about.fidelity.uncaptured.empty()) {
+    warnings.push_back(
+        fmt::format("the driver dropped {} as unused, so the capture has no value for it; what is "
+                    "shown of it, and what is computed "
+                    "from it, is not the program's",
+                    fmt::join(about.fidelity.uncaptured, ", ")));
+  }
   return warnings;
 }
 

@@ -6,6 +6,15 @@
 #include <cstring>
 
 namespace shaderprobe {
+namespace {
+
+void add_new(std::vector<std::string>& to, const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    if (std::ranges::count(to, name) == 0) to.push_back(name);
+  }
+}
+
+}  // namespace
 
 void Fidelity::merge(const Fidelity& other) {
   identical &= other.identical;
@@ -14,9 +23,8 @@ void Fidelity::merge(const Fidelity& other) {
   if (other.deterministic) deterministic = deterministic.value_or(false) || *other.deterministic;
   compared_bytes = std::max(compared_bytes, other.compared_bytes);
   differing_bytes = std::max(differing_bytes, other.differing_bytes);
-  for (const std::string& name : other.differing_resources) {
-    if (std::ranges::count(differing_resources, name) == 0) differing_resources.push_back(name);
-  }
+  add_new(differing_resources, other.differing_resources);
+  add_new(uncaptured, other.uncaptured);
 }
 
 std::string Fidelity::warning() const {

@@ -21,6 +21,8 @@ struct Fidelity {
   std::vector<std::string> differing_resources;
   /// False where there is no plain run to compare with. The rest then means nothing.
   bool checked = true;
+  /// Uniforms and attributes that an OpenGL driver dropped as unused, and that probes bring back.
+  std::vector<std::string> uncaptured;
 
   void merge(const Fidelity& other);
   /// A sentence for the user, or nothing if all is well.

@@ -69,14 +69,17 @@ void check_capture_file(const std::filesystem::path& path) {
   if (magic != "RDOC") throw InputError(path.string() + " is not a RenderDoc capture");
 }
 
-std::vector<Event> open_capture(Worker& worker, const std::filesystem::path& path) {
+std::vector<Event> open_capture(Worker& worker, const std::filesystem::path& path,
+                                std::string* api) {
   const std::string activity = "opening " + path.string();
   std::vector<Event> events;
   try {
-    const std::string api = worker.call("open_file", {{"path", path}}, activity);
-    if (api != "Vulkan") {
-      throw InputError(
-          fmt::format("{} is a capture of {}; only Vulkan is supported", path.string(), api));
+    const std::string name = worker.call("open_file", {{"path", path}}, activity);
+    if (api != nullptr) *api = name;
+    if (name != kVulkan && !name.starts_with("OpenGL")) {
+      throw InputError(fmt::format("{} is a capture of {}{}; only Vulkan and OpenGL are supported",
+                                   path.string(), name,
+                                   name.starts_with("D3D") ? ", which is Direct3D" : ""));
     }
     for (const Json& json : worker.call("open_replay", {}, activity))
       events.push_back(event_from(json));

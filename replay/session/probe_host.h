@@ -18,6 +18,8 @@ class ProbeHost {
   /// Throws InputError if the event has no such stage.
   Shader& shader(const Work& work, Stage stage);
   Shader& shader(const layer::ShaderUse& use);
+  /// For StageHeader::flipped_rows. Nothing where fragments always count from the top.
+  virtual std::optional<uint32_t> flipped_rows(const Work&, const Shader&) const { return {}; }
   /// From the data of the last request.
   virtual layer::Words read(std::vector<layer::Range> ranges) = 0;
 

@@ -73,15 +73,16 @@ void Session::open() {
   event_baseline_ = frame_baseline_ = {};
   try {
     worker_.emplace(options_.worker);
-    std::vector<Event> events = open_capture(*worker_, capture_);
+    std::vector<Event> events = open_capture(*worker_, capture_, &api_);
     // After a crash, callers may still hold the old list, which is the same.
     if (events_.empty()) events_ = std::move(events);
     device_ = worker_->call_layer<layer::DeviceReport>(layer::Call::Describe);
+    if (!dialect_) dialect_ = Dialect::of(device_);
     // The layer numbers pipelines as they are made, and replacing makes more.
     if (has_replaced_) send_replacements();
   } catch (const ReplayError& error) {
     worker_.reset();
-    if (!is_hang_or_loss(error)) throw;
+    if (!is_hang_or_loss(error) || api_ != kVulkan) throw;
     throw ReplayError(error.what() + find_in_flight(capture_, options_, events_));
   } catch (...) {
     worker_.reset();
@@ -110,6 +111,12 @@ void Session::replace(std::vector<Replacement> replacements) {
   has_replaced_ = true;
   try {
     send_replacements();
+    for (const Replacement& shader : replacements_) {
+      dialect_->check_replaced(shader.name, shader.words, [&] {
+        const uint64_t module = work(shader.events.at(0)).use_of(shader.stage)->module;
+        return worker().call_layer<layer::Words>(layer::Call::Module, module);
+      });
+    }
   } catch (...) {
     replacements_.clear();
     worker_.reset();
@@ -159,7 +166,8 @@ layer::Report Session::replay(uint32_t id, layer::Plan plan, const std::string& 
         plan.survives_loss && armed ? salvage(host, plan) : std::nullopt;
     // The device may be lost, or the layer still armed.
     worker_.reset();
-    if (is_hang_or_loss(error)) message += find_in_flight(capture_, options_, events_, again);
+    if (is_hang_or_loss(error) && api_ == kVulkan)
+      message += find_in_flight(capture_, options_, events_, again);
     if (saved) throw ReplayLost(message, std::move(*saved));
     throw ReplayError(message);
   }
@@ -256,7 +264,7 @@ const Outputs& Session::frame_outputs() {
 spirv::Words Session::code_of(const layer::ShaderUse& use) {
   auto words = worker().call_layer<layer::Words>(layer::Call::Module, use.module);
   const auto own = std::ranges::find(replacements_, words, &Replacement::unprobed);
-  return own != replacements_.end() ? own->words : words;
+  return own != replacements_.end() ? own->words : dialect_->to_spirv(use, std::move(words));
 }
 
 std::vector<std::vector<const Work*>> Session::batches(const std::vector<const Work*>& works) {
@@ -288,7 +296,10 @@ ProbeResult Session::probe(const ProbeRequest& request) {
   const uint32_t id = request.is_whole_frame() ? kWholeFrame : first.event.id;
   worker();
   if (baseline_for(id).event != id) take_baseline(id);
-  const layer::Report report = replay(id, plan_for(request), "with probes");
+  layer::Plan plan = plan_for(request);
+  dialect_->translate(plan, request, *this);
+  const layer::Report report = replay(id, std::move(plan), "with probes");
+  last_uncaptured_ = report.uncaptured;
   if (id != kWholeFrame) match_event(first.event, report);
   if (id == kWholeFrame && !same_commands(request, report)) {
     throw ReplayError(
@@ -308,6 +319,7 @@ layer::Words Session::read(std::vector<layer::Range> ranges) {
 Fidelity Session::check_fidelity(bool explain) {
   Baseline& baseline = baseline_for(last_probed_);
   Fidelity fidelity = compare(baseline.outputs, outputs(last_probed_));
+  fidelity.uncaptured = last_uncaptured_;
   if (explain) explain_difference(fidelity);
   return fidelity;
 }
@@ -345,7 +357,7 @@ std::vector<std::optional<double>> Session::time_plain(const std::vector<const W
 std::optional<ClockCalibration> Session::calibration(Clock clock) {
   if (!has_clock(clock)) return {};
   if (!calibrations_.contains(clock)) {
-    const layer::Job job{calibration_shader(clock), kCalibrationWords};
+    const layer::Job job{dialect_->translate_job(calibration_shader(clock)), kCalibrationWords};
     calibrations_[clock] = calibrate(worker().call_layer<layer::Words>(layer::Call::Dispatch, job));
   }
   return calibrations_[clock];

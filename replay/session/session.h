@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "replay/session/dialect.h"
 #include "replay/session/fidelity.h"
 #include "replay/session/image.h"
 #include "replay/session/probe_host.h"
@@ -46,6 +47,7 @@ class Session : public ProbeHost {
   explicit Session(std::filesystem::path capture, SessionOptions options = {});
 
   const std::filesystem::path& capture() const { return capture_; }
+  const Dialect& dialect() const { return *dialect_; }
   const Statistics& statistics() const { return statistics_; }
   const std::vector<Event>& events() const { return events_; }
   /// Throws InputError unless it is a draw or a dispatch.
@@ -73,6 +75,9 @@ class Session : public ProbeHost {
   std::vector<std::vector<const Work*>> batches(const std::vector<const Work*>& works);
   ProbeResult probe(const ProbeRequest& request);
   layer::Words read(std::vector<layer::Range> ranges) override;
+  std::optional<uint32_t> flipped_rows(const Work& work, const Shader& shader) const override {
+    return dialect_->flipped_rows(work, shader);
+  }
   /// Compares what the last request's replay wrote with a plain replay. Call it before any other.
   Fidelity check_fidelity(bool explain = true);
   /// Finds out whether plain replays differ too. That takes further replays, the first time.
@@ -110,6 +115,9 @@ class Session : public ProbeHost {
   std::filesystem::path capture_;
   SessionOptions options_;
   std::optional<Worker> worker_;
+  /// RenderDoc's name for it.
+  std::string api_;
+  std::unique_ptr<Dialect> dialect_;
   std::vector<Event> events_;
   Statistics statistics_;
 
@@ -122,6 +130,7 @@ class Session : public ProbeHost {
   Outputs outputs_;  ///< Kept, as fresh pages for each comparison would take longer than it does.
   uint32_t last_probed_ = 0;
   uint32_t last_data_start_ = 0;
+  std::vector<std::string> last_uncaptured_;
 };
 
 }  // namespace shaderprobe

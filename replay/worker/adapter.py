@@ -8,6 +8,7 @@ from typing import Any, Dict, Iterator, List, Optional
 import renderdoc as rd
 
 import events
+import opengl
 import state
 import versions
 
@@ -41,6 +42,7 @@ class Replay:
         self._layer_path = layer_path
         self._layer = None  # type: Any
         self._file = None  # type: Any
+        self._is_opengl = False
         self._controller = None  # type: Any
         self._names = {}  # type: Dict[Any, str]
         self._textures = {}  # type: Dict[Any, Any]
@@ -72,7 +74,8 @@ class Replay:
 
     def load_layer(self) -> None:
         try:
-            self._layer = ctypes.CDLL(self._layer_path).shaderprobe_layer_call
+            load = opengl.load_hook if self._is_opengl else ctypes.CDLL
+            self._layer = load(self._layer_path).shaderprobe_layer_call
         except (OSError, AttributeError) as error:
             raise Failure("layer", "cannot load shaderprobe's layer: {}".format(error))
         self._layer.restype = ctypes.c_int64
@@ -82,7 +85,9 @@ class Replay:
         """Returns the name of the capture's graphics API."""
         self._file = rd.OpenCaptureFile()
         _check(self._file.OpenFile(path, "rdc", None))
-        return str(self._file.DriverName())
+        api = str(self._file.DriverName())
+        self._is_opengl = api.startswith("OpenGL")
+        return api
 
     def open_replay(self) -> List[Json]:
         """Returns the events."""
@@ -93,8 +98,9 @@ class Replay:
         self._names = {item.resourceId: item.name for item in controller.GetResources()}
         self._textures = {item.resourceId: item for item in controller.GetTextures()}
         self._buffers = {item.resourceId: item for item in controller.GetBuffers()}
-        return list(events.walk(controller.GetRootActions(), controller.GetStructuredFile(),
-                                self._names))
+        found = list(events.walk(controller.GetRootActions(), controller.GetStructuredFile(),
+                                 self._names))
+        return opengl.corrected(found, controller, self._names) if self._is_opengl else found
 
     def replay(self, event: int) -> None:
         self._controller.SetFrameEvent(event, True)
@@ -118,9 +124,9 @@ class Replay:
         controller.SetFrameEvent(0, False)
         for old, shader in wanted.items():
             code = os.pread(self._bulk, shader["size"], shader["offset"])
+            encoding = rd.ShaderEncoding.GLSL if self._is_opengl else rd.ShaderEncoding.SPIRV
             new, errors = controller.BuildTargetShader(
-                "main", rd.ShaderEncoding.SPIRV, code, rd.ShaderCompileFlags(),
-                stages[shader["stage"]])
+                "main", encoding, code, rd.ShaderCompileFlags(), stages[shader["stage"]])
             if new == rd.ResourceId.Null():
                 raise Failure("replay", "RenderDoc cannot build the new shader: " + errors)
             controller.ReplaceResource(old, new)
@@ -131,7 +137,8 @@ class Replay:
         return int(self._layer(self._bulk, size))
 
     def state(self, dispatch: bool) -> Json:
-        reader = state.StateReader(self._controller, self._names, self._textures, self._buffers)
+        kind = opengl.StateReader if self._is_opengl else state.StateReader
+        reader = kind(self._controller, self._names, self._textures, self._buffers)
         return reader.read(dispatch)
 
     def outputs(self, dispatch: Optional[bool]) -> List[Json]:
@@ -160,7 +167,10 @@ class Replay:
             if texture is None:
                 continue
             place = rd.Subresource(view.mip, view.layer + layer, 0)
-            size = self._write(self._controller.GetTextureData(view.resource, place), 0)
+            data = self._controller.GetTextureData(view.resource, place)
+            if self._is_opengl:
+                data = opengl.top_row_first(self._controller, data, texture, view.mip)
+            size = self._write(data, 0)
             form = texture.format
             return {"name": self._names.get(view.resource, ""), "bytes": size,
                     "width": max(texture.width >> view.mip, 1),

@@ -1,13 +1,17 @@
 """The pipeline's state at the current event, as JSON."""
 
 import math
-from typing import Any, Dict, List, Optional
+from typing import Any, Dict, List, NamedTuple, Optional
 
 import renderdoc as rd
 
 import versions
 
 Json = Dict[str, Any]
+
+# What RenderDoc has only in each API's own state.
+OwnState = NamedTuple("OwnState", [("rasterizer", Any), ("depth_test", bool), ("depth_write", bool),
+                                   ("depth_compare", Any), ("stencil_test", bool), ("faces", Any)])
 
 _FIELDS = {"Float": "f32v", "Double": "f64v", "Half": "f16v", "SInt": "s32v", "UInt": "u32v",
            "SShort": "s16v", "UShort": "u16v", "SLong": "s64v", "ULong": "u64v", "SByte": "s8v",
@@ -55,6 +59,10 @@ def _blend(blend: Any) -> Json:
 
 
 class StateReader:
+    """For Vulkan."""
+
+    UNBUFFERED = "push"
+
     def __init__(self, controller: Any, names: Dict[Any, str], textures: Dict[Any, Any],
                  buffers: Dict[Any, Any]) -> None:
         self._controller = controller
@@ -112,7 +120,7 @@ class StateReader:
             result.update(kind="uniform", set=in_set, binding=binding,
                           buffer=self._names.get(buffer, ""))
         else:
-            result["kind"] = "specialisation" if block.compileConstants else "push"
+            result["kind"] = "specialisation" if block.compileConstants else self.UNBUFFERED
         result["values"] = {variable.name: _value(variable) for variable in variables}
         return result
 
@@ -120,24 +128,30 @@ class StateReader:
         views = [self._view(versions.view_of(bound)) for bound in self._state.GetOutputTargets()]
         return [dict(view, location=index) for index, view in enumerate(views) if view]
 
+    def own_state(self) -> OwnState:
+        vulkan = self._controller.GetVulkanPipelineState()
+        tests = vulkan.depthStencil
+        return OwnState(vulkan.rasterizer, tests.depthTestEnable, tests.depthWriteEnable,
+                        tests.depthFunction, tests.stencilTestEnable, tests)
+
     def _fixed_function(self) -> Json:
         state = self._state
-        vulkan = self._controller.GetVulkanPipelineState()
-        port, scissor, depth = state.GetViewport(0), state.GetScissor(0), vulkan.depthStencil
+        own = self.own_state()
+        port, scissor = state.GetViewport(0), state.GetScissor(0)
         return {
             "targets": self._targets(),
             "depth_target": self._view(versions.view_of(state.GetDepthTarget())),
             "topology": _name(state.GetPrimitiveTopology()),
-            "cull": _name(vulkan.rasterizer.cullMode),
-            "front_face": "counter-clockwise" if vulkan.rasterizer.frontCCW else "clockwise",
+            "cull": _name(own.rasterizer.cullMode),
+            "front_face": "counter-clockwise" if own.rasterizer.frontCCW else "clockwise",
             "viewport": {"x": _number(port.x), "y": _number(port.y), "width": _number(port.width),
                          "height": _number(port.height), "min_depth": _number(port.minDepth),
                          "max_depth": _number(port.maxDepth)},
             "scissor": {"x": scissor.x, "y": scissor.y, "width": scissor.width,
                         "height": scissor.height},
-            "depth": {"test": depth.depthTestEnable, "write": depth.depthWriteEnable,
-                      "compare": _name(depth.depthFunction)},
-            "stencil": {"test": depth.stencilTestEnable, "front": _stencil(depth.frontFace),
-                        "back": _stencil(depth.backFace)},
+            "depth": {"test": own.depth_test, "write": own.depth_write,
+                      "compare": _name(own.depth_compare)},
+            "stencil": {"test": own.stencil_test, "front": _stencil(own.faces.frontFace),
+                        "back": _stencil(own.faces.backFace)},
             "blend": [_blend(blend) for blend in state.GetColorBlends()],
         }

@@ -8,7 +8,7 @@ target_link_libraries(shaderprobe_panel_driver PUBLIC shaderprobe_panel shaderpr
 add_suite(panel-tests frame_test.cpp hosts_test.cpp stepping_test.cpp sweeps_test.cpp
                       window_test.cpp)
 target_link_libraries(panel-tests PRIVATE shaderprobe_panel_driver)
-add_dependencies(panel-tests live-test-program shaderprobe-ui)
+add_dependencies(panel-tests live-test-program shaderprobe-opengl-sample shaderprobe-ui)
 configure_file(in_qrenderdoc.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/in_qrenderdoc.py COPYONLY)
 configure_file(results_format1.json ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/results_format1.json COPYONLY)
 

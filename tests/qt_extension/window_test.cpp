@@ -105,6 +105,18 @@ TEST_F(Window, OpensTheResultsOfALiveRun) {
   EXPECT_THAT(ui.text("readout"), testing::StartsWith("3,1   1 invocations"));
 }
 
+TEST_F(Window, ShowsAnOpenGlCaptureTheRightWayUp) {
+  const std::filesystem::path file = device.folder() / "julia.rdc";
+  ASSERT_TRUE(os::run({{sibling_program("shaderprobe-opengl-sample"), "-o", file}}).status.ok());
+  Driver ui;
+  ui.open(file);
+  ui.click_cell(0, 0);
+  // The top left pixel's centre is half a pixel of 0.005 from (-1.6, 0.9).
+  EXPECT_THAT(ui.variable("point"), testing::ContainsRegex(R"(-1\.597[45].*, 0\.897[45])"));
+  EXPECT_EQ(ui.row("functions", "escape")[3], "230,400");
+  EXPECT_EQ(ui.row("state", "limit")[1], "200");
+}
+
 TEST_F(Window, ALossOfFidelityShowsAboveTheSource) {
   Json trace = capture.trace({"--pixel", "1,1"});
   trace["fidelity"]["identical"] = false;

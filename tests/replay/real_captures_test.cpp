@@ -151,6 +151,22 @@ TEST(RealCaptures, FreshVkcube) {
   EXPECT_EQ(Checker(folder / "cube.rdc").check_all(), 1);
 }
 
+TEST(RealCaptures, FreshEs2gears) {
+  const test::TempFolder folder;
+  const test::Run run = test::shaderprobe({"capture", "--opengl", "-o", folder / "gears.rdc",
+                                           "--frame", "3", "--", "xvfb-run", "-a", "es2gears_x11"});
+  ASSERT_EQ(run.status, 0) << run.err;
+  EXPECT_GE(Checker(folder / "gears.rdc").check_all(), 1);
+}
+
+TEST(RealCaptures, OpenGlSample) {
+  const test::TempFolder folder;
+  ASSERT_TRUE(
+      os::run({{test::sibling_program("shaderprobe-opengl-sample"), "-o", folder / "a.rdc"}})
+          .status.ok());
+  EXPECT_EQ(Checker(folder / "a.rdc").check_all(), 1);
+}
+
 /// The folder that SHADERPROBE_CAPTURES names gets a test for each capture in it.
 class FolderTest : public testing::Test {
  public:

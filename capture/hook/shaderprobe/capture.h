@@ -56,6 +56,10 @@ typedef struct ShaderprobeCaptureOptions {
  * librenderdoc.so, or NULL to search the usual places. */
 SHADERPROBE_API ShaderprobeStatus shaderprobe_load_renderdoc(const char* library);
 
+/* The same for an OpenGL program. Call it before any EGL, GLX or OpenGL function. It also sends the
+ * calls to those, from the program and the libraries loaded so far, through RenderDoc. */
+SHADERPROBE_API ShaderprobeStatus shaderprobe_load_renderdoc_for_opengl(const char* library);
+
 /* SHADERPROBE_OK if RenderDoc is in the process. */
 SHADERPROBE_API ShaderprobeStatus shaderprobe_find_renderdoc(void);
 

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "capture/opengl/context.h"
+
+namespace shaderprobe::opengl {
+
+/// The buffer that probes write to. It leaves the context's bindings as they were.
+class Records {
+ public:
+  /// Zeros, but for the uploads.
+  void prepare(uint32_t words, const std::vector<layer::Upload>& uploads);
+  layer::Words read(const std::vector<layer::Range>& ranges);
+
+  /// Keeps the buffer at a storage binding.
+  class Binding {
+   public:
+    Binding(const Records& records, GLuint index);
+    Binding(const Binding&) = delete;
+    ~Binding();
+
+    /// From that word on.
+    void show(uint32_t slot) const;
+
+   private:
+    const Records& records_;
+    GLuint index_;
+    GLint general_, buffer_ = 0;
+    GLint64 start_ = 0, size_ = 0;
+  };
+
+ private:
+  GLuint records_ = 0, staging_ = 0;
+  uint32_t words_ = 0;
+};
+
+}  // namespace shaderprobe::opengl

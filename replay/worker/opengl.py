@@ -1,0 +1,64 @@
+"""What the worker does otherwise for OpenGL."""
+
+import ctypes
+import os
+from typing import Any, Dict, Iterator, List
+
+import state
+import versions
+
+
+def load_hook(layer_path: str) -> Any:
+    """Puts the hook beneath RenderDoc, which must not have opened a capture yet."""
+    if not os.environ.get("DISPLAY"):
+        os.environ.pop("DISPLAY", None)
+        os.environ.setdefault("EGL_PLATFORM", "surfaceless")
+    hook = ctypes.CDLL(os.path.join(os.path.dirname(layer_path), "libshaderprobe_opengl.so"))
+    if not hook.shaderprobe_attach():
+        raise OSError("it finds no librenderdoc.so to get beneath")
+    return hook
+
+
+def _api_events(actions: List[Any]) -> Iterator[Any]:
+    for action in actions:
+        yield from action.events
+        yield from _api_events(action.children)
+
+
+def corrected(events: List[Dict[str, Any]], controller: Any,
+              names: Dict[Any, str]) -> List[Dict[str, Any]]:
+    """gl_InstanceID counts from 0 in any case. And RenderDoc lists its actions without the state at
+    the frame's start, so until the frame binds a framebuffer they name the window as their target.
+    """
+    chunks = controller.GetStructuredFile().chunks
+    binds = [each.eventId for each in _api_events(controller.GetRootActions())
+             if each.chunkIndex < len(chunks) and "BindFramebuffer" in chunks[each.chunkIndex].name]
+    early = [event for event in events
+             if event["kind"] == "draw" and event["id"] < min(binds, default=event["id"] + 1)]
+    if early:
+        controller.SetFrameEvent(early[0]["id"], False)
+        bound = controller.GetPipelineState()
+        views = map(versions.view_of, list(bound.GetOutputTargets()) + [bound.GetDepthTarget()])
+        target = next((names[view.resource] for view in views if view.resource in names), "")
+        for event in early:
+            event["target"] = target
+    return [dict(event, first_instance=0) for event in events]
+
+
+def top_row_first(controller: Any, data: bytes, texture: Any, mip: int) -> bytes:
+    """As RenderDoc's texture viewer shows it."""
+    if not controller.GetGLPipelineState().vertexProcessing.clipOriginLowerLeft:
+        return data
+    height = max(texture.height >> mip, 1)
+    size = len(data) // (height * max(texture.depth >> mip, 1))
+    return b"".join(data[row * size:(row + 1) * size] for row in reversed(range(height)))
+
+
+class StateReader(state.StateReader):
+    UNBUFFERED = "loose"
+
+    def own_state(self) -> state.OwnState:
+        own = self._controller.GetGLPipelineState()
+        depth, stencil = own.depthState, own.stencilState
+        return state.OwnState(own.rasterizer.state, depth.depthEnable, depth.depthWrites,
+                              depth.depthFunction, stencil.stencilEnable, stencil)

@@ -1,0 +1,174 @@
+#include "replay/os/files.h"
+#include "tests/opengl/drawing.h"
+
+namespace shaderprobe::test {
+namespace {
+
+using testing::HasSubstr;
+
+/// Row y from the top loops y times, and makes a NaN in column 7.
+constexpr const char* kRows = R"(#version 450
+out vec4 color;
+float halve(float value) { return value / 2.0; }
+void main() {
+  float left = 16.0;
+  for (int i = 0; i < 4 - int(gl_FragCoord.y); ++i) left = halve(left);
+  color = vec4(left, sqrt(7.0 - gl_FragCoord.x), 0.0, 1.0);
+})";
+
+TEST_F(OpenGl, EveryAnalysisWorks) {
+  use(kRows);
+  const Capture draw = capture();
+  const Json profile = draw.profile();
+  EXPECT_EQ(find(profile["functions"], "name", "halve")["calls"], 8 * (0 + 1 + 2 + 3 + 4));
+  EXPECT_GT(find(profile["functions"], "name", "main")["total_ticks"], 0);
+  EXPECT_EQ(profile["fidelity"]["identical"], true);
+
+  const NpyArray calls =
+      heatmap(draw.path, {"--metric", "invocations", "--function", "halve"}).cells;
+  shaderprobe_json(draw.on("watch", 0, {"--var", "left", "-o", folder / "left.npy"}));
+  const NpyArray left = read_npy(folder / "left.npy");
+  for (size_t y = 0; y < 5; ++y) {
+    EXPECT_EQ(calls.at(3, y), y);
+    EXPECT_EQ(left.at(3, y), 16 >> y);
+  }
+  EXPECT_THAT(heatmap(draw.path, {}).cells.values, testing::Each(testing::Gt(0)));
+
+  const Json finding = shaderprobe({"check", draw.path, "--json"}).json()["findings"].at(0);
+  EXPECT_EQ(Json({finding["kind"], finding["line"], finding["count"]}), Json({"nan", 7, 5}));
+  const Json logged =
+      shaderprobe_json(draw.on("printf", 0, {"--at", "7", "--var", "left", "--pixel", "0,2"}));
+  EXPECT_EQ(column(logged["messages"], "text"), Json({"left = 4"}));
+  const Json state = shaderprobe_json(draw.on("state", 0));
+  EXPECT_EQ(state["targets"][0]["name"],
+            shaderprobe_json({"events", draw.path})["events"][0]["target"]);
+
+  EXPECT_EQ(shaderprobe({"batch", draw.path, "-o", folder / "first"}).status, 0);
+  EXPECT_EQ(
+      shaderprobe({"batch", draw.path, "-o", folder / "second", "--baseline", folder / "first"})
+          .status,
+      0);
+}
+
+TEST_F(OpenGlEs, WithoutAClockCostsAreCounts) {
+  use({{GL_VERTEX_SHADER, {"#version 300 es" + std::string(kCover).substr(12)}},
+       {GL_FRAGMENT_SHADER,
+        {"#version 300 es\nprecision highp float;" + std::string(kRows).substr(12)}}});
+  // No ES driver has GL_ARB_shader_clock.
+  const Json profile = capture().profile({"--clock", "subgroup"});
+  EXPECT_EQ(find(profile["functions"], "name", "halve")["calls"], 80);
+  EXPECT_THAT(profile["warnings"].dump(), HasSubstr("has no such shader clock"));
+}
+
+TEST_F(OpenGl, DrawsOfOneProgramAndOfAMultiDrawAreToldApart) {
+  const GLuint program = use({{GL_VERTEX_SHADER, {R"(#version 450
+uniform float depth;
+flat out int first;
+void main() {
+  first = gl_VertexID / 3 * 3 + 100 * gl_InstanceID;
+  gl_Position = vec4(vec2(gl_VertexID % 3 % 2, gl_VertexID % 3 / 2) * 4.0 - 1.0, depth, 1.0);
+})"}},
+                              {GL_FRAGMENT_SHADER,
+                               {"#version 450\nflat in int first; out vec4 color; void main() { "
+                                "color = vec4(first); }"}}});
+  const Capture all = capture([&] {
+    const std::array starts = {3, 6};
+    const std::array counts = {3, 3};
+    glMultiDrawArrays(GL_TRIANGLES, starts.data(), counts.data(), 2);
+    glEnable(GL_DEPTH_TEST);
+    glDrawArraysInstancedBaseInstance(GL_TRIANGLES, 9, 3, 1, 5);
+    glUniform1f(glGetUniformLocation(program, "depth"), 0.5F);
+    glDrawArrays(GL_TRIANGLES, 12, 3);
+  });
+  for (size_t i = 0; i < 3; ++i) EXPECT_EQ(colour(all, 1, 1, i)[0], 3 + 3 * i);
+  EXPECT_EQ(output(only(all, {"--vertex", "10"}, 2), "first"), 9);
+  EXPECT_EQ(only(all, {"--pixel", "1,1"}, 3)["rejected"], true);
+  const HeatmapRun frame = heatmap(all.path, {"--metric", "invocations"});
+  EXPECT_EQ(column(frame.json["events"], "invocations"), Json({40, 40, 40, 0}));
+  EXPECT_EQ(frame.json["fidelity"]["identical"], true);
+}
+
+TEST_F(OpenGl, TransformFeedbackStillReachesLaterDraws) {
+  const GLuint feeding = gl::make_program({{GL_VERTEX_SHADER, {R"(#version 450
+out vec2 corner;
+void main() { corner = vec2(gl_VertexID % 2, gl_VertexID / 2) * 4.0 - 1.0; })"}}});
+  const char* name = "corner";
+  glTransformFeedbackVaryings(feeding, 1, &name, GL_INTERLEAVED_ATTRIBS);
+  gl::link(feeding);
+  const GLuint drawing = use({{GL_VERTEX_SHADER,
+                               {"#version 450\nlayout(location = 0) in vec2 at; void main() { "
+                                "gl_Position = vec4(at, 0, 1); }"}},
+                              {GL_FRAGMENT_SHADER, {kRows}}});
+  const std::array<float, 6> zeros{};
+  glBindBufferBase(GL_TRANSFORM_FEEDBACK_BUFFER, 0,
+                   gl::make_buffer(GL_ARRAY_BUFFER, zeros.data(), sizeof zeros));
+  const Capture both = capture([&] {
+    glUseProgram(feeding);
+    glEnable(GL_RASTERIZER_DISCARD);
+    glBeginTransformFeedback(GL_POINTS);
+    glDrawArrays(GL_POINTS, 0, 3);
+    glEndTransformFeedback();
+    glDisable(GL_RASTERIZER_DISCARD);
+    glUseProgram(drawing);
+    glVertexAttribPointer(0, 2, GL_FLOAT, GL_FALSE, 0, nullptr);
+    glEnableVertexAttribArray(0);
+    glDrawArrays(GL_TRIANGLES, 0, 3);
+  });
+  EXPECT_EQ(output(only(both, {"--vertex", "1"}), "corner"), "[3, -1]"_j);
+  const Json shaders = shaderprobe_json({"profile", both.path})["shaders"];
+  EXPECT_EQ(column(shaders, "invocations"), Json({40, 3, 3}));
+}
+
+TEST_F(OpenGl, AnEditRunsOrSaysWhyItDoesNotLink) {
+  use(kRows);
+  const Capture draw = capture();
+  const auto edited = [&](const std::string& text) {
+    return shaderprobe(draw.on("trace", 0,
+                               {"--pixel", "0,0", "--json", "--replace",
+                                "fragment=" + folder.write("fix.frag", text).string()}));
+  };
+  EXPECT_EQ(edited("#version 330\nout vec4 color; void main() { color = vec4(9.0); }")
+                .json()["invocations"][0]["outputs"][0]["value"],
+            "[9, 9, 9, 9]"_j);
+  const test::Run unlinked =
+      edited("#version 330\nin vec4 missing; out vec4 color; void main() { color = missing; }");
+  EXPECT_EQ(unlinked.status, 2);
+  EXPECT_THAT(unlinked.err, testing::ContainsRegex("does not link with .*fix.frag.*missing"));
+  EXPECT_THAT(edited("#version 330\nvoid main() { oops; }").err, HasSubstr("fix.frag:2: error"));
+}
+
+TEST_F(OpenGl, ReplaysWithAndWithoutADisplay) {
+  use(kRows);
+  const Arguments trace = capture().on("trace", 0, {"--pixel", "0,3"});
+  EXPECT_THAT(shaderprobe(trace, {{"DISPLAY", std::nullopt}}).out, HasSubstr("float left = 2\n"));
+  Arguments under_x = {"xvfb-run", "-a", sibling_program("shaderprobe")};
+  under_x.insert(under_x.end(), trace.begin(), trace.end());
+  EXPECT_THAT(os::run({under_x}).out, HasSubstr("float left = 2\n"));
+}
+
+TEST_F(OpenGl, ADirect3dCaptureIsRefusedByName) {
+  use(kRows);
+  std::string bytes = os::read_file(capture().path);
+  // The API's number, 2 for OpenGL and 1 for Direct3D 11, and the length of its name come first.
+  bytes.replace(bytes.find(std::string("\2\0\0\0\7OpenGL", 11)), 11,
+                std::string("\1\0\0\0\7D3D11\0", 11));
+  const test::Run run = shaderprobe({"events", folder.write("other.rdc", bytes)});
+  EXPECT_EQ(run.status, 2);
+  EXPECT_THAT(run.err, HasSubstr("which is Direct3D; only Vulkan and OpenGL are supported"));
+}
+
+TEST(OpenGlCapture, SaysWhyNoFrameCame) {
+  const TempFolder folder;
+  const test::Run silent =
+      shaderprobe({"capture", "--opengl", "-o", folder / "a.rdc", "--", "true"});
+  EXPECT_EQ(silent.status, 3);
+  EXPECT_THAT(silent.err, HasSubstr("never presented with OpenGL"));
+  EXPECT_EQ(
+      shaderprobe({"capture", "--opengl", "--frame", "0", "-o", folder / "a.rdc", "--", "true"})
+          .status,
+      2);
+  EXPECT_THAT(folder.names(), testing::IsEmpty());
+}
+
+}  // namespace
+}  // namespace shaderprobe::test
