@@ -19,6 +19,7 @@ void Device::arm(Plan plan) {
   check(vk.DeviceWaitIdle(vk.handle), "wait for the device");
   plan_.reset();
   if (variants_.size() > kKeptVariants + plan.variants.size()) variants_.clear();
+  pipelines.drop_unused_code();
   uint32_t last_slot = 0;
   probes_.clear();
   for (const Probe& probe : plan.probes) {

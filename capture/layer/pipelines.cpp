@@ -4,6 +4,7 @@
 
 #include <cstring>
 #include <span>
+#include <unordered_set>
 
 #include "capture/layer/stages.h"
 
@@ -59,6 +60,18 @@ const Words& Pipelines::code(uint64_t hash) const {
   const auto found = code_.find(hash);
   if (found == code_.end()) throw std::runtime_error("a shader was created without its SPIR-V");
   return found->second;
+}
+
+void Pipelines::drop_unused_code() {
+  // Code only piles up by being added, so most replays need not look at every pipeline.
+  if (code_.size() == code_in_use_) return;
+  std::unordered_set<uint64_t> used;
+  for (const auto& [module, hash] : modules_) used.insert(hash);
+  for (const auto& [handle, pipeline] : pipelines_) {
+    for (const ShaderUse& use : pipeline->report.shaders) used.insert(use.module);
+  }
+  std::erase_if(code_, [&](const auto& entry) { return !used.contains(entry.first); });
+  code_in_use_ = code_.size();
 }
 
 void Pipelines::add(VkShaderModule module, const VkShaderModuleCreateInfo& info) {

@@ -75,6 +75,9 @@ class Pipelines {
   std::shared_ptr<const PipelineRecord> find(VkPipeline pipeline) const;
   /// Throws std::runtime_error if there is no such module.
   const Words& code(uint64_t hash) const;
+  /// Forgets the SPIR-V that no module and no pipeline has any more, such as that of earlier edits.
+  /// Not for a live run, which may ask for a shader after the program has destroyed its pipeline.
+  void drop_unused_code();
 
  private:
   uint64_t keep_code(const VkShaderModuleCreateInfo& info);
@@ -87,6 +90,7 @@ class Pipelines {
   VkPhysicalDeviceLimits limits_;
   uint32_t next_id_ = 1;
   std::unordered_map<uint64_t, Words> code_;
+  size_t code_in_use_ = 0;  ///< Its size after the latest drop_unused_code.
   std::unordered_map<VkShaderModule, uint64_t> modules_;
   /// What each adds to a pipeline layout's counts.
   std::unordered_map<VkDescriptorSetLayout, LayoutRecord> set_layouts_;
