@@ -23,6 +23,8 @@ class Device {
   Targets targets;
   /// Null beneath RenderDoc.
   std::unique_ptr<Live> live;
+  /// It is a running program's, but was created after the live run had ended. `live` is null.
+  bool missed_live_run = false;
 
   const DeviceContext& context() const { return context_; }
   RecordBuffer& buffer();

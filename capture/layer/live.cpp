@@ -239,7 +239,9 @@ void start_live(Device& device, const std::string& address) {
     try {
       device.live = std::make_unique<Live>(device, address);
     } catch (const std::runtime_error&) {
-      return;  // The run is over, and this is a later device of the program, or of a child of it.
+      // The run is over, and this is a later device of the program, or of a child of it.
+      device.missed_live_run = true;
+      return;
     }
     device.live->attempt([&] { device.live->start(); });
   }

@@ -39,6 +39,8 @@ VKAPI_ATTR VkResult VKAPI_CALL create_pipelines(VkDevice handle, VkPipelineCache
                                    }));
   }
   const VkResult result = (device.vk.*Next)(handle, cache, count, infos, allocator, pipelines);
+  // Only RenderDoc's create infos can be copied whole: in a program's, ignored pointers may dangle.
+  if (device.missed_live_run) return result;
   const std::lock_guard lock(device.mutex);
   for (uint32_t i = 0; i < count; ++i) {
     if (result < 0 || pipelines[i] == VK_NULL_HANDLE) continue;
