@@ -4,6 +4,7 @@
 
 #include <vulkan/vk_layer.h>
 
+#include <algorithm>
 #include <memory>
 #include <mutex>
 #include <shared_mutex>
@@ -59,6 +60,30 @@ void load(Function& function, Getter getter, Handle handle, const char* name) {
 template <typename Function, typename Getter, typename Handle>
 Function function(Getter getter, Handle handle, const char* name) {
   return reinterpret_cast<Function>(getter(handle, name));
+}
+
+/// Has the next layer create the instance.
+inline VkResult create_next_instance(const VkLayerInstanceLink& link,
+                                     const VkInstanceCreateInfo* info,
+                                     const VkAllocationCallbacks* allocator, VkInstance* instance) {
+  const auto create = function<PFN_vkCreateInstance>(link.pfnNextGetInstanceProcAddr, VkInstance{},
+                                                     "vkCreateInstance");
+  return create(info, allocator, instance);
+}
+
+inline VkResult create_next_device(const VkLayerDeviceLink& link, VkInstance instance,
+                                   VkPhysicalDevice physical, const VkDeviceCreateInfo* info,
+                                   const VkAllocationCallbacks* allocator, VkDevice* device) {
+  const auto create =
+      function<PFN_vkCreateDevice>(link.pfnNextGetInstanceProcAddr, instance, "vkCreateDevice");
+  return create(physical, info, allocator, device);
+}
+
+/// Whether an instance's or a device's create info lists the extension.
+template <typename Info>
+bool enables(const Info& info, std::string_view extension) {
+  return std::ranges::count(std::span(info.ppEnabledExtensionNames, info.enabledExtensionCount),
+                            extension) != 0;
 }
 
 /// An instance shares its key with its physical devices; a device, with its queues and command

@@ -57,8 +57,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo* info,
   const VkLayerInstanceLink* link = loader::take_link(*info);
   if (link == nullptr) return VK_ERROR_INITIALIZATION_FAILED;
   const PFN_vkGetInstanceProcAddr get = link->pfnNextGetInstanceProcAddr;
-  const VkResult result = loader::function<PFN_vkCreateInstance>(
-      get, VkInstance{}, "vkCreateInstance")(info, allocator, handle);
+  const VkResult result = loader::create_next_instance(*link, info, allocator, handle);
   if (result != VK_SUCCESS) return result;
   Instance& instance = instances.add(*handle, std::make_unique<Instance>(Instance{*handle, get}));
   loader::load(instance.get_properties, get, *handle, "vkGetPhysicalDeviceProperties");
@@ -74,8 +73,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
   if (link == nullptr || instance == nullptr) return VK_ERROR_INITIALIZATION_FAILED;
   const PFN_vkGetDeviceProcAddr get = link->pfnNextGetDeviceProcAddr;
   const VkResult result =
-      loader::function<PFN_vkCreateDevice>(link->pfnNextGetInstanceProcAddr, instance->handle,
-                                           "vkCreateDevice")(physical, info, allocator, handle);
+      loader::create_next_device(*link, instance->handle, physical, info, allocator, handle);
   if (result != VK_SUCCESS) return result;
   VkPhysicalDeviceProperties properties{};
   instance->get_properties(physical, &properties);

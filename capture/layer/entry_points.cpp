@@ -29,9 +29,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo* origi
   VkInstanceCreateInfo info = *original;
   info.pApplicationInfo = &application;
 
-  PFN_vkCreateInstance create = nullptr;
-  loader::load(create, get, VkInstance{}, "vkCreateInstance");
-  const VkResult result = create(&info, allocator, instance);
+  const VkResult result = loader::create_next_instance(*link, &info, allocator, instance);
   if (result == VK_SUCCESS)
     instances.add(*instance, std::make_unique<InstanceFunctions>(*instance, get));
   return result;
@@ -85,10 +83,9 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
   const VkLayerDeviceLink* link = loader::take_link(*info);
   const InstanceFunctions* vk = instances.find(physical);
   if (link == nullptr || vk == nullptr) return VK_ERROR_INITIALIZATION_FAILED;
-  PFN_vkCreateDevice create = nullptr;
-  loader::load(create, link->pfnNextGetInstanceProcAddr, vk->handle, "vkCreateDevice");
   const ProbeFeatures features(*vk, physical, *info);
-  const VkResult result = create(physical, &features.create_info(), allocator, device);
+  const VkResult result = loader::create_next_device(*link, vk->handle, physical,
+                                                     &features.create_info(), allocator, device);
   if (result != VK_SUCCESS) return result;
 
   DeviceContext context{{*device, link->pfnNextGetDeviceProcAddr},

@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 
-#include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "capture/loader_chain.h"
@@ -45,12 +45,6 @@ bool leads_to_renderdoc(const VkLayerInstanceLink* link) {
   return false;
 }
 
-bool enables_swapchain(const VkDeviceCreateInfo& info) {
-  const std::span names(info.ppEnabledExtensionNames, info.enabledExtensionCount);
-  return std::any_of(names.begin(), names.end(),
-                     [](std::string_view name) { return name == VK_KHR_SWAPCHAIN_EXTENSION_NAME; });
-}
-
 VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo* info,
                                                const VkAllocationCallbacks* allocator,
                                                VkInstance* handle) {
@@ -60,9 +54,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo* info,
   instance->get_function = link->pfnNextGetInstanceProcAddr;
   instance->renderdoc_beneath = leads_to_renderdoc(link);
   if (Trigger* trigger = Trigger::get()) trigger->instance_created(instance->renderdoc_beneath);
-  PFN_vkCreateInstance create = nullptr;
-  loader::load(create, instance->get_function, VkInstance{}, "vkCreateInstance");
-  const VkResult result = create(info, allocator, handle);
+  const VkResult result = loader::create_next_instance(*link, info, allocator, handle);
   if (result != VK_SUCCESS) return result;
   instance->handle = *handle;
   loader::load(instance->destroy, instance->get_function, *handle, "vkDestroyInstance");
@@ -93,10 +85,10 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
   auto device = std::make_unique<Device>();
   device->get_function = link->pfnNextGetDeviceProcAddr;
   device->trigger = instance->renderdoc_beneath ? Trigger::get() : nullptr;
-  device->timeline = {.instance = instance->handle, .can_present = enables_swapchain(*info)};
-  PFN_vkCreateDevice create = nullptr;
-  loader::load(create, link->pfnNextGetInstanceProcAddr, instance->handle, "vkCreateDevice");
-  const VkResult result = create(physical, info, allocator, handle);
+  device->timeline = {.instance = instance->handle,
+                      .can_present = loader::enables(*info, VK_KHR_SWAPCHAIN_EXTENSION_NAME)};
+  const VkResult result =
+      loader::create_next_device(*link, instance->handle, physical, info, allocator, handle);
   if (result != VK_SUCCESS) return result;
   load_functions(*device, *handle);
   devices.add(*handle, std::move(device));

@@ -10,6 +10,8 @@
 namespace shaderprobe::breadcrumbs {
 namespace {
 
+using loader::enables;
+
 struct Instance {
   VkInstance handle;
   PFN_vkGetInstanceProcAddr get_function;
@@ -56,12 +58,6 @@ class ExitGuard {
 // Never destroyed, since programs release Vulkan from their own static destructors.
 auto& instances = *new loader::DispatchMap<Instance>;
 auto& devices = *new loader::DispatchMap<Device>;
-
-template <class Info>
-bool enables(const Info& info, std::string_view extension) {
-  return std::ranges::count(std::span(info.ppEnabledExtensionNames, info.enabledExtensionCount),
-                            extension) != 0;
-}
 
 /// A device's create info with our two extensions, where the device has them.
 class ExtendedInfo {
@@ -110,8 +106,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo* info,
   const VkLayerInstanceLink* link = loader::take_link(*info);
   if (link == nullptr) return VK_ERROR_INITIALIZATION_FAILED;
   const PFN_vkGetInstanceProcAddr get = link->pfnNextGetInstanceProcAddr;
-  const VkResult result = loader::function<PFN_vkCreateInstance>(
-      get, VkInstance{}, "vkCreateInstance")(info, allocator, handle);
+  const VkResult result = loader::create_next_instance(*link, info, allocator, handle);
   if (result != VK_SUCCESS) return result;
   Instance& instance =
       instances.add(*handle, std::make_unique<Instance>(Instance{*handle, get, {get, *handle}}));
@@ -163,11 +158,11 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
                       .get_device_function = link->pfnNextGetDeviceProcAddr,
                       .get_properties2 = instance->get_properties2,
                       .set_loader_data = loader::loader_data_setter(*info)};
-  const auto create = loader::function<PFN_vkCreateDevice>(link->pfnNextGetInstanceProcAddr,
-                                                           instance->handle, "vkCreateDevice");
+  const auto create = [&](const VkDeviceCreateInfo* wanted) {
+    return loader::create_next_device(*link, instance->handle, physical, wanted, allocator, handle);
+  };
   const VkResult result =
-      settings().enabled ? create(physical, ExtendedInfo(*info, access).get(), allocator, handle)
-                         : create(physical, info, allocator, handle);
+      settings().enabled ? create(ExtendedInfo(*info, access).get()) : create(info);
   if (result != VK_SUCCESS) return result;
   access.device = *handle;
   Device& device = devices.add(*handle, std::make_unique<Device>());
