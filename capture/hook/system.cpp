@@ -73,6 +73,11 @@ Outcome open_library(const char* library) {
   return {SHADERPROBE_NO_RENDERDOC, std::string(library) + " does not offer RenderDoc's API 1.2"};
 }
 
+Outcome open_if_absent(const char* library) {
+  if (find_renderdoc() != nullptr) return {};
+  return open_library(library != nullptr ? library : kLibrary);
+}
+
 /// These stay beneath RenderDoc, and we keep the system's dlopen.
 bool is_above_renderdoc(std::string_view file) {
   constexpr std::array kBeneath = {
@@ -92,19 +97,13 @@ const RenderDoc* find_renderdoc() {
 }
 
 Outcome load_renderdoc(const char* library) {
-  if (find_renderdoc() == nullptr) {
-    Outcome opened = open_library(library != nullptr ? library : kLibrary);
-    if (!opened.ok()) return opened;
-  }
+  if (Outcome opened = open_if_absent(library); !opened.ok()) return opened;
   setenv("ENABLE_VULKAN_RENDERDOC_CAPTURE", "1", 1);
   return {};
 }
 
 Outcome load_renderdoc_for_opengl(const char* library) {
-  if (find_renderdoc() == nullptr) {
-    Outcome opened = open_library(library != nullptr ? library : kLibrary);
-    if (!opened.ok()) return opened;
-  }
+  if (Outcome opened = open_if_absent(library); !opened.ok()) return opened;
   const char* path = loaded_path();
   if (path == nullptr)
     return {SHADERPROBE_NO_RENDERDOC, std::string("RenderDoc's file must be called ") + kLibrary};
