@@ -7,7 +7,8 @@ add_library(shaderprobe_batch STATIC
   measure.cpp
   reports.cpp
   run.cpp
-  sources.cpp)
+  sources.cpp
+  thumbnails.cpp)
 target_compile_options(shaderprobe_batch PRIVATE -O1)
 target_compile_definitions(shaderprobe_batch PRIVATE SHADERPROBE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(shaderprobe_batch

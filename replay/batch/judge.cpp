@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "replay/batch/align.h"
+#include "replay/batch/costliest.h"
 #include "replay/report/text.h"
 
 namespace shaderprobe::batch {
@@ -20,13 +21,6 @@ const Json* find(const Json& list, const char* key, const Json& value, size_t sk
 
 double number(const Json* object, const char* key) {
   return object == nullptr ? 0 : object->value(key, 0.0);
-}
-
-const Json* costliest(const Json& list, const char* key) {
-  const auto found = std::max_element(list.begin(), list.end(), [&](const Json& a, const Json& b) {
-    return a.at(key) < b.at(key);
-  });
-  return found == list.end() ? nullptr : &*found;
 }
 
 /// Of the nodes with that name, or of all, the one whose cost grew most. Nodes of one name meet by

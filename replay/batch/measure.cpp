@@ -5,11 +5,11 @@
 
 #include "instrument/source/source_json.h"
 #include "replay/analysis/profile.h"
+#include "replay/batch/costliest.h"
 #include "replay/batch/hash.h"
-#include "replay/os/files.h"
+#include "replay/batch/thumbnails.h"
 #include "replay/report/check_report.h"
 #include "replay/report/common.h"
-#include "replay/report/heatmap_report.h"
 
 namespace shaderprobe::batch {
 namespace {
@@ -17,7 +17,6 @@ namespace {
 using Batch = std::vector<const Work*>;
 
 constexpr uint32_t kTimingRepeats = 5;
-constexpr uint32_t kThumbnailSide = 512;
 
 Json node_to_json(const ShaderProfile& shader, const ProfileNode& node) {
   Json json = {{"name", node.is_function() ? node.name : node.function}};
@@ -82,10 +81,10 @@ class Measurer {
     }
     try {
       if (const std::optional<Image> image = last_draw ? session_.target(*last_draw) : std::nullopt)
-        save(folder.image(id, "picture"), thumbnail(*image));
+        save_thumbnail(folder.image(id, "picture"), *image);
       const Heatmap map = heatmap(
           session_, {.last = last_of_costliest.value_or(~0U), .metric = Metric::Instructions});
-      save(folder.image(id, "heatmap"), draw_heatmap(shrunk(map), {.locates_maximum = false}));
+      save_thumbnail(folder.image(id, "heatmap"), map);
     } catch (const InputError& error) {
       add_warnings(about_.warnings, {std::string("there is no heatmap: ") + error.what()});
     }
@@ -93,14 +92,14 @@ class Measurer {
 
   void time() {
     for_each_batch(session_, works_, [&](const Batch& batch) { time(batch); });
-    std::vector<Json*> costliest;
-    costliest.reserve(events_.size());
-    for (auto& [id, event] : events_) costliest.push_back(&event);
-    std::ranges::stable_sort(costliest, std::greater(), [](const Json* event) {
+    std::vector<Json*> ranked;
+    ranked.reserve(events_.size());
+    for (auto& [id, event] : events_) ranked.push_back(&event);
+    std::ranges::stable_sort(ranked, std::greater(), [](const Json* event) {
       return event->at("instructions").get<uint64_t>();
     });
-    costliest.resize(std::min<size_t>(costliest.size(), options_.timed_events));
-    for (Json* event : costliest) time_functions(*event);
+    ranked.resize(std::min<size_t>(ranked.size(), options_.timed_events));
+    for (Json* event : ranked) time_functions(*event);
   }
 
   Json finish() {
@@ -216,11 +215,8 @@ class Measurer {
 
   /// Of the event's costliest stage.
   void time_functions(Json& event) {
-    Json& shaders = event["shaders"];
-    const auto shader = std::max_element(
-        shaders.begin(), shaders.end(),
-        [](const Json& a, const Json& b) { return a["instructions"] < b["instructions"]; });
-    if (shader == shaders.end() || (*shader)["instructions"] == 0) return;
+    Json* shader = costliest(event["shaders"], "instructions");
+    if (shader == nullptr || (*shader)["instructions"] == 0) return;
     const Clock clock = session_.device().can.subgroup_clock ? Clock::Subgroup : Clock::Device;
     const ProfileResult result = profile(
         session_,
@@ -235,42 +231,6 @@ class Measurer {
       function.update({{"total_ticks", std::llround(node->total.on(clock).mean())},
                        {"self_ticks", std::llround(node->self.on(clock).mean())}});
     }
-  }
-
-  static uint32_t stride_for(uint32_t width, uint32_t height) {
-    return height == 1 ? 1 : (std::max(width, height) + kThumbnailSide - 1) / kThumbnailSide;
-  }
-
-  /// Each cell is the hottest of those that it stands for, so that no hot spot is lost.
-  static Heatmap shrunk(Heatmap map) {
-    const uint32_t stride = stride_for(map.width, map.height);
-    const uint32_t width = (map.width + stride - 1) / stride;
-    const uint32_t height = (map.height + stride - 1) / stride;
-    std::vector<uint64_t> cells(size_t{width} * height);
-    for (size_t i = 0; i < map.cells.size(); ++i) {
-      uint64_t& cell = cells[i / map.width / stride * width + i % map.width / stride];
-      cell = std::max(cell, map.cells[i]);
-    }
-    std::tie(map.width, map.height, map.cells) = std::tuple(width, height, std::move(cells));
-    if (map.target)
-      std::tie(map.targets[*map.target].width, map.targets[*map.target].height) =
-          std::pair(width, height);
-    return map;
-  }
-
-  static Canvas thumbnail(const Image& image) {
-    const uint32_t stride = stride_for(image.width, image.height);
-    Canvas canvas(static_cast<int>((image.width + stride - 1) / stride),
-                  static_cast<int>((image.height + stride - 1) / stride), {});
-    for (int y = 0; y < canvas.height(); ++y) {
-      for (int x = 0; x < canvas.width(); ++x)
-        canvas.fill(x, y, 1, 1, image.display(x * stride, y * stride));
-    }
-    return canvas;
-  }
-
-  static void save(const std::filesystem::path& path, const Canvas& canvas) {
-    os::write_atomically(path, [&](std::ostream& out) { canvas.write_png(out); });
   }
 
   const MeasureOptions& options_;

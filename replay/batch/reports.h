@@ -8,7 +8,7 @@ struct Totals {
   size_t captures = 0, errors = 0, failed = 0, regressions = 0, findings = 0;
   std::vector<std::string> added, missing;
 
-  /// As in `12 captures: 1 with regressions, 0 errors`.
+  /// As in `12 capture(s): 3 regression(s) in 1, 0 error(s), 2 finding(s)`.
   std::string text() const;
 };
 
