@@ -4,6 +4,7 @@
 
 #include "qt_extension/document/results.h"
 #include "qt_extension/views/theme.h"
+#include "replay/report/common.h"
 
 class QPushButton;
 
@@ -22,6 +23,12 @@ class Banner : public QWidget {
 
   /// Why there is no result, or else `warnings`.
   void tell_outcome(const std::string& problem, const std::vector<std::string>& warnings);
+  /// The same for a result that has its provenance in `about`.
+  template <class Result>
+  void tell_outcome(const Outcome<Result>& outcome) {
+    tell_outcome(outcome.problem,
+                 outcome ? warnings_of(outcome->about) : std::vector<std::string>());
+  }
 
  protected:
   void paintEvent(QPaintEvent* event) override;

@@ -6,7 +6,6 @@
 #include "qt_extension/views/banner.h"
 #include "qt_extension/views/layout.h"
 #include "qt_extension/views/tree_view.h"
-#include "replay/report/common.h"
 
 namespace shaderprobe::ui {
 
@@ -33,8 +32,7 @@ QWidget* make_events_pane(Document& document) {
     if (part == Part::Frame || (part == Part::Ranking && !ranking.pending)) {
       tree->set_rows(results.frame ? event_rows(results.frame->events, ranking.value.get())
                                    : std::vector<Row>());
-      banner->tell_outcome(ranking.problem,
-                           ranking ? warnings_of(ranking->about) : std::vector<std::string>());
+      banner->tell_outcome(ranking);
     }
     if (part == Part::Frame || part == Part::Ranking || part == Part::Event)
       tree->select(document.choice().event);

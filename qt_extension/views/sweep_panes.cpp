@@ -12,7 +12,6 @@
 #include "qt_extension/views/tree_view.h"
 #include "replay/cli/arguments.h"
 #include "replay/report/check_report.h"
-#include "replay/report/common.h"
 #include "replay/report/text.h"
 
 namespace shaderprobe::ui {
@@ -64,12 +63,6 @@ QComboBox* make_scope(const char* name) {
 
 std::optional<uint32_t> event_of(const QComboBox& scope, const Document& document) {
   return scope.currentIndex() == 0 ? document.choice().event : std::nullopt;
-}
-
-template <class Result>
-void tell(Banner& banner, const Outcome<Result>& outcome) {
-  banner.tell_outcome(outcome.problem,
-                      outcome ? warnings_of(outcome->about) : std::vector<std::string>());
 }
 
 void trace_message(Document& document, Playback& playback, size_t index) {
@@ -154,7 +147,7 @@ QWidget* make_messages_pane(Document& document, Playback& playback, const Source
     count->setText(messages           ? text_of(grouped(messages->messages.size()))
                    : messages.pending ? "…"
                                       : "");
-    tell(*banner, messages);
+    banner->tell_outcome(messages);
     if (messages && !messages->failure.empty())
       banner->tell_outcome(messages->failure + "; these messages are from before that", {});
   });
@@ -188,7 +181,7 @@ QWidget* make_findings_pane(Document& document, Playback& playback) {
     if (result) scope->setCurrentIndex(result->about.event ? 0 : 1);
     tree->set_rows(result ? finding_rows(*result) : std::vector<Row>());
     summary->set(result ? text_of(summary_of(*result)) : result.pending ? "Checking…" : idle);
-    tell(*banner, result);
+    banner->tell_outcome(result);
   });
   return pane;
 }

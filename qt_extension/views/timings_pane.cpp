@@ -90,8 +90,7 @@ void TimingsPane::show_profile() {
                                        : std::vector<Row>());
   flames_->set_profile(profile.value, shader());
   summary_->set(profile ? summary_of(*profile) : profile.pending ? "Timing…" : "");
-  banner_->tell_outcome(profile.problem,
-                        profile ? warnings_of(profile->about) : std::vector<std::string>());
+  banner_->tell_outcome(profile);
 }
 
 void TimingsPane::choose(Location location) {
