@@ -66,6 +66,7 @@ std::optional<uint32_t> event_of(const QComboBox& scope, const Document& documen
 }
 
 void trace_message(Document& document, Playback& playback, size_t index) {
+  if (!document.can_replay()) return;
   const std::shared_ptr<const PrintfResult> result = document.results().messages.value;
   const Message& message = result->messages[index];
   size_t run = 0;
@@ -170,6 +171,7 @@ QWidget* make_findings_pane(Document& document, Playback& playback) {
   QObject::connect(check, &QPushButton::clicked, pane,
                    [=, &document] { document.check({event_of(*scope, document)}); });
   QObject::connect(tree, &TreeView::chosen, pane, [&](uint64_t index) {
+    if (!document.can_replay()) return;
     const Finding finding = document.results().findings->findings[index];
     playback.aim_at({{finding.file, finding.line}});
     document.select_finding(finding);
