@@ -3,7 +3,6 @@
 // What a ray tracing pipeline needs beside its shaders.
 
 #include <array>
-#include <optional>
 
 #include "captures/gpu/bindings.h"
 

@@ -9,7 +9,6 @@
 #include "qt_extension/views/layout.h"
 #include "qt_extension/views/png.h"
 #include "replay/report/common.h"
-#include "replay/report/text.h"
 
 namespace shaderprobe::ui {
 namespace {

@@ -1,4 +1,3 @@
-#include "replay/os/files.h"
 #include "tests/live/probing.h"
 
 namespace shaderprobe::test {

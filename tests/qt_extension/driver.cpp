@@ -1,7 +1,6 @@
 #include "tests/qt_extension/driver.h"
 
 #include <QAbstractItemModelTester>
-#include <QAbstractProxyModel>
 #include <QApplication>
 #include <QComboBox>
 #include <QDockWidget>

@@ -1,7 +1,6 @@
 #include <gmock/gmock.h>
 
 #include <QTest>
-#include <QTextBlock>
 
 #include "tests/qt_extension/driver.h"
 

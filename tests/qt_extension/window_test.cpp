@@ -2,7 +2,6 @@
 
 #include <QApplication>
 #include <QDockWidget>
-#include <QFileDialog>
 #include <QMenu>
 #include <QPushButton>
 #include <QTest>
