@@ -12,7 +12,6 @@
 #include "qt_extension/views/tree_view.h"
 #include "replay/cli/arguments.h"
 #include "replay/report/check_report.h"
-#include "replay/report/common.h"
 #include "replay/report/text.h"
 
 namespace shaderprobe::ui {
@@ -66,13 +65,8 @@ std::optional<uint32_t> event_of(const QComboBox& scope, const Document& documen
   return scope.currentIndex() == 0 ? document.choice().event : std::nullopt;
 }
 
-template <class Result>
-void tell(Banner& banner, const Outcome<Result>& outcome) {
-  banner.tell_outcome(outcome.problem,
-                      outcome ? warnings_of(outcome->about) : std::vector<std::string>());
-}
-
 void trace_message(Document& document, Playback& playback, size_t index) {
+  if (!document.can_replay()) return;
   const std::shared_ptr<const PrintfResult> result = document.results().messages.value;
   const Message& message = result->messages[index];
   size_t run = 0;
@@ -154,7 +148,7 @@ QWidget* make_messages_pane(Document& document, Playback& playback, const Source
     count->setText(messages           ? text_of(grouped(messages->messages.size()))
                    : messages.pending ? "…"
                                       : "");
-    tell(*banner, messages);
+    banner->tell_outcome(messages);
     if (messages && !messages->failure.empty())
       banner->tell_outcome(messages->failure + "; these messages are from before that", {});
   });
@@ -177,6 +171,7 @@ QWidget* make_findings_pane(Document& document, Playback& playback) {
   QObject::connect(check, &QPushButton::clicked, pane,
                    [=, &document] { document.check({event_of(*scope, document)}); });
   QObject::connect(tree, &TreeView::chosen, pane, [&](uint64_t index) {
+    if (!document.can_replay()) return;
     const Finding finding = document.results().findings->findings[index];
     playback.aim_at({{finding.file, finding.line}});
     document.select_finding(finding);
@@ -188,7 +183,7 @@ QWidget* make_findings_pane(Document& document, Playback& playback) {
     if (result) scope->setCurrentIndex(result->about.event ? 0 : 1);
     tree->set_rows(result ? finding_rows(*result) : std::vector<Row>());
     summary->set(result ? text_of(summary_of(*result)) : result.pending ? "Checking…" : idle);
-    tell(*banner, result);
+    banner->tell_outcome(result);
   });
   return pane;
 }
