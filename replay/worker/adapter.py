@@ -147,12 +147,13 @@ class Replay:
         views = self._all_outputs() if dispatch is None else self._event_outputs(dispatch)
         listed = []
         offset = 0
-        for view in sorted(set((view.resource, view.mip, view.layer) for view in views)):
+        for view in sorted(set(views)):
             start = offset
             for data in self._contents(*view):
                 offset = self._write(data, offset)
             if offset > start:
-                listed.append({"name": self._names.get(view[0], ""), "bytes": offset - start})
+                listed.append({"name": self._names.get(view.resource, ""),
+                               "bytes": offset - start})
         return listed
 
     def target(self, location: Optional[int], layer: int) -> Optional[Json]:
@@ -193,20 +194,21 @@ class Replay:
         if not dispatch:
             yield from map(versions.view_of,
                            list(bound.GetOutputTargets()) + [bound.GetDepthTarget()])
+        bindings = versions.bindings(self._controller)
         for stage, _ in versions.stages(dispatch):
             if bound.GetShaderReflection(stage) is not None:
-                for _, _, _, views in versions.resources(bound, stage, True):
-                    yield from views
+                for resource in bindings.resources(stage, True):
+                    yield from resource.views
 
     def _all_outputs(self) -> Iterator[versions.View]:
         kinds = rd.TextureCategory
         written = kinds.ColorTarget | kinds.DepthTarget | kinds.ShaderReadWrite
         for resource, texture in self._textures.items():
             if texture.creationFlags & written:
-                yield versions.View(resource, 0, 0, None)
+                yield versions.View(resource, 0, 0)
         for resource, buffer in self._buffers.items():
             if buffer.creationFlags & rd.BufferCategory.ReadWrite:
-                yield versions.View(resource, 0, 0, None)
+                yield versions.View(resource, 0, 0)
 
     def _contents(self, resource: Any, mip: int, first_layer: int) -> Iterator[bytes]:
         if resource in self._buffers:

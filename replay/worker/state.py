@@ -67,6 +67,7 @@ class StateReader:
                  buffers: Dict[Any, Any]) -> None:
         self._controller = controller
         self._state = controller.GetPipelineState()
+        self._bindings = versions.bindings(controller)
         self._names = names
         self._textures = textures
         self._buffers = buffers
@@ -98,11 +99,10 @@ class StateReader:
 
     def _shader(self, pipeline: Any, stage: Any, name: str) -> Json:
         state = self._state
-        resources = [{"name": declared.name, "set": in_set, "binding": binding,
-                      "writable": writable, "bound": [self._view(view) for view in views]}
+        resources = [{"name": each.name, "set": each.in_set, "binding": each.binding,
+                      "writable": writable, "bound": [self._view(view) for view in each.views]}
                      for writable in (False, True)
-                     for declared, in_set, binding, views
-                     in versions.resources(state, stage, writable)]
+                     for each in self._bindings.resources(stage, writable)]
         blocks = state.GetShaderReflection(stage).constantBlocks
         return {"stage": name, "name": self._names.get(state.GetShader(stage), ""),
                 "entry": state.GetShaderEntryPoint(stage), "resources": resources,
@@ -111,7 +111,7 @@ class StateReader:
 
     def _constants(self, pipeline: Any, stage: Any, index: int, block: Any) -> Json:
         state = self._state
-        buffer, offset, size, in_set, binding = versions.constant_block(state, stage, index)
+        buffer, offset, size, in_set, binding = self._bindings.constant_block(stage, index, block)
         variables = self._controller.GetCBufferVariableContents(
             pipeline, state.GetShader(stage), stage, state.GetShaderEntryPoint(stage), index,
             buffer, offset, size)

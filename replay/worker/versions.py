@@ -1,11 +1,15 @@
 """All that differs between versions of RenderDoc's Python API."""
 
-from typing import Any, Iterator, List, NamedTuple, Tuple
+from typing import Any, Dict, Iterator, List, NamedTuple, Tuple, Union
 
 import renderdoc as rd
 
 # Where a shader's resource or a target is, in the same form for every version.
-View = NamedTuple("View", [("resource", Any), ("mip", int), ("layer", int), ("cast", Any)])
+View = NamedTuple("View", [("resource", Any), ("mip", int), ("layer", int)])
+Resource = NamedTuple("Resource", [("name", str), ("in_set", int), ("binding", int),
+                                   ("views", List[View])])
+Block = NamedTuple("Block", [("buffer", Any), ("offset", int), ("size", int), ("in_set", int),
+                             ("binding", int)])
 
 _STAGES = [
     ("Vertex", "vertex"),
@@ -32,41 +36,136 @@ def has_flag(action: Any, name: str) -> bool:
 def view_of(bound: Any) -> View:
     """From a BoundResource, or from the Descriptor that took its place in 1.33."""
     if hasattr(bound, "resourceId"):
-        return View(bound.resourceId, max(bound.firstMip, 0), max(bound.firstSlice, 0),
-                    bound.typeCast)
-    return View(bound.resource, bound.firstMip, bound.firstSlice, bound.format.compType)
+        return View(bound.resourceId, max(bound.firstMip, 0), max(bound.firstSlice, 0))
+    return View(bound.resource, bound.firstMip, bound.firstSlice)
 
 
-def resources(state: Any, stage: Any, writable: bool) -> Iterator[Tuple[Any, int, int, List[View]]]:
-    """The shader's declaration, its set and binding, and what is bound to it."""
-    reflection = state.GetShaderReflection(stage)
-    declared = reflection.readWriteResources if writable else reflection.readOnlyResources
-    bound = state.GetReadWriteResources(stage) if writable else state.GetReadOnlyResources(stage)
-    if not hasattr(state, "GetBindpointMapping"):
+def bindings(controller: Any) -> Union["_Bindpoints", "_Descriptors"]:
+    """What is bound to the shaders at the current event."""
+    if hasattr(controller, "GetDescriptors"):
+        return _Descriptors(controller)
+    return _Bindpoints(controller)
+
+
+class _Bindpoints:
+    """Up to 1.32."""
+
+    def __init__(self, controller: Any) -> None:
+        self._state = controller.GetPipelineState()
+
+    def resources(self, stage: Any, writable: bool) -> Iterator[Resource]:
+        declared, bound = _declared_and_bound(self._state, stage, writable)
+        mapping = self._state.GetBindpointMapping(stage)
+        points = mapping.readWriteResources if writable else mapping.readOnlyResources
+        arrays = {(array.bindPoint.bindset, array.bindPoint.bind): array for array in bound}
+        for resource in declared:
+            point = points[resource.bindPoint]
+            array = arrays.get((point.bindset, point.bind))
+            views = [view_of(item) for item in array.resources] if array else []
+            yield Resource(resource.name, point.bindset, point.bind, views)
+
+    def constant_block(self, stage: Any, index: int, declared: Any) -> Block:
+        bound = self._state.GetConstantBuffer(stage, index, 0)
+        point = self._state.GetBindpointMapping(stage).constantBlocks[declared.bindPoint]
+        return Block(bound.resourceId, bound.byteOffset, bound.byteSize, point.bindset, point.bind)
+
+
+class _Descriptors:
+    """From 1.33."""
+
+    def __init__(self, controller: Any) -> None:
+        self._controller = controller
+        self._state = controller.GetPipelineState()
+        self._stores = {}  # type: Dict[Any, Any]
+
+    def resources(self, stage: Any, writable: bool) -> Iterator[Resource]:
+        declared, bound = _declared_and_bound(self._state, stage, writable)
+        listed = {used.access.index: used for used in bound}
         for index, resource in enumerate(declared):
-            views = [view_of(used.descriptor) for used in bound if used.access.index == index]
-            yield resource, resource.fixedBindSetOrSpace, resource.fixedBindNumber, views
-        return
-    mapping = state.GetBindpointMapping(stage)
-    points = mapping.readWriteResources if writable else mapping.readOnlyResources
-    arrays = {(array.bindPoint.bindset, array.bindPoint.bind): array for array in bound}
-    for resource in declared:
-        point = points[resource.bindPoint]
-        array = arrays.get((point.bindset, point.bind))
-        views = [view_of(item) for item in array.resources] if array else []
-        yield resource, point.bindset, point.bind, views
+            used = listed.get(index)
+            if self._is_array(resource):
+                descriptors = self._array(stage, resource, resource.bindArraySize)[0]
+            else:
+                descriptors = [used.descriptor] if used else []
+            yield Resource(resource.name, *self._place(resource, used),
+                           [view_of(descriptor) for descriptor in descriptors])
+
+    def constant_block(self, stage: Any, index: int, declared: Any) -> Block:
+        """Of an array of blocks, the first."""
+        if not declared.bufferBacked:
+            # Its descriptor names a command buffer, a pipeline or a program.
+            return Block(rd.ResourceId.Null(), 0, 0, 0, 0)
+        used = self._state.GetConstantBlock(stage, index, 0)
+        descriptor, shift = used.descriptor, 0
+        if self._is_array(declared):
+            descriptors, shift = self._array(stage, declared, 1)
+            descriptor = descriptors[0] if descriptors else descriptor
+        return Block(descriptor.resource, descriptor.byteOffset + shift, descriptor.byteSize,
+                     *self._place(declared, used))
+
+    def _place(self, declared: Any, used: Any) -> Tuple[int, int]:
+        """The set and binding. On OpenGL a program can change them, so reflection lacks them."""
+        if self._state.IsCaptureVK():
+            return declared.fixedBindSetOrSpace, declared.fixedBindNumber
+        if used is None or used.access.descriptorStore == rd.ResourceId.Null():
+            return 0, 0
+        return 0, self._binding_at(used.access.descriptorStore, used.access.byteOffset)
+
+    def _is_array(self, declared: Any) -> bool:
+        """On OpenGL each element is declared by itself."""
+        return bool(self._state.IsCaptureVK() and declared.bindArraySize > 1)
+
+    def _array(self, stage: Any, declared: Any, most: int) -> Tuple[List[Any], int]:
+        """An array's descriptors, read from its set, and the dynamic offset of the first.
+
+        RenderDoc itself lists them only after the run that keep_the_lone_replay switches off.
+        """
+        vulkan = self._controller.GetVulkanPipelineState()
+        pipeline = vulkan.compute if stage == rd.ShaderStage.Compute else vulkan.graphics
+        if declared.fixedBindSetOrSpace >= len(pipeline.descriptorSets):
+            return [], 0
+        bound = pipeline.descriptorSets[declared.fixedBindSetOrSpace]
+        if not self._stores:
+            self._stores = {each.resourceId: each
+                            for each in self._controller.GetDescriptorStores()}
+        store = self._stores.get(bound.descriptorSetResourceId)
+        if store is None:  # Push descriptors, or a descriptor buffer.
+            return [], 0
+        first = self._start_of(store, declared.fixedBindNumber)
+        count = min(self._start_of(store, declared.fixedBindNumber + 1) - first, most)
+        descriptors = self._controller.GetDescriptors(store.resourceId, [_range(first, count)])
+        return list(descriptors), sum(each.dynamicBufferByteOffset for each in bound.dynamicOffsets
+                                      if each.descriptorByteOffset == first)
+
+    def _start_of(self, store: Any, binding: int) -> int:
+        """By bisection: a set's descriptors are in order, and there can be a million."""
+        low = int(store.firstDescriptorOffset)
+        high = low + store.descriptorCount
+        while low < high:
+            middle = (low + high) // 2
+            if self._binding_at(store.resourceId, middle) < binding:
+                low = middle + 1
+            else:
+                high = middle
+        return low
+
+    def _binding_at(self, store: Any, offset: int) -> int:
+        locations = self._controller.GetDescriptorLocations(store, [_range(offset, 1)])
+        return int(locations[0].fixedBindNumber)
 
 
-def constant_block(state: Any, stage: Any, index: int) -> Tuple[Any, int, int, int, int]:
-    """Its buffer, offset, size, set and binding."""
-    block = state.GetShaderReflection(stage).constantBlocks[index]
-    if hasattr(state, "GetConstantBlock"):
-        used = state.GetConstantBlock(stage, index, 0).descriptor
-        return (used.resource, used.byteOffset, used.byteSize, block.fixedBindSetOrSpace,
-                block.fixedBindNumber)
-    bound = state.GetConstantBuffer(stage, index, 0)
-    point = state.GetBindpointMapping(stage).constantBlocks[block.bindPoint]
-    return bound.resourceId, bound.byteOffset, bound.byteSize, point.bindset, point.bind
+def _range(offset: int, count: int) -> Any:
+    """In a descriptor set, and in OpenGL's store, each descriptor counts as one byte."""
+    span = rd.DescriptorRange()
+    span.offset, span.descriptorSize, span.count = offset, 1, count
+    return span
+
+
+def _declared_and_bound(state: Any, stage: Any, writable: bool) -> Tuple[Any, Any]:
+    reflection = state.GetShaderReflection(stage)
+    if writable:
+        return reflection.readWriteResources, state.GetReadWriteResources(stage)
+    return reflection.readOnlyResources, state.GetReadOnlyResources(stage)
 
 
 def keep_the_lone_replay() -> None:
