@@ -51,10 +51,7 @@ class Replay:
         # RenderDoc's log would stay behind in /tmp if the worker were killed.
         # It deletes its log at exit, so the null device goes by a name that cannot be deleted.
         rd.SetDebugLogFile("/proc/self/fd/%d" % os.open(os.devnull, os.O_WRONLY))
-        environment = rd.GlobalEnvironment()
-        # The thread that would list them races with the replay for the process's environment.
-        environment.enumerateGPUs = False
-        rd.InitialiseReplay(environment, [])
+        versions.start_replay()
         versions.keep_the_lone_replay()
 
     def describe_host(self) -> Json:
@@ -74,8 +71,9 @@ class Replay:
 
     def load_layer(self) -> None:
         try:
-            load = opengl.load_hook if self._is_opengl else ctypes.CDLL
-            self._layer = load(self._layer_path).shaderprobe_layer_call
+            path = self._layer_path
+            library = opengl.load_hook(path) if self._is_opengl else ctypes.CDLL(path)
+            self._layer = library.shaderprobe_layer_call
         except (OSError, AttributeError) as error:
             raise Failure("layer", "cannot load shaderprobe's layer: {}".format(error))
         self._layer.restype = ctypes.c_int64

@@ -1,5 +1,6 @@
-"""All that differs between versions of RenderDoc's Python API."""
+"""All that differs between versions of RenderDoc's Python API, and between its hosts."""
 
+import sys
 from typing import Any, Dict, Iterator, List, NamedTuple, Tuple, Union
 
 import renderdoc as rd
@@ -166,6 +167,19 @@ def _declared_and_bound(state: Any, stage: Any, writable: bool) -> Tuple[Any, An
     if writable:
         return reflection.readWriteResources, state.GetReadWriteResources(stage)
     return reflection.readOnlyResources, state.GetReadOnlyResources(stage)
+
+
+def start_replay() -> None:
+    """RenderDoc's thread that lists GPUs must not race with us for the process's environment."""
+    if "qrenderdoc" in sys.builtin_module_names:
+        # It has made the one call of InitialiseReplay that is allowed. This waits for the thread.
+        handle = rd.OpenCaptureFile()
+        handle.GetAvailableGPUs()
+        handle.Shutdown()
+        return
+    environment = rd.GlobalEnvironment()
+    environment.enumerateGPUs = False
+    rd.InitialiseReplay(environment, [])
 
 
 def keep_the_lone_replay() -> None:
