@@ -1,8 +1,9 @@
 """A dock that holds the panel's window, and keeps the panel and RenderDoc on the same pixel."""
 
-import ctypes
+import os
+import struct
 import threading
-from typing import Any, Dict, Optional, Tuple
+from typing import Any, Dict, List, Optional, Tuple
 
 import qrenderdoc as qrd
 import renderdoc as rd
@@ -10,12 +11,18 @@ import renderdoc as rd
 from .link import Link, Message
 
 _POLL_SECONDS = 0.1
+# The system, the connection and the window, for Xlib and for XCB.
+_WINDOWING_DATA = struct.Struct("IPI")
 
 
-class _WindowingData(ctypes.Structure):
-    """What RenderDoc's Python keeps opaque. For Xlib and for XCB, the window comes third."""
-    _fields_ = [("system", ctypes.c_uint32), ("connection", ctypes.c_void_p),
-                ("window", ctypes.c_uint32)]
+def _window_of(data: Any) -> int:
+    """RenderDoc's Python keeps it opaque, and may lack the libffi that ctypes would need."""
+    memory = os.open("/proc/self/mem", os.O_RDONLY)
+    try:
+        raw = os.pread(memory, _WINDOWING_DATA.size, int(data.this))
+    finally:
+        os.close(memory)
+    return int(_WINDOWING_DATA.unpack(raw)[2])
 
 
 def _resource_of(target: Any) -> Any:
@@ -34,6 +41,9 @@ class Dock(qrd.CaptureViewer):  # type: ignore[misc]
         self._link = None  # type: Optional[Link]
         self._stop = None  # type: Optional[threading.Event]
         self._tick_done = threading.Event()
+        # RenderDoc drops a reference to the empty tuple for each callback, so each gets one here.
+        # They stay, as RenderDoc never lets a viewer be freed.
+        self._spare_references = []  # type: List[Tuple[()]]
         self._window = None  # type: Optional[int]
         self._picked = None  # type: Optional[Tuple[int, int]]
         self.last_report = None  # type: Optional[Message]
@@ -132,8 +142,7 @@ class Dock(qrd.CaptureViewer):  # type: ignore[misc]
         while not stop.wait(_POLL_SECONDS):
             if self._tick_done.is_set():
                 self._tick_done.clear()
-                # RenderDoc drops a reference to the empty tuple for each callback.
-                ctypes.pythonapi.Py_IncRef(ctypes.py_object(()))
+                self._spare_references.append(())
                 self._qt.InvokeOntoUIThread(self._tick)
 
     def _tick(self) -> None:
@@ -163,8 +172,7 @@ class Dock(qrd.CaptureViewer):  # type: ignore[misc]
         """Moving the dock can give it another native window."""
         window = 0
         if self._on_x11():
-            data = self._context.CreateWindowingData(self._widget)
-            window = _WindowingData.from_address(int(data.this)).window
+            window = _window_of(self._context.CreateWindowingData(self._widget))
         if window != self._window:
             self._window = window
             self.send(window=window)
