@@ -48,9 +48,7 @@ class Replay:
         self._textures = {}  # type: Dict[Any, Any]
         self._buffers = {}  # type: Dict[Any, Any]
         self._replaced = {}  # type: Dict[Any, Any]
-        # RenderDoc's log would stay behind in /tmp if the worker were killed.
-        # It deletes its log at exit, so the null device goes by a name that cannot be deleted.
-        rd.SetDebugLogFile("/proc/self/fd/%d" % os.open(os.devnull, os.O_WRONLY))
+        versions.drop_the_log()
         versions.start_replay()
         versions.keep_the_lone_replay()
 

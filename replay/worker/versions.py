@@ -1,5 +1,7 @@
 """All that differs between versions of RenderDoc's Python API, and between its hosts."""
 
+import contextlib
+import os
 import sys
 from typing import Any, Dict, Iterator, List, NamedTuple, Tuple, Union
 
@@ -98,9 +100,16 @@ class _Descriptors:
             return Block(rd.ResourceId.Null(), 0, 0, 0, 0)
         used = self._state.GetConstantBlock(stage, index, 0)
         descriptor, shift = used.descriptor, 0
-        if self._is_array(declared):
-            descriptors, shift = self._array(stage, declared, 1)
+        bound, store = self._set_of(stage, declared)
+        if store is not None and self._is_array(declared):
+            descriptors, first = self._array(stage, declared, 1)
             descriptor = descriptors[0] if descriptors else descriptor
+            shift = _dynamic_offset(bound, first - store.firstDescriptorOffset)
+        elif store is not None and used.access.descriptorStore == store.resourceId:
+            # RenderDoc has added the wrong one, or none, if the set starts with inline data.
+            at = used.access.byteOffset
+            shift = (_dynamic_offset(bound, at - store.firstDescriptorOffset)
+                     - _dynamic_offset(bound, at))
         return Block(descriptor.resource, descriptor.byteOffset + shift, descriptor.byteSize,
                      *self._place(declared, used))
 
@@ -116,27 +125,32 @@ class _Descriptors:
         """On OpenGL each element is declared by itself."""
         return bool(self._state.IsCaptureVK() and declared.bindArraySize > 1)
 
-    def _array(self, stage: Any, declared: Any, most: int) -> Tuple[List[Any], int]:
-        """An array's descriptors, read from its set, and the dynamic offset of the first.
-
-        RenderDoc itself lists them only after the run that keep_the_lone_replay switches off.
-        """
+    def _set_of(self, stage: Any, declared: Any) -> Tuple[Any, Any]:
+        """The bound Vulkan set and its store. Push descriptors and descriptor buffers have none."""
+        if not self._state.IsCaptureVK():
+            return None, None
         vulkan = self._controller.GetVulkanPipelineState()
         pipeline = vulkan.compute if stage == rd.ShaderStage.Compute else vulkan.graphics
         if declared.fixedBindSetOrSpace >= len(pipeline.descriptorSets):
-            return [], 0
+            return None, None
         bound = pipeline.descriptorSets[declared.fixedBindSetOrSpace]
         if not self._stores:
             self._stores = {each.resourceId: each
                             for each in self._controller.GetDescriptorStores()}
-        store = self._stores.get(bound.descriptorSetResourceId)
-        if store is None:  # Push descriptors, or a descriptor buffer.
+        return bound, self._stores.get(bound.descriptorSetResourceId)
+
+    def _array(self, stage: Any, declared: Any, most: int) -> Tuple[List[Any], int]:
+        """An array's descriptors, read from its set, and where they start in it.
+
+        RenderDoc itself lists them only after the run that keep_the_lone_replay switches off.
+        """
+        store = self._set_of(stage, declared)[1]
+        if store is None:
             return [], 0
         first = self._start_of(store, declared.fixedBindNumber)
         count = min(self._start_of(store, declared.fixedBindNumber + 1) - first, most)
         descriptors = self._controller.GetDescriptors(store.resourceId, [_range(first, count)])
-        return list(descriptors), sum(each.dynamicBufferByteOffset for each in bound.dynamicOffsets
-                                      if each.descriptorByteOffset == first)
+        return list(descriptors), first
 
     def _start_of(self, store: Any, binding: int) -> int:
         """By bisection: a set's descriptors are in order, and there can be a million."""
@@ -155,6 +169,12 @@ class _Descriptors:
         return int(locations[0].fixedBindNumber)
 
 
+def _dynamic_offset(bound: Any, place: int) -> int:
+    """Unlike offsets in a store, `place` does not count the set's inline uniform data."""
+    return sum(each.dynamicBufferByteOffset for each in bound.dynamicOffsets
+               if each.descriptorByteOffset == place)
+
+
 def _range(offset: int, count: int) -> Any:
     """In a descriptor set, and in OpenGL's store, each descriptor counts as one byte."""
     span = rd.DescriptorRange()
@@ -167,6 +187,16 @@ def _declared_and_bound(state: Any, stage: Any, writable: bool) -> Tuple[Any, An
     if writable:
         return reflection.readWriteResources, state.GetReadWriteResources(stage)
     return reflection.readOnlyResources, state.GetReadOnlyResources(stage)
+
+
+def drop_the_log() -> None:
+    """RenderDoc's log would stay behind in /tmp if the worker were killed."""
+    old = rd.GetLogFile()
+    # It deletes its log at exit, so the null device goes by a name that cannot be deleted.
+    rd.SetDebugLogFile("/proc/self/fd/%d" % os.open(os.devnull, os.O_WRONLY))
+    # From 1.27, and in Debian's 1.24, it refuses a link. It then logs nowhere, but leaves the file.
+    with contextlib.suppress(OSError):
+        os.unlink(old)
 
 
 def start_replay() -> None:

@@ -1,7 +1,10 @@
-"""Stands in for the `renderdoc` module of 1.33 to 1.46, as their source reads.
+"""Stands in for the `renderdoc` module of 1.33 and later. It was never run beside a real one.
 
-It has only names that those versions have, so the use of a removed one raises. Names in RenderDoc's
-style are its API; those in lower case are for tests.
+It follows the source of 1.33 to 1.35, and for 1.46 the replay and pipeline interfaces and the
+Vulkan descriptor code of forks. One version between was compared by its names alone.
+
+It lacks the names that 1.33 removed, so the use of one raises. Names in RenderDoc's style are its
+API; those in lower case are for tests.
 """
 
 import enum
@@ -54,6 +57,7 @@ Topology = enum.IntEnum("Topology", "TriangleList")
 calls = []
 feedback = Struct(data=Struct(basic=Struct(b=True)))
 capture = None
+log_file = ""
 
 
 def Subresource(mip, slice, sample):
@@ -76,8 +80,14 @@ def ShaderCompileFlags():
     return Struct(flags=[])
 
 
+def GetLogFile():
+    return log_file
+
+
 def SetDebugLogFile(filename):
-    pass
+    """Given a link, it leaves the old log where it is."""
+    global log_file
+    log_file = filename
 
 
 def InitialiseReplay(environment, arguments):
@@ -193,8 +203,16 @@ def _pipe_state(capture):
     def constant_block(stage, index, element):
         nothing = Struct(descriptor=descriptor(), access=Struct(
             index=0, arrayElement=0, descriptorStore=NULL, byteOffset=0))
-        return next((used for used in capture.accesses.get((stage, "block"), [])
+        used = next((used for used in capture.accesses.get((stage, "block"), [])
                      if (used.access.index, used.access.arrayElement) == (index, element)), nothing)
+        shifted = Struct(**vars(used.descriptor))
+        # Only the access counts the set's inline data, so these can be mismatched.
+        for bound in capture.sets["compute" if stage == ShaderStage.Compute else "graphics"]:
+            shifted.byteOffset += sum(
+                each.dynamicBufferByteOffset for each in bound.dynamicOffsets
+                if bound.descriptorSetResourceId == used.access.descriptorStore
+                and each.descriptorByteOffset == used.access.byteOffset)
+        return Struct(descriptor=shifted, access=used.access)
 
     equation = Struct(source=BlendMultiplier.One, destination=BlendMultiplier.One,
                       operation=BlendOperation.Add)

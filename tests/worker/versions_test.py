@@ -24,6 +24,7 @@ class WorkerTest(unittest.TestCase):
     def setUp(self):
         self.capture = rd.capture = rd.Capture(self.API)
         rd.calls.clear()
+        rd.log_file = ""
         rd.feedback.data.basic.b = True
         self.bulk = tempfile.TemporaryFile(buffering=0)
         self.addCleanup(self.bulk.close)
@@ -61,6 +62,13 @@ class Start(WorkerTest):
             self.open()
         self.assertEqual(rd.calls, [("GetAvailableGPUs",)])
         self.assertFalse(rd.feedback.data.basic.b)
+
+    def test_the_log_is_not_left_behind(self):
+        with tempfile.TemporaryDirectory() as folder:
+            rd.log_file = os.path.join(folder, "RenderDoc.log")
+            pathlib.Path(rd.log_file).touch()
+            self.open()
+            self.assertEqual(os.listdir(folder), [])
 
     def test_a_failure_has_its_name_and_says_if_the_file_is_at_fault(self):
         replay = self.open()
@@ -181,6 +189,18 @@ class Vulkan(WorkerTest):
                          [("uniform", 0, [buffer.number, 8, 4]),
                           ("uniform", 1, [buffer.number, 48, 8]),
                           ("push", None, [0, 0, 0]), ("specialisation", None, [0, 0, 0])])
+
+    def test_dynamic_offsets_count_from_the_first_descriptor(self):
+        for inline in (0, 4, 64):
+            with self.subTest(inline=inline):
+                capture = self.capture = rd.capture = rd.Capture(self.API)
+                uniforms = descriptor(capture.buffer("uniforms"), offset=1)
+                store = capture.store([(0, uniforms)] + [(1, uniforms)] * 5, first=inline)
+                capture.bind_set("graphics", store, [(at, 256 * (at + 1)) for at in range(6)])
+                capture.shader(FRAGMENT, blocks=[block("one"), block("many", 0, 1, 5)])
+                capture.access(FRAGMENT, "block", 0, store, inline)
+                self.assertEqual([each["values"]["read"][1] for each in self.constants()],
+                                 [257, 513])
 
     def test_replacing_a_shader_and_taking_it_back(self):
         old = self.capture.shader(FRAGMENT)
