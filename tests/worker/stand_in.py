@@ -1,7 +1,7 @@
 """Stands in for the `renderdoc` module of 1.33 and later. It was never run beside a real one.
 
-It follows the source of 1.33 to 1.35, and for 1.46 the replay and pipeline interfaces and the
-Vulkan descriptor code of forks. One version between was compared by its names alone.
+It follows parts of the source: upstream's from 1.33 to shortly after 1.35, and that of forks at
+1.45 and 1.46. All names were compared with the stubs of one version between.
 
 It lacks the names that 1.33 removed, so the use of one raises. Names in RenderDoc's style are its
 API; those in lower case are for tests.
