@@ -4,6 +4,7 @@ project(shaderprobe VERSION 0.1.0 LANGUAGES C CXX
 
 option(SHADERPROBE_TESTS "Build the tests and benchmarks" ON)
 option(SHADERPROBE_PANEL "Build the Qt panel and the RenderDoc extension" ON)
+option(SHADERPROBE_SANITIZE "Build the command line and the fuzzer under ASan and UBSan" OFF)
 set(SHADERPROBE_QT 5 CACHE STRING "The major version of Qt and KSyntaxHighlighting: 5 or 6")
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
@@ -24,6 +25,9 @@ if(SHADERPROBE_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+add_custom_target(check-includes ALL
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake)
 
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)

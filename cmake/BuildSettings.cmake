@@ -34,3 +34,14 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
+
+# For the folder and those added beneath it. The layers stay as they are, since they are loaded into
+# programs that have no sanitizer. Debian's libraries lack the type information for two checks.
+macro(sanitize_from_here)
+  if(SHADERPROBE_SANITIZE)
+    add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize=vptr,function
+                        -fno-sanitize-recover=all -gline-tables-only)
+    add_compile_definitions(_GLIBCXX_ASSERTIONS)
+    add_link_options(-fsanitize=address,undefined)
+  endif()
+endmacro()

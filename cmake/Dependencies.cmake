@@ -17,6 +17,9 @@ find_package(SPIRV-Tools-opt REQUIRED)
 find_package(glslang REQUIRED)
 
 find_program(GLSLANG_VALIDATOR glslangValidator REQUIRED)
+# Any version serves, as only the stable ABI is used and nothing is linked.
+file(GLOB python_folders /usr/include/python3*)
+find_path(PYTHON_INCLUDE_DIR Python.h HINTS ${python_folders} REQUIRED)
 find_path(RENDERDOC_INCLUDE_DIR renderdoc_app.h REQUIRED)
 find_library(VULKAN_SAFE_STRUCTS VkLayer_utils REQUIRED)
 

@@ -1,3 +1,5 @@
+sanitize_from_here()
+
 add_library(shaderprobe_instrument STATIC
   check/indices.cpp
   check/loop_guard.cpp

@@ -1,8 +1,10 @@
+add_subdirectory(worker)
+
+sanitize_from_here()
 add_subdirectory(os)
 add_subdirectory(batch)
 add_subdirectory(launch)
 add_subdirectory(live)
-add_subdirectory(worker)
 
 add_library(shaderprobe_replay STATIC
   analysis/check.cpp
@@ -18,6 +20,7 @@ add_library(shaderprobe_replay STATIC
   analysis/rejection.cpp
   analysis/result.cpp
   analysis/selection.cpp
+  analysis/stage_setup.cpp
   analysis/stage_tracer.cpp
   analysis/sweep.cpp
   analysis/trace.cpp
@@ -45,6 +48,7 @@ add_library(shaderprobe_replay STATIC
   session/devices.cpp
   session/dialect.cpp
   session/fidelity.cpp
+  session/hosts.cpp
   session/image.cpp
   session/in_flight.cpp
   session/marked_replay.cpp
@@ -52,17 +56,19 @@ add_library(shaderprobe_replay STATIC
   session/open_capture.cpp
   session/probe_host.cpp
   session/probes.cpp
+  session/replies.cpp
   session/session.cpp
   session/shader.cpp
   session/worker.cpp)
 target_link_libraries(shaderprobe_replay
   PUBLIC shaderprobe_instrument shaderprobe_os
   PRIVATE fmt::fmt OpenEXR::OpenEXR PNG::PNG volk)
-add_dependencies(shaderprobe_replay shaderprobe_opengl shaderprobe_breadcrumbs_layer shaderprobe_layer)
+add_dependencies(shaderprobe_replay shaderprobe_bridge shaderprobe_opengl
+                 shaderprobe_breadcrumbs_layer shaderprobe_layer)
 
 # The panel's program reads the same command line.
-add_library(shaderprobe_options STATIC cli/arguments.cpp cli/console.cpp cli/manual.cpp
-                                       cli/options.cpp)
+add_library(shaderprobe_options STATIC cli/arguments.cpp cli/common_options.cpp cli/console.cpp
+                                       cli/manual.cpp cli/options.cpp)
 target_compile_definitions(shaderprobe_options PUBLIC SHADERPROBE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(shaderprobe_options PUBLIC shaderprobe_replay fmt::fmt PRIVATE CLI11::CLI11)
 

@@ -19,7 +19,7 @@ build_packages=(
   librenderdoc-dev libvulkan-dev libvulkan-volk-dev vulkan-validationlayers-dev
   libcli11-dev libfmt-dev libopenexr-dev libpng-dev nlohmann-json3-dev zlib1g-dev
   libkf5syntaxhighlighting-dev libxcb1-dev qtbase5-dev
-  libarchive-dev libtomlplusplus-dev
+  libarchive-dev libpython3-dev libtomlplusplus-dev
   libgmock-dev libgtest-dev
 )
 # RenderDoc, and lavapipe and llvmpipe for where there is no GPU.
@@ -29,9 +29,10 @@ replay_packages=(
 )
 # vkcube is in vulkan-tools, and xvfb-run needs xauth.
 test_packages=(
-  mesa-utils-bin parallel pkgconf time unzip
+  mesa-utils parallel pkgconf time unzip
   qrenderdoc renderdoccmd vulkan-tools vulkan-validationlayers x11-utils xauth xdotool xvfb
 )
+sanitize_packages=(clang libclang-rt-dev llvm)
 lint_packages=(clang-format clang-tidy flake8 mypy)
 
 cores=$(nproc)
@@ -86,6 +87,14 @@ build() {
   configure "$1"
   shift
   cmake --build build --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}" --target "${@:-all}" >&2
+}
+
+# build_sanitized TARGET...: builds them into build-sanitize/.
+build_sanitized() {
+  install_packages "${sanitize_packages[@]}"
+  announce "Building under ASan and UBSan"
+  configure sanitize
+  cmake --build build-sanitize --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}" --target "$@" >&2
 }
 
 # Debian 12's own lavapipe has neither mesh shaders nor ray tracing. This unpacks the one from

@@ -1,7 +1,7 @@
 #pragma once
 
 // The binary form of control messages. Both ends come from one build and run on one machine, so
-// plain structs are copied as they are. Other structs list their members in `fields()`.
+// structs of numbers are copied as they are. Other structs list their members in `fields()`.
 
 #include <cstring>
 #include <span>
@@ -10,10 +10,17 @@
 #include <tuple>
 #include <vector>
 
+#include "instrument/stage.h"
+
 namespace shaderprobe::layer {
 
 template <class T>
-concept Plain = std::is_trivially_copyable_v<T>;
+concept HasFields = requires(T value) {
+  value.fields();
+};
+
+template <class T>
+concept Plain = std::is_trivially_copyable_v<T> && !HasFields<T>;
 
 template <class T>
 concept Sequence = requires(T sequence) {
@@ -56,11 +63,14 @@ class Decoder {
  public:
   explicit Decoder(std::span<const std::byte> bytes) : bytes_(bytes) {}
 
-  /// Throws std::length_error if the message is cut short.
+  /// Throws std::length_error if the message is damaged or cut short.
   template <class T>
   Decoder& operator>>(T& value) {
-    if constexpr (Plain<T>) {
+    if constexpr (std::is_same_v<T, bool>) {
+      value = read<uint8_t>() != 0;
+    } else if constexpr (Plain<T>) {
       take(&value, sizeof value);
+      if constexpr (std::is_same_v<T, Stage>) need(static_cast<size_t>(value) < kStageNames.size());
     } else if constexpr (Sequence<T>) {
       using Item = typename T::value_type;
       const auto count = read<uint64_t>();
@@ -87,7 +97,7 @@ class Decoder {
  private:
   static void need(bool enough) {
     if (!enough)
-      throw std::length_error("a message between the session and the layer is cut short");
+      throw std::length_error("a message between the session and the layer is damaged");
   }
 
   void take(void* data, size_t size) {

@@ -52,6 +52,12 @@ struct Capabilities {
   /// For OpenGL, the newest GLSL that the driver takes. 0 for Vulkan.
   uint32_t glsl_version = 0;
   bool is_es = false;
+
+  auto fields() {
+    return std::tie(subgroup_clock, device_clock, addresses, int64_atomics, vertex_stores,
+                    fragment_stores, geometry, timestamps, is_cpu, vote_stages, max_buffer_words,
+                    glsl_version, is_es);
+  }
 };
 
 struct DeviceReport {
@@ -110,6 +116,9 @@ struct Target {
   bool has_depth = false;     ///< The pass has a depth or stencil attachment.
   bool is_bottom_up = false;  ///< Its first row is shown at the bottom, as is usual in OpenGL.
 
+  auto fields() {
+    return std::tie(image, mip, layer, width, height, layers, view_mask, has_depth, is_bottom_up);
+  }
   bool same_surface(const Target& other) const {
     return std::tie(image, mip, layer, width, height) ==
            std::tie(other.image, other.mip, other.layer, other.width, other.height);
@@ -120,6 +129,8 @@ struct DepthState {
   bool test = false;
   bool write = false;
   bool stencil = false;
+
+  auto fields() { return std::tie(test, write, stencil); }
 };
 
 /// A draw, a dispatch or a launch of rays that ran.
@@ -142,6 +153,10 @@ struct Command {
   /// The first vertex and instance, or the first workgroup.
   std::array<uint32_t, 3> first{};
 
+  auto fields() {
+    return std::tie(recorded, pipeline, is_dispatch, indirect, counts, draws, target, depth,
+                    nanoseconds, samples_passed, is_mesh, traces_rays, indexed, first);
+  }
   bool is_draw() const { return !is_dispatch && !traces_rays; }
 };
 

@@ -197,13 +197,14 @@ std::vector<uint32_t> ProbedShader::records(const Request& request) const {
   const uint64_t words = kSlotWords + data_words(state_->module, request);
   if (words > kMostWords) throw InputError("the record buffer would take more than 4 GiB");
   const auto& [x, y, z] = request.first;
+  const bool has_grid = std::holds_alternative<HeatmapModule>(state_->module);
   const StageHeader header{
       .box = {{x, y, z}, {request.last[0], request.last[1], request.last[2], ~0U, ~0U}},
       .data = kSlotWords,
       .max_traces = request.invocations,
       .trace_words = request.words,
-      .width = request.width,
-      .height = request.height,
+      .width = has_grid ? request.width : 0,
+      .height = has_grid ? request.height : 0,
       .shard_mask = kShards - 1,
       .capacity = request.words,
       .loop_limit = request.loop_limit};

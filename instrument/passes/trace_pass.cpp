@@ -160,6 +160,7 @@ class TracePass {
     for (uint32_t position = block.first + 1; position <= block.terminator; ++position) {
       const Instruction& in = module_[position];
       const SourceMap::Place& place = source_.places[position];
+      if (source_.losses.contains(position)) trace_loss(block, position);
       if (module_.is_debug(in) && !source_.bindings.contains(position)) continue;
       Code before(runtime_.editor, std::clamp(position, block.body, block.tail));
       recorder_.move_to(before, position);
@@ -178,6 +179,17 @@ class TracePass {
     }
     Code tail(runtime_.editor, block.tail);
     recorder_.flush(tail);
+  }
+
+  /// Otherwise the variable would go on showing its old value. Compilers also say this of every
+  /// variable as its function starts, where there is no old value.
+  void trace_loss(const Block& block, uint32_t position) {
+    const Binding& loss = source_.losses.at(position);
+    const Place place{.variable = loss.variable, .variable_type = module_.type_of(loss.value)};
+    if (options_.detail < Detail::Variables || !recorder_.knows(place)) return;
+    Code code(runtime_.editor, std::clamp(position, block.body, block.tail));
+    recorder_.move_to(code, position);
+    recorder_.add_loss(place);
   }
 
   bool is_bound_constant(uint32_t position) const {

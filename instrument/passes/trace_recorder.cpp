@@ -80,13 +80,18 @@ bool TraceRecorder::can_record(Id type, const std::string& name) {
   const uint32_t words = runtime_.values.words(type);
   if (words != 0 && words <= kMaxValueWords) return true;
   if (is_handle(runtime_.module.definition(type).op())) return false;
-  const std::string warning =
-      name + " is left out where it is " +
-      (words == 0 ? "used whole: its type cannot be recorded" : "copied whole: it is too large");
-  if (table_.warnings.size() < 32 && std::ranges::count(table_.warnings, warning) == 0) {
-    table_.warnings.push_back(warning);
-  }
+  warn(name + " is left out where it is " +
+       (words == 0 ? "used whole: its type cannot be recorded" : "copied whole: it is too large"));
   return false;
+}
+
+void TraceRecorder::warn(const std::string& warning) {
+  if (table_.warnings.size() < 32 && std::ranges::count(table_.warnings, warning) == 0)
+    table_.warnings.push_back(warning);
+}
+
+void TraceRecorder::add_loss(const Place& place) {
+  add(StepKind::Unknown, place.variable.name).variable = variable_of(place);
 }
 
 void TraceRecorder::add_value(Code& code, Id value, Id type) {
@@ -167,11 +172,17 @@ void TraceRecorder::add_whole_variable(Code& code, StepKind kind, const Write& w
 
 Site* TraceRecorder::add_write(Code& code, StepKind kind, const Write& write) {
   const Place& place = write.place;
-  if (!can_record(place.type, place.name)) return nullptr;
+  if (!can_record(place.type, place.name)) {
+    if (kind == StepKind::Value && !is_handle(runtime_.module.definition(place.type).op()))
+      add_loss(place);
+    return nullptr;
+  }
   const bool is_variable = kind == StepKind::Input || places_.is_local(place);
   if (is_variable && is_tracked(place)) {
     add_whole_variable(code, kind, write);
   } else {
+    if (is_variable && kind == StepKind::Output)
+      warn(place.name + " is so large that parts which were never written show what the GPU held");
     add_at(code, kind, place).variable = is_variable ? variable_of(place) : kNone;
     add_value(code, places_.value_of(code, write), place.type);
   }

@@ -26,9 +26,15 @@ class TraceRecorder {
                const std::string& suffix = {});
   /// A site with a variable's new value. Null if it cannot be recorded.
   Site* add_write(spirv::Code& code, StepKind kind, const Write& write);
+  /// A site from which on the value of the place's variable is not known.
+  void add_loss(const Place& place);
 
   /// Notes that the next site's statement reads the place's variable.
   void use(const Place& place);
+  /// Whether any site so far is about the place's variable.
+  bool knows(const Place& place) const {
+    return variables_.contains({place.root, place.variable.scope, place.variable.name});
+  }
   /// Whether each write records the place's whole variable.
   bool is_tracked(const Place& place);
   bool can_record(spirv::Id type, const std::string& name);
@@ -41,6 +47,7 @@ class TraceRecorder {
  private:
   uint32_t variable_of(const Place& place);
   void add_whole_variable(spirv::Code& code, StepKind kind, const Write& write);
+  void warn(const std::string& warning);
   void take_uses(Site& site);
   void add_scope_records();
 

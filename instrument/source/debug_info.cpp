@@ -206,7 +206,7 @@ class Reader {
   }
 
   /// The variable, or the part of one, that a DebugDeclare or DebugValue of `type` is about.
-  std::optional<Declaration> subject_of(const Instruction& in, Id type) {
+  std::optional<Declaration> subject_of(const Instruction& in, Id type, bool must_fit = true) {
     const Instruction& variable = module_.definition(in[5]);
     const auto name = string_of(module_, variable[5]);
     if (op_of(in[5]) != NonSemanticShaderDebugInfo100DebugLocalVariable || !name) {
@@ -214,7 +214,7 @@ class Reader {
       return std::nullopt;
     }
     const auto part = debug_part(module_, variable[6], in.from(8));
-    if (!part || !debug_type_fits(module_, part->type, type)) {
+    if (!part || (must_fit && !debug_type_fits(module_, part->type, type))) {
       warn(*name +
            (part ? " does not have the type that is given for it"
                  : " has an index that is out of range") +
@@ -236,8 +236,12 @@ class Reader {
     const Instruction& in = module_[position];
     const Instruction& value = module_.definition(in[6]);
     if (value.op() == Op::OpVariable) return declare(in);
+    if (value.type() == 0) return;
     // An expression with operations means that the value is not the variable's own.
-    if (value.op() == Op::OpUndef || value.type() == 0 || module_.definition(in[7]).size() > 5) {
+    if (value.op() == Op::OpUndef || module_.definition(in[7]).size() > 5) {
+      if (op_of(in[5]) != NonSemanticShaderDebugInfo100DebugLocalVariable) return;
+      if (auto subject = subject_of(in, value.type(), false))
+        map_.losses[position] = {std::move(*subject), in[6]};
       return;
     }
     const Declaration anonymous{"%" + std::to_string(in[6]), own_scope_};

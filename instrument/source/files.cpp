@@ -9,8 +9,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Lines past this keep their numbers but lose their text, which bounds the table's memory.
-constexpr uint64_t kMaxLine = 1'000'000;
+/// Of all files. Lines past this keep their numbers but lose their text, which bounds the memory.
+constexpr uint64_t kMaxLines = 2'000'000;
 
 struct LineDirective {
   uint64_t line;
@@ -48,7 +48,9 @@ std::optional<std::string> find_text(std::string name, const std::vector<fs::pat
   std::ranges::replace(name, '\\', '/');
   std::vector<fs::path> tails;
   const fs::path recorded = fs::path(name).relative_path();
-  for (auto part = recorded.end(); part != recorded.begin() && *--part != "..";) {
+  constexpr size_t kMostTails = 32;
+  for (auto part = recorded.end();
+       part != recorded.begin() && *--part != ".." && tails.size() < kMostTails;) {
     tails.insert(tails.begin(), tails.empty() ? *part : *part / tails[0]);
   }
   for (const fs::path& tail : tails) {
@@ -87,6 +89,14 @@ uint32_t FileTable::index_of(const std::string& name) {
   return found->second;
 }
 
+bool FileTable::make_room(SourceFile& file, uint64_t line) {
+  if (line <= file.lines.size()) return line != 0;
+  if (line - file.lines.size() > kMaxLines - lines_) return false;
+  lines_ += line - file.lines.size();
+  file.lines.resize(line);
+  return true;
+}
+
 void FileTable::place_lines(const std::string& name, std::string_view text) {
   // For SPIR-V 1.0, glslang puts its options and a `#line 1` in front of the file.
   if (text.starts_with("// OpModuleProcessed")) {
@@ -101,9 +111,8 @@ void FileTable::place_lines(const std::string& name, std::string_view text) {
   for (std::string& line : split_lines(text)) {
     const auto directive = in_comment ? std::nullopt : parse_directive(line);
     in_comment = ends_in_comment(line, in_comment);
-    if (file != indices_.end() && number - 1 < kMaxLine) {
+    if (file != indices_.end() && make_room(files_[file->second], number)) {
       std::vector<std::string>& lines = files_[file->second].lines;
-      lines.resize(std::max<size_t>(lines.size(), number));
       if (!directive || lines[number - 1].empty()) lines[number - 1] = std::move(line);
     }
     number = directive ? directive->line : number + 1;

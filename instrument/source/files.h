@@ -27,11 +27,13 @@ class FileTable {
   std::vector<SourceFile> finish(const std::vector<std::filesystem::path>& directories);
 
  private:
+  bool make_room(SourceFile& file, uint64_t line);
   void place_lines(const std::string& name, std::string_view text);
 
   std::vector<SourceFile> files_;
   std::map<std::string, uint32_t> indices_;
   std::map<std::string, std::string> texts_;
+  uint64_t lines_ = 0;
 };
 
 }  // namespace shaderprobe

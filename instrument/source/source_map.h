@@ -38,6 +38,8 @@ struct SourceMap {
   /// For variables, parameters and results that the text names, where OpName does not say it all.
   std::unordered_map<spirv::Id, Declaration> declarations;
   std::unordered_map<uint32_t, Binding> bindings;  ///< By position.
+  /// By position: from here on, the compiler no longer says where a variable's value is.
+  std::unordered_map<uint32_t, Binding> losses;
   std::vector<std::string> warnings;
 
   const Scope& scope_of(const spirv::Function& function) const {

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "instrument/error.h"
+#include "instrument/limits.h"
+
 namespace shaderprobe::spirv {
 namespace {
 
@@ -55,6 +58,12 @@ Editor::Editor(const Module& module)
     if (is_unique_type(in.op())) types_.emplace(type_key(in.op(), in.from(2)), in.result());
     if (in.op() == Op::OpExtension) extensions_.insert(in.string_at(1));
   }
+}
+
+Id Editor::new_id() {
+  if (bound_ < limits::kIdBound) return bound_++;
+  throw UnreadableShader("with probes, the module's id bound would be over the limit of " +
+                         std::to_string(limits::kIdBound) + "; spirv-opt --compact-ids may help");
 }
 
 void Editor::require(spv::Capability capability) {

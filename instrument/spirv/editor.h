@@ -14,7 +14,8 @@ class Editor {
   explicit Editor(const Module& module);
 
   const Module& module() const { return module_; }
-  Id new_id() { return bound_++; }
+  /// Throws InputError past the limit on ids.
+  Id new_id();
 
   void require(spv::Capability capability);
   void require_extension(std::string_view name);

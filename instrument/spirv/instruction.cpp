@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "instrument/error.h"
+
 namespace shaderprobe::spirv {
 
 Instruction::Instruction(std::span<const uint32_t> words) : words_(words) {
@@ -46,6 +48,8 @@ Words string_words(std::string_view text) {
 }
 
 void append(Words& out, Op op, std::span<const uint32_t> operands) {
+  if (operands.size() >= spv::OpCodeMask)
+    throw UnreadableShader("with probes, an instruction would be over the limit of 65,535 words");
   out.push_back(static_cast<uint32_t>(operands.size() + 1) << spv::WordCountShift | word(op));
   extend(out, operands);
 }

@@ -6,13 +6,12 @@
 #include <cstring>
 
 #include "instrument/error.h"
+#include "instrument/limits.h"
 
 namespace shaderprobe::spirv {
 namespace {
 
 constexpr size_t kHeaderSize = 5;
-/// The specification's universal limit.
-constexpr Id kMaxBound = 0x3FFFFF;
 
 std::optional<Stage> stage_of(spv::ExecutionModel model) {
   using Model = spv::ExecutionModel;
@@ -38,8 +37,28 @@ std::optional<Stage> stage_of(spv::ExecutionModel model) {
   return found == stages.end() ? std::nullopt : std::optional(found->second);
 }
 
+/// The specification's limit counts neither.
+constexpr uint32_t kVectorAndMatrixDepth = 2;
+
+std::span<const Id> parts_of_type(const Instruction& in) {
+  const auto one = [&](size_t word) { return in.from(word).first(in.size() > word ? 1 : 0); };
+  switch (in.op()) {
+    case Op::OpTypeVector:
+    case Op::OpTypeMatrix:
+    case Op::OpTypeArray:
+    case Op::OpTypeRuntimeArray:
+      return one(2);
+    case Op::OpTypePointer:
+      return one(3);
+    case Op::OpTypeStruct:
+      return in.from(2);
+    default:
+      return {};
+  }
+}
+
 [[noreturn]] void malformed(const std::string& why) {
-  throw InputError("not a well-formed SPIR-V module: " + why);
+  throw UnreadableShader("not a well-formed SPIR-V module: " + why);
 }
 
 }  // namespace
@@ -58,13 +77,18 @@ Module Module::from_bytes(std::string_view bytes) {
 
 Module::Module(Words words) : words_(std::move(words)) {
   if (words_.empty() || words_[0] != spv::MagicNumber) {
-    throw InputError("not SPIR-V: the magic number is missing");
+    throw UnreadableShader("not SPIR-V: the magic number is missing");
   }
   if (words_.size() < kHeaderSize) malformed("its header is cut short");
-  if (bound() > kMaxBound) {
-    malformed(fmt::format("its id bound, {}, is over the limit of {}", bound(), kMaxBound));
+  if (bound() > limits::kIdBound) {
+    malformed(fmt::format("its id bound, {}, is over the limit of {}", bound(), limits::kIdBound));
+  }
+  if (words_.size() > limits::kModuleBytes / 4) {
+    throw UnreadableShader(
+        fmt::format("the module is over the limit of {} MiB", limits::kModuleBytes >> 20));
   }
   split();
+  check_types();
   std::optional<uint32_t> open;
   for (uint32_t position = 0; position < size(); ++position) {
     const Op op = instructions_[position].op();
@@ -94,8 +118,34 @@ void Module::split() {
     if (count > words_.size() - at) malformed(fmt::format("it is cut short at word {}", at));
     const Id result = instructions_.emplace_back(std::span(words_).subspan(at, count)).result();
     if (result != 0 && result >= bound()) malformed(fmt::format("id {} is out of bounds", result));
+    if (definition(result).size() != 0) malformed(fmt::format("id {} is defined twice", result));
     if (result != 0) definitions_[result] = size();
     at += count;
+  }
+}
+
+/// What walks through a type may then take it to end.
+void Module::check_types() const {
+  std::unordered_map<Id, uint32_t> depths;
+  for (const Instruction& in : instructions_) {
+    const std::span<const Id> parts = parts_of_type(in);
+    if (parts.empty()) continue;
+    if ((in.op() == Op::OpTypeVector || in.op() == Op::OpTypeMatrix) && in[3] - 2 > 14)
+      malformed(fmt::format("type {} has {} components", in.result(), in[3]));
+    uint32_t depth = 0;
+    for (const Id part : parts) {
+      const auto known = depths.find(part);
+      // A struct may point to itself by a buffer address.
+      if (known == depths.end() && !parts_of_type(definition(part)).empty() &&
+          (in.op() == Op::OpTypePointer || definition(part).op() != Op::OpTypePointer)) {
+        malformed(fmt::format("type {} is used before it is defined", part));
+      }
+      if (known != depths.end() && in.op() != Op::OpTypePointer)
+        depth = std::max(depth, known->second);
+    }
+    depths[in.result()] = depth + (in.op() == Op::OpTypePointer ? 0 : 1);
+    if (depths[in.result()] > limits::kTypeNesting + kVectorAndMatrixDepth)
+      malformed(fmt::format("its types nest over {} deep", limits::kTypeNesting));
   }
 }
 
@@ -227,7 +277,6 @@ const Function* Module::function(Id id) const {
 }
 
 std::vector<const Function*> Module::reachable_from(const std::vector<Id>& roots) const {
-  constexpr size_t kMaxDepth = 1024;
   std::vector<const Function*> order;
   std::unordered_map<Id, bool> finished;
   std::vector<std::pair<const Function*, size_t>> stack;
@@ -235,7 +284,7 @@ std::vector<const Function*> Module::reachable_from(const std::vector<Id>& roots
     const auto [seen, is_new] = finished.try_emplace(next.id, false);
     if (is_new) stack.emplace_back(&next, 0);
     if (!is_new && !seen->second) malformed("it has recursion, which shaders may not");
-    if (stack.size() > kMaxDepth) malformed(fmt::format("calls nest over {} deep", kMaxDepth));
+    if (stack.size() > limits::kCallNesting) malformed(fmt::format("calls nest over {} deep", limits::kCallNesting));
   };
   for (const Id root : roots) {
     for (visit(*function(root)); !stack.empty();) {

@@ -93,6 +93,7 @@ class Module {
 
  private:
   void split();
+  void check_types() const;
   void index_global(uint32_t position);
   void index_function(uint32_t first, uint32_t last);
   void close_block(Block& block, uint32_t end) const;

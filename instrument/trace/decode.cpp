@@ -16,8 +16,7 @@ class Decoder {
     for (uint32_t index = 0; index < table_.variables.size(); ++index) {
       uint32_t scope = table_.variables[index].scope;
       if (scope == kNone) continue;
-      while (table_.scopes[scope].parent != kNone) scope = table_.scopes[scope].parent;
-      locals_[scope].push_back(index);
+      locals_[frame_of(table_.scopes, scope)].push_back(index);
     }
   }
 
@@ -104,6 +103,7 @@ class Decoder {
 
   /// A whole variable is read back after a write to a part. What was never written is garbage.
   void track(uint32_t step, const Site& site, std::span<const uint32_t> values) {
+    if (site.kind == StepKind::Unknown) set_words_[site.variable] = 0;
     if (site.type == kNone || !site.is_whole) return;
     const uint32_t shift = site.shifted ? values[site.offset + site.index_at.size()] : 0;
     uint64_t& set = set_words_[site.variable];

@@ -33,6 +33,14 @@ std::string without_indices(const Step& step) {
   return pattern;
 }
 
+/// All NaNs are the same: their bits differ between devices, and a saved trace has none.
+bool same_values(const Steps& a, const Step& left, const Steps& b, const Step& right) {
+  const auto same = [&](const Value& one, const Value& other) {
+    return one.same_as(other) || to_text(a.table().types, one) == to_text(b.table().types, other);
+  };
+  return same(left.value(), right.value()) && same(left.operand(), right.operand());
+}
+
 }  // namespace
 
 TraceDiff diff(const Invocation& a, const Invocation& b) {
@@ -40,7 +48,7 @@ TraceDiff diff(const Invocation& a, const Invocation& b) {
   const std::map<std::string, uint32_t> theirs = first_inputs(b.steps);
   for (const auto& [name, index] : first_inputs(a.steps)) {
     const auto other = theirs.find(name);
-    if (other != theirs.end() && !a.steps[index].value().same_as(b.steps[other->second].value())) {
+    if (other != theirs.end() && !same_values(a.steps, a.steps[index], b.steps, b.steps[other->second])) {
       found.inputs.push_back({index, other->second});
     }
   }
@@ -52,7 +60,7 @@ TraceDiff diff(const Invocation& a, const Invocation& b) {
     if (left.kind() != right.kind() || without_indices(left) != without_indices(right)) break;
     if (left.kind() == StepKind::Branch && !left.value().same_as(right.value())) break;
     if (found.first_value) continue;
-    if (!left.value().same_as(right.value()) || left.name() != right.name()) found.first_value = at;
+    if (!same_values(a.steps, left, b.steps, right) || left.name() != right.name()) found.first_value = at;
   }
   // Steps that are missing from a cut trace are no difference.
   const bool only_cut = (at[0] == kNone && a.truncated) || (at[1] == kNone && b.truncated);

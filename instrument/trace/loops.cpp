@@ -3,13 +3,16 @@
 #include <algorithm>
 #include <map>
 
+#include "instrument/source/identifiers.h"
+
 namespace shaderprobe {
 namespace {
 
 using Loop = Loops::Loop;
 
 bool starts_a_loop(std::string_view text) {
-  return text.find("for") != text.npos || text.find("while") != text.npos;
+  return std::ranges::any_of(identifiers_in(text),
+                             [](std::string_view word) { return word == "for" || word == "while"; });
 }
 
 /// Keeps the path of lines through each running function. A line that is on it already closes a

@@ -170,8 +170,12 @@ void Player::add_states(std::vector<VariableState>& states, uint32_t index, uint
     // It may have been written while recording was off.
     if (*last >= resumed || steps_[*last].kind() == StepKind::Input) current.push_back(*last);
   }
-  if (current.empty()) return;
   std::ranges::sort(current);
+  const auto lost = std::find_if(current.rbegin(), current.rend(), [&](uint32_t step) {
+    return steps_[step].kind() == StepKind::Unknown;
+  });
+  current.erase(current.begin(), lost.base());
+  if (current.empty()) return;
   const bool is_global = variable.scope == kNone;
   const Step last = steps_[current.back()];
   if (last.site().name == variable.name) {

@@ -20,10 +20,11 @@ enum class StepKind : uint8_t {
   Discard,
   End,     ///< A way to end that is no return and no discard, such as terminateRay.
   Resume,  ///< The shader has switched recording on; steps before this one are missing.
+  Unknown,  ///< A variable has a new value that was not recorded, or no longer has one.
 };
-inline constexpr std::array<std::string_view, 15> kStepKindNames = {
+inline constexpr std::array<std::string_view, 16> kStepKindNames = {
     "line",   "enter",  "exit", "input",  "value",   "read", "store", "atomic",
-    "result", "branch", "emit", "output", "discard", "end",  "resume"};
+    "result", "branch", "emit", "output", "discard", "end",  "resume", "unknown"};
 
 struct Variable {
   std::string name;

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "instrument/error.h"
+#include "instrument/limits.h"
 #include "instrument/stage.h"
 
 namespace shaderprobe {
@@ -103,7 +104,25 @@ Type type_from_json(const Json& json, const TypeTable& earlier, std::vector<uint
   return type;
 }
 
+bool nests_too_deeply(std::string_view text) {
+  int64_t depth = 0;
+  bool in_string = false;
+  for (size_t at = 0; at < text.size() && depth <= limits::kJsonNesting; ++at) {
+    const char letter = text[at];
+    if (letter == '"') in_string = !in_string;
+    if (in_string && letter == '\\') ++at;
+    if (!in_string && (letter == '[' || letter == '{')) ++depth;
+    if (!in_string && (letter == ']' || letter == '}')) --depth;
+  }
+  return depth > limits::kJsonNesting;
+}
+
 }  // namespace
+
+Json parse_json(std::string_view text) {
+  return nests_too_deeply(text) ? Json(Json::value_t::discarded)
+                                : Json::parse(text, nullptr, false);
+}
 
 std::string dump(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);

@@ -14,6 +14,9 @@ inline constexpr int kJsonFormat = 1;
 /// Text from a capture need not be UTF-8; bytes that are not are replaced.
 std::string dump(const Json& json, int indent = -1);
 
+/// A discarded value if it is no JSON, or nests so deeply that copying it would overflow the stack.
+Json parse_json(std::string_view text);
+
 /// A number, or "nan", "inf" or "-inf".
 Json number_to_json(double number);
 /// As above, with only the digits that a float has.

@@ -123,7 +123,8 @@ Results read(const std::string& text) {
   Json json;
   // A trace is read without a document of all its steps, so look for one before parsing.
   const bool looks_like_trace = text.find("\"steps\":") != std::string::npos;
-  if (!looks_like_trace) json = Json::parse(text);
+  if (!looks_like_trace) json = parse_json(text);
+  if (json.is_discarded()) throw InputError("it is not JSON, or is cut short");
   if (looks_like_trace) {
     Trace trace = read_trace_json(text, &json);
     set(results.trace, TraceResult{provenance_from_json(json), std::move(trace)});

@@ -1,5 +1,6 @@
 #include "replay/analysis/check.h"
 
+#include "instrument/limits.h"
 #include "replay/analysis/findings.h"
 
 namespace shaderprobe {
@@ -33,6 +34,7 @@ class Checker {
     const Fidelity screened = narrow_down();
     CheckResult result =
         faithfully(request_.may_recompute, [&](bool recompute) { return record(recompute); });
+    result.events = static_cast<uint32_t>(sweep_.works().size());
     Fidelity& fidelity = result.about.fidelity;
     fidelity.merge(screened);
     add_warnings(result.about.warnings, sweep_.warnings());
@@ -44,6 +46,8 @@ class Checker {
 
   /// The request names one event and one stage. Returns false if the map had to grow.
   bool mask(Heatmap& map, const Finding* finding, bool recompute) {
+    if (uint64_t{map.width} * map.height > std::min(limits::kCells, session_.buffer_limit() / 2))
+      throw InputError("the event is too large for a mask");
     if (sites_.empty()) narrow_down();
     map.cells.assign(size_t{map.width} * map.height, 0);
     if (suspects_.empty()) return true;
@@ -230,7 +234,6 @@ class Checker {
 
 CheckResult check(Session& session, const CheckRequest& request) {
   CheckResult result = Checker(session, request).run();
-  result.events = request.event ? 1 : static_cast<uint32_t>(session.frame().size());
   warn_of_unreachable_limit(result, session.device(), request.loop_limit);
   return result;
 }

@@ -96,9 +96,9 @@ Replacement replacement_for(Session& session, const ShaderEdit& edit,
 ShaderEdit read_edit(Stage stage, const fs::path& path) {
   const auto include = [](const std::string& name) -> std::optional<std::string> {
     std::error_code ignored;
-    return fs::is_regular_file(name, ignored) ? std::optional(os::read_file(name)) : std::nullopt;
+    return fs::is_regular_file(name, ignored) ? std::optional(os::read_file(name, limits::kModuleBytes)) : std::nullopt;
   };
-  return {stage, {path, os::read_file(path), include}};
+  return {stage, {path, os::read_file(path, limits::kModuleBytes), include}};
 }
 
 void apply_edits(Session& session, const std::vector<ShaderEdit>& edits,
@@ -109,11 +109,11 @@ void apply_edits(Session& session, const std::vector<ShaderEdit>& edits,
   try {
     for (const ShaderEdit& edit : edits)
       after.push_back(replacement_for(session, edit, loop_limit));
-  } catch (...) {
+    session.replace(std::move(after));
+  } catch (const InputError&) {
     session.replace(std::move(before));
     throw;
   }
-  session.replace(std::move(after));
 }
 
 EventOutcome outcome_of(Session& session, uint32_t event) {

@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "instrument/limits.h"
 #include "instrument/profile/profile.h"
 #include "replay/analysis/heatmap_targets.h"
 
@@ -99,6 +100,7 @@ class Mapper {
       if (map_.timing) {
         options_.clock = {map_.timing->clock, map_.timing->calibration.mask(),
                           !session_.device().can.is_cpu};
+        add_warnings(map_.about.warnings, {narrow_clock_warning(map_.timing->calibration)});
       } else {
         options_.metric = Metric::Instructions;
         map_.about.warnings.push_back(session_.device().name + kHeatmapLacksClock);
@@ -122,6 +124,10 @@ class Mapper {
 
   /// Returns false if the grid had to grow.
   bool measure() {
+    if (cell_count() > limits::kCells) {
+      throw InputError(fmt::format("{}x{} cells are over the limit of {}; use --tile", map_.width,
+                                   map_.height, limits::kCells));
+    }
     if (cell_count() > (session_.buffer_limit() - works_.size() * kSlotWords) / 2 - 1) {
       throw InputError(
           fmt::format("{}x{} cells are more than this device's buffers hold; use --tile",
@@ -241,6 +247,12 @@ std::array<uint32_t, 2> tile_of(ProbeHost& session, const HeatmapRequest& reques
   if (!has_workgroups(stage)) throw InputError("only a dispatch or a mesh draw has workgroups");
   const Selection::Id size = workgroup_size(session, work, stage);
   return {size[0] * request.tile[0], size[1] * request.tile[1]};
+}
+
+std::string narrow_clock_warning(const ClockCalibration& clock) {
+  if (clock.bits >= 32) return {};
+  return fmt::format("the clock has {} bits, so an invocation of over {} ticks is shown too cheap",
+                     clock.bits, clock.mask());
 }
 
 uint32_t tiles_for(uint64_t length, uint32_t tile) {

@@ -72,4 +72,7 @@ uint32_t tiles_for(uint64_t length, uint32_t tile);
 
 Heatmap heatmap(Session& session, const HeatmapRequest& request);
 
+/// Empty if the clock is wide enough for any invocation.
+std::string narrow_clock_warning(const ClockCalibration& clock);
+
 }  // namespace shaderprobe

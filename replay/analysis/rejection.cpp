@@ -1,5 +1,6 @@
 #include "replay/analysis/rejection.h"
 
+#include <cmath>
 #include <map>
 
 namespace shaderprobe {
@@ -44,6 +45,13 @@ Fragments fragments_of(Trace& trace) {
   return fragments;
 }
 
+bool shares_depth(const Invocation& fragment, const Trace& others) {
+  constexpr float kRounding = 1e-5F;
+  return std::ranges::any_of(others.invocations, [&](const Invocation& other) {
+    return other.key == fragment.key && std::abs(other.depth - fragment.depth) <= kRounding;
+  });
+}
+
 class Judge {
  public:
   Judge(Session& session, const Work& work, const TraceRequest& request, const StageSetup& setup,
@@ -73,6 +81,9 @@ class Judge {
       ++trace_.matched;
     }
     sort_invocations(trace_.invocations);
+    if (!all.truncated || trace_.truncated) return;
+    trace_.truncated = true;
+    add_warnings(trace_.warnings, all.warnings);
   }
 
   /// With early tests forced, only the fragments that pass them run.
@@ -85,8 +96,15 @@ class Judge {
     Trace passed = run_tracer(session_, work_, all, job).trace;
     const std::vector<bool> passes = find_among(fragments_, fragments_of(passed), sees_all_);
     const std::set<Key> unsure = pixels_that_early_tests_change();
+    std::set<Key> passing_keys;
+    for (const Invocation& fragment : passed.invocations) passing_keys.insert(fragment.key);
     for (size_t i = 0; i < fragments_.size(); ++i) {
-      if (!unsure.contains(pixel_of(*fragments_[i]))) fragments_[i]->rejected = !passes[i];
+      // One with its key that passed may be itself, interpolated a little differently.
+      const bool may_be_missed =
+          passed.truncated || (!sees_all_ && passing_keys.contains(fragments_[i]->key) &&
+                               shares_depth(*fragments_[i], passed));
+      if (!unsure.contains(pixel_of(*fragments_[i])) && (passes[i] || !may_be_missed))
+        fragments_[i]->rejected = !passes[i];
     }
   }
 

@@ -39,6 +39,10 @@ struct Selection {
   }
 };
 
+inline bool takes_primitive(Stage stage) {
+  return runs_per_primitive(stage) || stage == Stage::Fragment;
+}
+
 /// Selects the pixel, thread, vertex or primitive of a key.
 Selection selection_of(Stage stage, const Key& key);
 

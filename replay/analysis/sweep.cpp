@@ -55,6 +55,8 @@ void Sweep::add(const Work& work) {
     } else if (selection_.narrows() || !selection_.stages.empty()) {
       stages = stages_for(session_, work, selection_);
     }
+  } catch (const UnreadableShader&) {
+    throw;
   } catch (const InputError& error) {
     if (problem_.empty()) note(error);
     return;
@@ -68,6 +70,8 @@ void Sweep::add(const Work& work) {
       if (!prepared->second) continue;
       add_warnings(warnings_, {warning.value_or("")});
       stages_[work.event.id].push_back(stage);
+    } catch (const UnreadableShader& error) {
+      throw UnreadableShader("event " + std::to_string(work.event.id) + ": " + error.what());
     } catch (const InputError& error) {
       note(error);
     }

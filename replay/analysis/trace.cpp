@@ -47,8 +47,9 @@ TracerOutput trace_faithfully(Session& session, const Work& work, const TraceReq
     if (manner == TraceManner{}) direct = std::move(output);
   }
   set_manner({});
-  if (request.may_recompute) known = TraceManner{};
   session.explain_difference(*direct->fidelity);
+  // An event with a race says nothing of others with its shader.
+  if (request.may_recompute && direct->fidelity->deterministic == true) known = TraceManner{};
   return std::move(*direct);
 }
 

@@ -67,6 +67,13 @@ class Watcher {
     can_read_primitive_ = std::exchange(setup_.options.read_primitive,
                                         selection.primitive && setup_.options.read_primitive);
     add_warnings(result_.about.warnings, {keep_early_tests(setup_, work_).value_or("")});
+    const spirv::Behaviour& does = setup_.shader->behaviour();
+    if (result_.stage == Stage::Fragment && work_.has_tests() && !does.declares_early_tests &&
+        (does.writes_depth || does.has_side_effects)) {
+      result_.about.warnings.emplace_back(
+          "fragments that the depth or stencil test hides are included: the shader writes depth "
+          "or memory, so it runs before the tests");
+    }
   }
 
   uint32_t first_z() {

@@ -19,7 +19,7 @@ bool is_id(std::string_view text) {
 }
 
 Json read_json(const fs::path& file) {
-  Json json = Json::parse(os::read_file(file), nullptr, false);
+  Json json = parse_json(os::read_file(file));
   if (!json.is_object() || json.value("format", Json()) != kJsonFormat)
     throw InputError(file.string() + " is damaged, or of a later version of shaderprobe");
   return json;
@@ -39,9 +39,11 @@ Folder Folder::finished(const fs::path& path) {
 
 Folder Folder::start(const fs::path& path) {
   fs::create_directories(path / "captures");
+  Folder folder(path);
+  folder.lock_ = std::make_shared<os::Descriptor>(os::lock_folder(path));
   for (const char* name : {"run.json", "results.json", "junit.xml", "summary.md", "index.html"})
     fs::remove(path / name);
-  return Folder(path);
+  return folder;
 }
 
 std::string Folder::id_of(const std::string& name) {

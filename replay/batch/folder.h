@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "instrument/values/value_json.h"
+#include "replay/os/descriptor.h"
 
 namespace shaderprobe::batch {
 
@@ -20,7 +21,7 @@ class Folder {
 
   /// Throws InputError unless a run has finished there.
   static Folder finished(const std::filesystem::path& path);
-  /// Makes it if need be, and takes away the reports of the run before.
+  /// Makes it if need be, keeps other runs out, and takes away the reports of the run before.
   static Folder start(const std::filesystem::path& path);
   static std::string id_of(const std::string& name);
 
@@ -48,6 +49,7 @@ class Folder {
   std::filesystem::path record_file(const std::string& id) const;
 
   std::filesystem::path path_;
+  std::shared_ptr<os::Descriptor> lock_;
 };
 
 }  // namespace shaderprobe::batch

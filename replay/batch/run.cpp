@@ -7,6 +7,7 @@
 #include "replay/batch/hash.h"
 #include "replay/batch/sources.h"
 #include "replay/os/files.h"
+#include "replay/os/scratch.h"
 #include "replay/session/devices.h"
 
 namespace shaderprobe::batch {
@@ -29,6 +30,9 @@ std::string conditions_of(const MeasureOptions& options) {
               options.loop_limit,
               options.session.worker.device,
               options.session.source_directories};
+  if (const std::string chosen = chosen_renderdoc(options.session.worker.renderdoc);
+      !chosen.empty())
+    all.push_back(chosen);
   for (const DeviceInfo& device : query_vulkan().devices)
     all.push_back({device.name, device.driver});
   return dump(all);
@@ -57,23 +61,20 @@ class Runner {
         folder_(folder),
         sources_(std::move(sources)),
         conditions_(conditions_of(request.measure)),
-        scratch_(folder.path() / ".unpacked") {}
+        scratch_(folder.path()) {}
 
   void run() {
-    fs::remove_all(scratch_);
-    fs::create_directory(scratch_);
     {
       std::vector<std::jthread> jobs;
       for (size_t job = 0; job < std::min<size_t>(request_.jobs, sources_.size()); ++job)
         jobs.emplace_back([this, job] { work(job); });
     }
-    fs::remove_all(scratch_);
     if (failure_) std::rethrow_exception(failure_);
   }
 
  private:
   void work(size_t job) {
-    Extractor extractor(scratch_ / (std::to_string(job) + ".rdc"), request_.max_bytes);
+    Extractor extractor(scratch_.path() / (std::to_string(job) + ".rdc"), request_.max_bytes);
     try {
       for (size_t index = next_++; index < sources_.size(); index = next_++) {
         const std::string outcome = process(sources_[index], extractor);
@@ -141,7 +142,7 @@ class Runner {
   const Folder& folder_;
   std::vector<Source> sources_;
   std::string conditions_;
-  fs::path scratch_;
+  os::ScratchFolder scratch_;
   std::shared_mutex device_;
   std::atomic<size_t> next_ = 0;
   std::mutex first_replay_;

@@ -57,6 +57,8 @@ int run(const Common& common, const BatchCommand& command) {
     return totals.errors > 0 ? kReplayFailed : totals.failed > 0 ? kFinding : kSuccess;
   } catch (const std::filesystem::filesystem_error& error) {
     throw InputError("cannot use " + error.path1().string() + ": " + error.code().message());
+  } catch (const std::system_error& error) {
+    throw InputError(error.what());
   } catch (const Json::exception& error) {
     throw InputError(std::string("the baseline or a shard is damaged: ") + error.what());
   }

@@ -64,7 +64,7 @@ class Reports {
 
   void take(const std::string& line) {
     // A process that was killed while it wrote leaves part of a line.
-    const Json entry = Json::parse(line, nullptr, false);
+    const Json entry = parse_json(line);
     if (!entry.is_object()) return tell("warning: a report was cut short");
     if (gravity_ == kNone) process_ = entry.at("process").get<int>();
     if (!entry.contains("report")) return;

@@ -31,7 +31,7 @@ fs::path qrenderdoc_folder() {
 
 Json read_settings(const fs::path& file) {
   if (!fs::exists(file)) return {{"rdocConfigData", 1}};
-  Json settings = Json::parse(os::read_file(file), nullptr, false);
+  Json settings = parse_json(os::read_file(file));
   if (!settings.is_object() || !settings.value(kAlwaysLoad, Json::array()).is_array())
     throw InputError(file.string() + " does not hold RenderDoc's settings; it was left as it is");
   return settings;
@@ -81,7 +81,7 @@ int run(const Common&, const UiCommand& command) {
 int run(const Common& common, const ExtensionCommand& command) {
   using Action = ExtensionCommand::Action;
   if (command.action == Action::Run) {
-    os::Launch launch = launch_of("qrenderdoc", command.arguments);
+    os::Launch launch = launch_of(qrenderdoc_program(common.renderdoc), command.arguments);
     launch.environment = layer_environment("VK_LAYER_SHADERPROBE_lavapipe");
     os::replace_with(launch);
   }

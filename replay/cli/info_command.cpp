@@ -34,7 +34,8 @@ void add_worker(Json& json, const Common& common) {
     renderdoc.update({{"version", host.version},
                       {"module", host.module},
                       {"host", host.program},
-                      {"python", host.python}});
+                      {"python", host.python},
+ {"in_qrenderdoc", host.is_qrenderdoc}});
     worker.call("load_layer", {}, "loading the layer");
     layer["loads"] = true;
   } catch (const ReplayError& error) {

@@ -140,7 +140,7 @@ int run(const Common& common, const InstrumentCommand& command) {
                                           ? command.output
                                           : std::filesystem::path(command.output) += ".json";
   for (const auto& output : {command.output, sites}) check_output(output, command.input);
-  const std::string bytes = os::read_file(command.input);
+  const std::string bytes = os::read_file(command.input, limits::kModuleBytes);
   Json head = {{"format", kJsonFormat}, {"mode", command.mode}, {"entry_points", Json::array()}};
   Instrumented result;
   try {

@@ -79,6 +79,9 @@ class OptionKit {
   void add_worker_options() {
     Common& common = options_.common;
     const std::string group = "Replay";
+    text("--renderdoc", "PATH", "The RenderDoc to replay with: a release's folder, or qrenderdoc",
+         common.renderdoc)
+        ->group(group);
     text("--device", "N|NAME", "The GPU to replay on, as `info` lists it", common.device)
         ->group(group);
     command_

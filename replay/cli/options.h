@@ -27,6 +27,7 @@ struct Common {
   std::vector<std::pair<Stage, std::filesystem::path>> replacements;
   /// In place of the capture. Its options are not filled in.
   std::optional<LiveProgram> live;
+  std::string renderdoc;
 };
 
 struct InfoCommand {};

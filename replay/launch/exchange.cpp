@@ -35,21 +35,14 @@ trigger::Boundary boundary(const CaptureRequest& request) {
 
 }  // namespace
 
-Exchange::Folder::~Folder() {
-  std::error_code ignored;
-  if (!path.empty()) fs::remove_all(path, ignored);
-}
-
 Exchange::Exchange(const CaptureRequest& request) : request_(request) {
   check_replaceable(destination(0));
-  // Absolute, since the program may change its working folder.
-  const fs::path path = os::temporary_sibling(fs::absolute(request.output));
-  std::error_code error;
-  if (!fs::create_directory(path, error)) {
-    throw InputError(
-        cannot_write(request.output, error ? error.message() : path.string() + " is in the way"));
+  try {
+    folder_.emplace(fs::absolute(request.output).parent_path());
+  } catch (const std::system_error& error) {
+    throw InputError(cannot_write(request.output, error.code().message()));
   }
-  folder_.path = path;
+  const fs::path& path = folder();
   mailbox_ = trigger::create_mailbox(path);
   if (!mailbox_)
     throw InputError(cannot_write(request.output, std::generic_category().message(errno)));

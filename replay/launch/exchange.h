@@ -2,6 +2,7 @@
 
 #include "capture/trigger/mailbox.h"
 #include "replay/launch/capture_program.h"
+#include "replay/os/scratch.h"
 
 namespace shaderprobe::launch {
 
@@ -12,7 +13,7 @@ class Exchange {
   /// Throws InputError if the output cannot be written.
   explicit Exchange(const CaptureRequest& request);
 
-  const std::filesystem::path& folder() const { return folder_.path; }
+  const std::filesystem::path& folder() const { return folder_->path(); }
   const trigger::Mailbox& mailbox() const { return *mailbox_; }
 
   /// Moves the captures that are finished to their places.
@@ -21,15 +22,10 @@ class Exchange {
   bool complete() const { return collected_.size() == request_.frame_count; }
 
  private:
-  struct Folder {
-    std::filesystem::path path;
-    ~Folder();
-  };
-
   std::filesystem::path destination(uint32_t index) const;
 
   const CaptureRequest& request_;
-  Folder folder_;
+  std::optional<os::ScratchFolder> folder_;
   trigger::MappedMailbox mailbox_;
   std::vector<std::filesystem::path> collected_;
 };

@@ -1,28 +1,17 @@
 #include "replay/launch/journal.h"
 
 #include <fcntl.h>
-#include <unistd.h>
 
-#include <cstring>
-
-#include "replay/error.h"
-#include "replay/os/process.h"
+#include <cerrno>
+#include <system_error>
 
 namespace shaderprobe::launch {
 
-Journal::Journal() {
-  // Absolute, since the program may change its working folder.
-  const auto folder = std::filesystem::absolute(os::environment("TMPDIR").value_or("/tmp"));
-  path_ = folder / "shaderprobe-XXXXXX";
-  const int number = mkostemp(path_.data(), O_CLOEXEC);
-  if (number < 0) {
-    throw ReplayError("cannot create a file in " + folder.string() + ": " + std::strerror(errno));
-  }
-  file_ = os::Descriptor(number);
-}
-
-Journal::~Journal() {
-  unlink(path_.c_str());
+Journal::Journal()
+    : path_(folder_.path() / "journal"),
+      file_(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600)) {
+  if (file_.number() < 0)
+    throw std::system_error(errno, std::generic_category(), "cannot create " + path_);
 }
 
 std::vector<std::string> Journal::take_lines() {

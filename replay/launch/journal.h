@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "replay/os/descriptor.h"
+#include "replay/os/scratch.h"
 
 namespace shaderprobe::launch {
 
@@ -14,13 +14,13 @@ class Journal {
   /// Throws ReplayError if it cannot be made.
   Journal();
   Journal(const Journal&) = delete;
-  ~Journal();
 
   const std::string& path() const { return path_; }
   /// The lines that have been completed since the last call.
   std::vector<std::string> take_lines();
 
  private:
+  os::ScratchFolder folder_;
   std::string path_;
   os::Descriptor file_;
   std::string unfinished_;

@@ -112,6 +112,8 @@ std::vector<ProbedPipelines::Probe> ProbedPipelines::probes_of(uint32_t device, 
       if (!problem || !is_missing_file(made.problem)) problem = made.problem;
       try {
         std::rethrow_exception(made.problem);
+      } catch (const UnreadableShader&) {
+        throw;
       } catch (const InputError&) {
         // The variable or the line is another shader's. Any other problem goes on up.
       }

@@ -59,7 +59,8 @@ void Run::execute() {
 }
 
 uint64_t Run::data_words() const {
-  return std::min(plan.record_words + kTableWords, buffer_limit() - layer::kLiveDataStart);
+  const uint64_t room = buffer_limit() - std::min<uint64_t>(buffer_limit(), layer::kLiveDataStart);
+  return std::min(plan.record_words + kTableWords, room);
 }
 
 uint64_t Run::words_left() const {
@@ -90,7 +91,7 @@ spirv::Words Run::code_of(const layer::ShaderUse& use) {
 
 layer::Words Run::read(std::vector<layer::Range> ranges) {
   for (layer::Range& range : ranges) range.offset += layer::kLiveDataStart;
-  return guest_->connection.call<layer::Words>(layer::Call::Read, ranges);
+  return as_asked(guest_->connection.call<layer::Words>(layer::Call::Read, ranges), ranges);
 }
 
 layer::Arming Run::arm(const layer::Submission& submission) {
@@ -105,6 +106,8 @@ layer::Arming Run::arm(const layer::Submission& submission) {
     if (!plan.instrument || id < plan.first || id > plan.last) continue;
     try {
       arm(submitted, uses, arming);
+    } catch (const UnreadableShader& error) {
+      leave_out(submitted.work.event, error.what());
     } catch (const InputError& error) {
       if (plan.is_single()) throw;
       if (misfit_.empty() || dynamic_cast<const MissingFile*>(&error) == nullptr)

@@ -1,5 +1,6 @@
 #include "replay/os/descriptor.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -84,12 +85,25 @@ bool Descriptor::read_at(size_t offset, std::span<std::byte> bytes) const {
   return true;
 }
 
-std::string Descriptor::tail(size_t limit) const {
+size_t Descriptor::size() const {
   struct stat status {};
-  if (fstat(number_, &status) != 0) return {};
-  const auto size = static_cast<size_t>(status.st_size);
-  std::string text(std::min(size, limit), '\0');
-  return read_at(size - text.size(), std::as_writable_bytes(std::span(text))) ? text : "";
+  return fstat(number_, &status) == 0 ? static_cast<size_t>(status.st_size) : 0;
+}
+
+void Descriptor::clear() const {
+  if (ftruncate(number_, 0) == 0) lseek(number_, 0, SEEK_SET);
+}
+
+std::string Descriptor::tail(size_t limit) const {
+  const size_t whole = size();
+  std::string text(std::min(whole, limit), '\0');
+  return read_at(whole - text.size(), std::as_writable_bytes(std::span(text))) ? text : "";
+}
+
+void reserve_standard_descriptors() {
+  for (int number = 0; number <= STDERR_FILENO; ++number) {
+    if (fcntl(number, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0) return;
+  }
 }
 
 }  // namespace shaderprobe::os

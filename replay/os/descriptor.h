@@ -30,6 +30,10 @@ class Descriptor {
   /// Appends what arrives on a channel within `patience`. False if the other end is gone.
   bool receive(std::string& text, std::chrono::milliseconds patience) const;
 
+  /// Of a file.
+  size_t size() const;
+  /// Empties a file, and has those that share the descriptor write from its start.
+  void clear() const;
   /// Replaces the start of a file.
   void overwrite(std::span<const std::byte> bytes) const;
   /// Fills `bytes` from a file. False if the file is too short.
@@ -40,5 +44,9 @@ class Descriptor {
  private:
   int number_ = -1;
 };
+
+/// Puts something that cannot be written in place of each closed standard descriptor, so that what
+/// is printed does not land in the next file that is opened.
+void reserve_standard_descriptors();
 
 }  // namespace shaderprobe::os

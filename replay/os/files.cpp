@@ -1,13 +1,16 @@
 #include "replay/os/files.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <cerrno>
+#include <csignal>
 #include <cstring>
 #include <fstream>
-#include <sstream>
 
 #include "replay/error.h"
 
@@ -19,20 +22,104 @@ namespace {
   throw InputError(fmt::format("cannot {} {}: {}", verb, path.string(), std::strerror(error)));
 }
 
-}  // namespace
-
-void copy_file_to(const fs::path& path, std::ostream& out) {
+std::ifstream open_to_read(const fs::path& path) {
   std::error_code ignored;
   if (fs::is_directory(path, ignored)) fail("read", path, EISDIR);
   std::ifstream in(path, std::ios::binary);
   if (!in) fail("read", path, errno);
-  if (in.peek() != std::ifstream::traits_type::eof()) out << in.rdbuf();
+  return in;
 }
 
-std::string read_file(const fs::path& path) {
-  std::ostringstream text;
-  copy_file_to(path, text);
-  return std::move(text).str();
+fs::path folder_of(const fs::path& path) {
+  return path.has_parent_path() ? path.parent_path() : ".";
+}
+
+/// `shown` is its name in errors.
+void write_to(const fs::path& file, const fs::path& shown,
+              const std::function<void(std::ostream&)>& write) {
+  std::ofstream out(file, std::ios::binary);
+  if (!out) fail("write", shown, errno);
+  write(out);
+  out.close();
+  if (!out) fail("write", shown, errno);
+}
+
+/// While it lives, Ctrl-C waits.
+class HeldSignals {
+ public:
+  HeldSignals() {
+    sigset_t held;
+    sigemptyset(&held);
+    for (const int signal : {SIGHUP, SIGINT, SIGTERM}) sigaddset(&held, signal);
+    pthread_sigmask(SIG_BLOCK, &held, &before_);
+  }
+  HeldSignals(const HeldSignals&) = delete;
+  ~HeldSignals() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
+
+/// Has `make` create a file under a hidden name, and renames it to `path`.
+void replace_file(const fs::path& path, const std::function<void(const fs::path&)>& make) {
+  const HeldSignals held;
+  const fs::path hidden = temporary_sibling(path);
+  try {
+    make(hidden);
+    if (std::rename(hidden.c_str(), path.c_str()) != 0) fail("write", path, errno);
+  } catch (...) {
+    unlink(hidden.c_str());
+    throw;
+  }
+}
+
+}  // namespace
+
+void copy_file_to(const fs::path& path, std::ostream& out) {
+  std::ifstream in = open_to_read(path);
+  if (in.peek() == std::ifstream::traits_type::eof()) return;
+  // A copy that stops midway does not mark the stream by itself.
+  if (out << in.rdbuf() && in.peek() != std::ifstream::traits_type::eof())
+    out.setstate(std::ios::badbit);
+}
+
+std::string read_file(const fs::path& path, uint64_t most) {
+  std::ifstream in = open_to_read(path);
+  const auto check = [&](uint64_t size) {
+    if (size <= most) return;
+    throw InputError(fmt::format("cannot read {}: it is over the limit of {} MiB", path.string(),
+                                 most >> 20));
+  };
+  std::string text;
+  std::error_code no_size;
+  if (const uint64_t size = fs::file_size(path, no_size); !no_size) {
+    check(size);
+    text.reserve(size);
+  }
+  std::array<char, 1 << 16> block;
+  while (in.read(block.data(), block.size()) || in.gcount() > 0) {
+    check(text.size() + in.gcount());
+    text.append(block.data(), in.gcount());
+  }
+  if (in.bad()) fail("read", path, errno);
+  return text;
+}
+
+void check_writable(const fs::path& path) {
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored))
+    throw InputError("cannot write " + path.string() + ": it is a folder");
+  if (!fs::is_other(path, ignored) && access(folder_of(path).c_str(), W_OK) != 0)
+    fail("write", path, errno);
+}
+
+Descriptor lock_folder(const fs::path& folder) {
+  Descriptor held(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (held.number() < 0) fail("use", folder, errno);
+  // Any other error means that the file system has no locks.
+  if (flock(held.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    throw InputError("another run is writing to " + folder.string() + "; choose another folder");
+  return held;
 }
 
 void check_not_input(const fs::path& output, const fs::path& input) {
@@ -49,19 +136,21 @@ fs::path temporary_sibling(const fs::path& path) {
 void write_atomically(const fs::path& path, const std::function<void(std::ostream&)>& write) {
   std::error_code ignored;
   // Renaming over a device or a pipe, such as /dev/null, would replace it.
-  const bool special = fs::is_other(fs::status(path, ignored));
-  const fs::path written = special ? path : temporary_sibling(path);
-  try {
-    std::ofstream out(written, std::ios::binary);
-    if (!out) fail("write", path, errno);
-    write(out);
-    out.close();
-    if (!out) fail("write", path, errno);
-    if (!special && std::rename(written.c_str(), path.c_str()) != 0) fail("write", path, errno);
-  } catch (...) {
-    if (!special) fs::remove(written, ignored);
-    throw;
-  }
+  if (fs::is_other(fs::status(path, ignored))) return write_to(path, path, write);
+  // A file with no name leaves nothing behind, even if we are killed.
+  const Descriptor file(open(folder_of(path).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
+  const std::string unnamed = fmt::format("/proc/self/fd/{}", file.number());
+  if (file.number() < 0 || access(unnamed.c_str(), W_OK) != 0)
+    return replace_file(path, [&](const fs::path& hidden) { write_to(hidden, path, write); });
+  write_to(unnamed, path, write);
+  const auto name_it = [&](const fs::path& name) {
+    return linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+  };
+  if (name_it(path)) return;
+  replace_file(path, [&](const fs::path& hidden) {
+    if (!name_it(hidden))
+      write_to(hidden, path, [&](std::ostream& out) { copy_file_to(unnamed, out); });
+  });
 }
 
 fs::path own_program() {

@@ -5,10 +5,13 @@
 #include <iosfwd>
 #include <string>
 
+#include "instrument/limits.h"
+#include "replay/os/descriptor.h"
+
 namespace shaderprobe::os {
 
-/// Throws InputError, with the reason, if the file cannot be read.
-std::string read_file(const std::filesystem::path& path);
+/// Throws InputError, with the reason, if the file cannot be read or is larger than `most`.
+std::string read_file(const std::filesystem::path& path, uint64_t most = limits::kFileBytes);
 
 /// The same without holding it in memory.
 void copy_file_to(const std::filesystem::path& path, std::ostream& out);
@@ -16,6 +19,12 @@ void copy_file_to(const std::filesystem::path& path, std::ostream& out);
 /// Gives `path` all that `write` produces, or leaves it as it was. Throws InputError.
 void write_atomically(const std::filesystem::path& path,
                       const std::function<void(std::ostream&)>& write);
+
+/// Throws InputError if write_atomically would plainly fail.
+void check_writable(const std::filesystem::path& path);
+
+/// Keeps other runs out of a folder while the result is open. Throws InputError if one is in it.
+[[nodiscard]] Descriptor lock_folder(const std::filesystem::path& folder);
 
 /// Throws InputError if writing `output` would replace `input`.
 void check_not_input(const std::filesystem::path& output, const std::filesystem::path& input);

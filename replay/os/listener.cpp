@@ -3,31 +3,14 @@
 #include <poll.h>
 #include <sys/socket.h>
 #include <sys/un.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <system_error>
 
-#include "replay/os/process.h"
-
 namespace shaderprobe::os {
-namespace {
-
-/// A socket's path holds 107 bytes. It must be absolute, as the other end may change its folder.
-std::string make_folder() {
-  constexpr size_t kLongestParent = 80;
-  std::string parent = environment("TMPDIR").value_or("/tmp");
-  if (parent.size() > kLongestParent || !parent.starts_with('/')) parent = "/tmp";
-  std::string folder = parent + "/shaderprobe-XXXXXX";
-  if (mkdtemp(folder.data()) != nullptr) return folder;
-  throw std::system_error(errno, std::generic_category(), "cannot create a folder in " + parent);
-}
-
-}  // namespace
 
 Listener::Listener()
-    : folder_(make_folder()),
-      address_(folder_ + "/live"),
+    : address_(folder_.path() / "live"),
       socket_(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)) {
   sockaddr_un place{.sun_family = AF_UNIX};
   address_.copy(place.sun_path, sizeof place.sun_path - 1);
@@ -35,15 +18,7 @@ Listener::Listener()
       listen(socket_.number(), SOMAXCONN) == 0) {
     return;
   }
-  const int error = errno;
-  unlink(address_.c_str());
-  rmdir(folder_.c_str());
-  throw std::system_error(error, std::generic_category(), "cannot listen at " + address_);
-}
-
-Listener::~Listener() {
-  unlink(address_.c_str());
-  rmdir(folder_.c_str());
+  throw std::system_error(errno, std::generic_category(), "cannot listen at " + address_);
 }
 
 std::optional<Descriptor> Listener::accept() const {

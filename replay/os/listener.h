@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "replay/os/descriptor.h"
+#include "replay/os/scratch.h"
 
 namespace shaderprobe::os {
 
@@ -13,7 +13,6 @@ class Listener {
   /// Throws std::system_error.
   Listener();
   Listener(const Listener&) = delete;
-  ~Listener();
 
   const std::string& address() const { return address_; }
   /// Does not wait.
@@ -22,7 +21,8 @@ class Listener {
   void wait(const std::vector<int>& others, std::chrono::milliseconds patience) const;
 
  private:
-  std::string folder_, address_;
+  ScratchFolder folder_;
+  std::string address_;
   Descriptor socket_;
 };
 

@@ -45,8 +45,10 @@ std::vector<char*> pointers(const std::vector<std::string>& strings) {
 [[noreturn]] void become(const Launch& launch, char** arguments, char** variables, pid_t parent,
                          std::vector<int>& spares, int failure_pipe) {
   if (launch.own_group) setpgid(0, 0);
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() != parent) _exit(127);
+  if (!launch.survives_us) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent) _exit(127);
+  }
   std::signal(SIGPIPE, SIG_DFL);
   failure_pipe = fcntl(failure_pipe, F_DUPFD_CLOEXEC, kSpareDescriptors);
   size_t next = 0;
@@ -159,6 +161,10 @@ void replace_with(const Launch& launch) {
   execvpe(launch.arguments.at(0).c_str(), pointers(launch.arguments).data(),
           pointers(variables).data());
   throw InputError(fmt::format("cannot run {}: {}", launch.arguments[0], std::strerror(errno)));
+}
+
+bool errors_go_to_terminal() {
+  return isatty(STDERR_FILENO) != 0;
 }
 
 std::optional<std::string> environment(const char* name) {

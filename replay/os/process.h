@@ -21,6 +21,8 @@ struct Launch {
   bool own_group = true;
   /// Otherwise it gets only the standard three and `descriptors`, whatever else is open.
   bool inherits_descriptors = false;
+  /// It is not killed when we are, though it still ends with its Process.
+  bool survives_us = false;
 };
 
 struct ExitStatus {
@@ -69,6 +71,8 @@ Output run(Launch launch);
 /// Becomes another program, with only the arguments and the environment of `launch`. Throws
 /// InputError if it cannot be run.
 [[noreturn]] void replace_with(const Launch& launch);
+
+bool errors_go_to_terminal();
 
 /// The variable's value, unless it is unset or empty.
 std::optional<std::string> environment(const char* name);

@@ -67,6 +67,7 @@ Json diff_to_json(const Invocation& a, const Invocation& b, const TraceDiff& fou
   Json inputs = Json::array();
   for (const StepPair& input : found.inputs) inputs.push_back(pair_to_json(both, input));
   return {{"same", found.same()},
+          {"truncated", a.truncated || b.truncated},
           {"a", invocation_id_to_json(a)},
           {"b", invocation_id_to_json(b)},
           {"inputs", inputs},

@@ -54,7 +54,8 @@ void write_messages_json(std::ostream& out, const PrintfResult& result) {
 }
 
 PrintfResult messages_from_json(const Json& json) {
-  PrintfResult result{.about = provenance_from_json(json), .dropped = json.at("dropped")};
+  PrintfResult result{.about = provenance_from_json(json), .failure = json.value("failure", "")};
+  if (result.failure.empty()) result.dropped = json.at("dropped");
   std::map<std::pair<std::string, uint32_t>, uint32_t> origins;
   for (const Json& message : json.at("messages")) {
     const auto [origin, is_new] =

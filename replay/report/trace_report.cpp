@@ -164,6 +164,7 @@ std::string step_text(const SiteTable& table, const Step& step) {
   }
   if (site.kind == StepKind::Result) text += "(...)";
   if (site.kind == StepKind::Emit) text = (text == "vertex" ? "emit " : "end ") + text;
+  if (site.kind == StepKind::Unknown) text += " is not known from here on";
   if (site.kind == StepKind::Enter) text = "call " + text;
   if (site.type == kNone) return site.kind == StepKind::Exit ? "return from " + text : text;
   const std::string value = to_text(table.types, step.value());

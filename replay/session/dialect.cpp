@@ -42,7 +42,7 @@ class OpenGl : public Dialect {
       notes_[use.module] = std::move(module.notes);
       return std::move(module.words);
     } catch (const CompileError& error) {
-      throw InputError(fmt::format("glslang cannot convert the {} shader: {}", name_of(use.stage),
+      throw UnreadableShader(fmt::format("glslang cannot convert the {} shader: {}", name_of(use.stage),
                                    error.what()));
     }
   }

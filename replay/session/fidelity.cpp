@@ -20,6 +20,7 @@ void Fidelity::merge(const Fidelity& other) {
   identical &= other.identical;
   checked &= other.checked;
   recomputed |= other.recomputed;
+  lacks_state |= other.lacks_state;
   if (other.deterministic) deterministic = deterministic.value_or(false) || *other.deterministic;
   compared_bytes = std::max(compared_bytes, other.compared_bytes);
   differing_bytes = std::max(differing_bytes, other.differing_bytes);
@@ -35,6 +36,10 @@ std::string Fidelity::warning() const {
     return "the outputs differ from a plain replay's (" + where +
            "), but plain replays also differ from each other: the shader has a race or uses "
            "atomics";
+  }
+  if (lacks_state) {
+    return "the probes changed the outputs (" + where +
+           "); the pipeline has state that is newer than shaderprobe, and its probed copy lacks it";
   }
   return "the probes changed the outputs (" + where +
          "); the driver has compiled the arithmetic otherwise, so values may differ from the "

@@ -23,6 +23,8 @@ struct Fidelity {
   bool checked = true;
   /// Uniforms and attributes that an OpenGL driver dropped as unused, and that probes bring back.
   std::vector<std::string> uncaptured;
+  /// A probed pipeline lacks state that is newer than the layer.
+  bool lacks_state = false;
 
   void merge(const Fidelity& other);
   /// A sentence for the user, or nothing if all is well.

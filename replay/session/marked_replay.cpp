@@ -65,7 +65,7 @@ class MarkedWorker {
   Json report() const {
     std::istringstream lines(journal_.tail());
     for (std::string line; std::getline(lines, line);) {
-      Json entry = Json::parse(line, nullptr, false);
+      Json entry = parse_json(line);
       if (entry.contains("report")) return std::move(entry["report"]);
     }
     return {};

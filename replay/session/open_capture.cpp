@@ -7,25 +7,10 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "replay/session/replies.h"
+
 namespace shaderprobe {
 namespace {
-
-Event event_from(const Json& json) {
-  using Three = std::array<uint32_t, 3>;
-  return {json.at("id"),
-          json.at("kind"),
-          json.at("name"),
-          json.at("parent"),
-          json.value("vertices", 0U),
-          json.value("instances", 0U),
-          json.value("first_vertex", 0U),
-          json.value("first_instance", 0U),
-          json.value("indexed", false),
-          json.value("target", ""),
-          json.value("groups", Three{}),
-          json.value("first_group", Three{}),
-          json.value("mesh", false)};
-}
 
 std::string on_one_line(const std::string& text) {
   std::string line;
@@ -81,8 +66,7 @@ std::vector<Event> open_capture(Worker& worker, const std::filesystem::path& pat
                                    path.string(), name,
                                    name.starts_with("D3D") ? ", which is Direct3D" : ""));
     }
-    for (const Json& json : worker.call("open_replay", {}, activity))
-      events.push_back(event_from(json));
+    events = events_in(worker.call("open_replay", {}, activity));
   } catch (const WorkerFailure& failure) {
     explain(failure, path, worker.host());
   }

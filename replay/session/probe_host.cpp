@@ -37,6 +37,13 @@ const Event& find_event(const std::vector<Event>& events, uint32_t id, const std
   throw InputError(fmt::format("event {} {}; {}", id, problem, nearest_events(events, id, whole)));
 }
 
+layer::Words ProbeHost::as_asked(layer::Words words, const std::vector<layer::Range>& ranges) {
+  uint64_t asked = 0;
+  for (const layer::Range& range : ranges) asked += range.words;
+  if (words.size() == asked) return words;
+  throw ReplayError(fmt::format("the layer sent {} words of records, not {}", words.size(), asked));
+}
+
 Shader& ProbeHost::shader(const Work& work, Stage stage) {
   if (const layer::ShaderUse* use = work.use_of(stage)) return shader(*use);
   std::string has;

@@ -28,6 +28,8 @@ class ProbeHost {
       : source_directories_(std::move(source_directories)) {}
 
   virtual spirv::Words code_of(const layer::ShaderUse& use) = 0;
+  /// Throws ReplayError unless there are as many words as `ranges` ask for.
+  static layer::Words as_asked(layer::Words words, const std::vector<layer::Range>& ranges);
   bool has_clock(Clock clock) const {
     return clock == Clock::Device ? device_.can.device_clock : device_.can.subgroup_clock;
   }

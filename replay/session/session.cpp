@@ -8,6 +8,7 @@
 #include "replay/session/marked_replay.h"
 #include "replay/session/matching.h"
 #include "replay/session/open_capture.h"
+#include "replay/session/replies.h"
 
 namespace shaderprobe {
 namespace {
@@ -185,13 +186,10 @@ layer::Report Session::replay(uint32_t id, layer::Plan plan, const std::string& 
 const Outputs& Session::outputs(uint32_t id) {
   const Json dispatch = id == kWholeFrame ? Json() : Json(event(id).is_dispatch());
   Outputs& found = outputs_;
-  found.resources.clear();
+  const Json listed = worker().call("outputs", {{"dispatch", dispatch}}, "reading the outputs");
+  found.resources = outputs_in(listed, worker_->bulk_size());
   size_t total = 0;
-  for (const Json& item :
-       worker().call("outputs", {{"dispatch", dispatch}}, "reading the outputs")) {
-    found.resources.push_back({item.at("name"), item.at("bytes")});
-    total += found.resources.back().size;
-  }
+  for (const Outputs::Resource& resource : found.resources) total += resource.size;
   worker_->read_bulk(found.bytes, total);
   return found;
 }
@@ -218,13 +216,9 @@ std::optional<Image> Session::target(uint32_t id, std::optional<uint32_t> locati
       worker().call("target", {{"location", location ? Json(*location) : Json()}, {"layer", layer}},
                     "reading the target");
   if (json.is_null()) return std::nullopt;
-  Image image{json.at("name"), json.at("format"), json.at("width"), json.at("height")};
-  const TexelFormat format{json.at("packing"), json.at("number"), json.at("components"),
-                           json.at("component_bytes"), json.at("bgra")};
   std::vector<std::byte> bytes;
   worker_->read_bulk(bytes, json.at("bytes"));
-  if (!decode_texels(image, format, bytes)) return std::nullopt;
-  return image;
+  return image_in(json, bytes);
 }
 
 Work Session::work(uint32_t id) {
@@ -300,6 +294,9 @@ ProbeResult Session::probe(const ProbeRequest& request) {
   dialect_->translate(plan, request, *this);
   const layer::Report report = replay(id, std::move(plan), "with probes");
   last_uncaptured_ = report.uncaptured;
+  last_lacks_state_ = std::ranges::any_of(request.events, [](const EventProbe& event) {
+    return event.work->pipeline.has_unknown_state;
+  });
   if (id != kWholeFrame) match_event(first.event, report);
   if (id == kWholeFrame && !same_commands(request, report)) {
     throw ReplayError(
@@ -308,18 +305,20 @@ ProbeResult Session::probe(const ProbeRequest& request) {
   last_probed_ = id;
   last_data_start_ = request.data_start();
   const std::vector<layer::Range> slots = {{0, last_data_start_}};
-  return result_of(request, report, worker().call_layer<layer::Words>(layer::Call::Read, slots));
+  return result_of(request, report,
+                   as_asked(worker().call_layer<layer::Words>(layer::Call::Read, slots), slots));
 }
 
 layer::Words Session::read(std::vector<layer::Range> ranges) {
   for (layer::Range& range : ranges) range.offset += last_data_start_;
-  return worker().call_layer<layer::Words>(layer::Call::Read, ranges);
+  return as_asked(worker().call_layer<layer::Words>(layer::Call::Read, ranges), ranges);
 }
 
 Fidelity Session::check_fidelity(bool explain) {
   Baseline& baseline = baseline_for(last_probed_);
   Fidelity fidelity = compare(baseline.outputs, outputs(last_probed_));
   fidelity.uncaptured = last_uncaptured_;
+  fidelity.lacks_state = last_lacks_state_;
   if (explain) explain_difference(fidelity);
   return fidelity;
 }

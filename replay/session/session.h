@@ -131,6 +131,7 @@ class Session : public ProbeHost {
   uint32_t last_probed_ = 0;
   uint32_t last_data_start_ = 0;
   std::vector<std::string> last_uncaptured_;
+  bool last_lacks_state_ = false;
 };
 
 }  // namespace shaderprobe

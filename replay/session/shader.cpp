@@ -13,7 +13,7 @@ void check_probed(const spirv::Module& original, const spirv::Words& probed) {
   using Verdict = spirv::Validation::Verdict;
   const spirv::Validation result = spirv::validate(probed);
   // Programs do ship invalid shaders that their driver takes; those are tried as they are.
-  if (result.verdict == Verdict::Invalid &&
+  if (result.verdict != Verdict::Valid &&
       spirv::validate(original.words()).verdict == Verdict::Valid) {
     throw ReplayError("the probes made a valid shader invalid, which is a bug in shaderprobe: " +
                       result.message);

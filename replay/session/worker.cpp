@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "replay/os/files.h"
+#include "replay/session/replies.h"
 #include "replay/session/timed_out.h"
 
 namespace shaderprobe {
@@ -14,14 +15,8 @@ using namespace std::chrono_literals;
 
 constexpr int kChannel = 3;
 constexpr int kBulk = 4;
-
-/// RenderDoc's module is built for one Python: usually the system's, not the first on PATH.
-std::vector<std::string> python_candidates() {
-  if (const auto chosen = os::environment("SHADERPROBE_PYTHON")) return {*chosen};
-  std::vector<std::string> candidates = {"/usr/bin/python3", "python3"};
-  for (int minor = 15; minor >= 6; --minor) candidates.push_back(fmt::format("python3.{}", minor));
-  return candidates;
-}
+/// Only its last line is ever shown.
+constexpr size_t kMostLogBytes = 1 << 20;
 
 std::map<std::string, std::optional<std::string>> worker_environment(const WorkerOptions& options) {
   auto variables = layer_environment(layer::kLayerName);
@@ -55,39 +50,39 @@ Worker::Worker(WorkerOptions options)
       bulk_(os::Descriptor::memory_file("shaderprobe-bulk")),
       log_(os::Descriptor::memory_file("shaderprobe-log")) {
   std::string first_reason;
-  const std::vector<std::string> candidates = python_candidates();
-  for (const std::string& python : candidates) {
+  const std::vector<HostCandidate> candidates = host_candidates(options_.renderdoc);
+  for (const HostCandidate& candidate : candidates) {
     try {
-      start(python);
+      start(candidate);
       return;
     } catch (const WorkerFailure& error) {
-      if (first_reason.empty()) first_reason = python + ": " + error.what();
+      if (first_reason.empty()) first_reason = candidate.program + ": " + error.what();
     } catch (const InputError& error) {
       if (candidates.size() == 1) first_reason = error.what();
     } catch (const WorkerDied& error) {
       if (candidates.size() == 1) throw;
-      if (first_reason.empty()) first_reason = python + ": " + error.what();
+      if (first_reason.empty()) first_reason = candidate.program + ": " + error.what();
     }
   }
-  throw ReplayError(fmt::format(
-      "found no Python with RenderDoc's module ({}); install python3-renderdoc, or name such a "
-      "Python in SHADERPROBE_PYTHON",
-      first_reason.empty() ? "no Python at all" : first_reason));
+  throw ReplayError(explain_no_host(options_.renderdoc,
+                                    first_reason.empty() ? "nothing could be run" : first_reason));
 }
 
-void Worker::start(const std::string& python) {
+void Worker::start(const HostCandidate& candidate) {
   auto [ours, theirs] = os::Descriptor::channel();
   channel_ = std::move(ours);
+  if (candidate.is_qrenderdoc && !settings_) settings_.emplace();
+  os::Launch launch = worker_launch(candidate, settings_ ? settings_->path() : "");
+  launch.environment.merge(worker_environment(options_));
   const int output = options_.verbose ? 2 : log_.number();
-  process_ = std::make_unique<os::Process>(os::Launch{
-      .arguments = {python, "-B", os::private_directory() / "worker" / "main.py"},
-      .environment = worker_environment(options_),
-      .descriptors = {
-          {1, output}, {2, output}, {kChannel, theirs.number()}, {kBulk, bulk_.number()}}});
+  launch.descriptors = {
+      {1, output}, {2, output}, {kChannel, theirs.number()}, {kBulk, bulk_.number()}};
+  process_ = std::make_unique<os::Process>(launch);
   theirs = {};
   const Json host = receive("starting");
-  host_ = {host.value("version", ""), host.value("module", ""), host.value("host", ""),
-           host.value("python", "")};
+  host_ = {host.value("version", ""), host.value("module", ""),
+           candidate.is_qrenderdoc ? candidate.program : host.value("host", ""),
+           host.value("python", ""), candidate.is_qrenderdoc};
 }
 
 Worker::~Worker() {
@@ -123,17 +118,14 @@ Json Worker::receive(const std::string& activity) {
                                  activity));
     }
   }
-  Json reply = Json::parse(line, nullptr, false);
-  if (reply.is_object() && reply.contains("result")) return std::move(reply["result"]);
-  if (reply.is_object() && reply["error"].is_string() && reply["kind"].is_string()) {
-    throw WorkerFailure(reply["kind"], reply["error"]);
-  }
+  if (std::optional<Json> result = result_in_line(line)) return std::move(*result);
   process_.reset();
   throw ReplayError("the replay worker's answer makes no sense, while " + activity);
 }
 
 Json Worker::call(const std::string& name, const Json& arguments, const std::string& activity) {
   if (!process_) throw ReplayError("the replay worker has ended");
+  if (log_.size() > kMostLogBytes) log_.clear();
   const Json request = {{"call", name},
                         {"arguments", arguments.is_null() ? Json::object() : arguments}};
   if (!channel_.send(dump(request) + "\n")) report_death(activity);
@@ -141,8 +133,8 @@ Json Worker::call(const std::string& name, const Json& arguments, const std::str
 }
 
 void Worker::read_bulk(std::vector<std::byte>& bytes, size_t size) const {
-  bytes.resize(size);
-  if (!bulk_.read_at(0, bytes)) throw ReplayError("the replay worker sent less data than it said");
+  bytes.resize(std::min(size, bulk_.size()));
+  if (bytes.size() < size || !bulk_.read_at(0, bytes)) throw ReplayError("the replay worker sent less data than it said");
 }
 
 std::vector<std::byte> Worker::exchange(const std::vector<std::byte>& request) {

@@ -8,8 +8,8 @@
 #include "capture/layer/control.h"
 #include "instrument/values/value_json.h"
 #include "replay/error.h"
-#include "replay/os/descriptor.h"
-#include "replay/os/process.h"
+#include "replay/os/scratch.h"
+#include "replay/session/hosts.h"
 
 namespace shaderprobe {
 
@@ -22,6 +22,8 @@ struct WorkerOptions {
   bool verbose = false;
   /// Set from any thread, it ends the call in progress with Cancelled.
   const std::atomic<bool>* cancel = nullptr;
+  /// The installation to use: see chosen_renderdoc.
+  std::string renderdoc;
 };
 
 struct RenderDocHost {
@@ -29,6 +31,7 @@ struct RenderDocHost {
   std::string module;
   std::string program;
   std::string python;
+  bool is_qrenderdoc = false;
 };
 
 /// RenderDoc refused a call. The worker lives on.
@@ -49,7 +52,7 @@ class WorkerDied : public ReplayError {
 /// The process that holds RenderDoc. It ends with this object, or with the thread that made it.
 class Worker {
  public:
-  /// Finds a Python that has RenderDoc's module. Throws ReplayError if there is none.
+  /// Finds a Python that has RenderDoc's module, or qrenderdoc. Throws ReplayError if there is none.
   explicit Worker(WorkerOptions options);
   Worker(const Worker&) = delete;
   ~Worker();
@@ -64,16 +67,21 @@ class Worker {
   void write_bulk(std::span<const std::byte> bytes) const { bulk_.overwrite(bytes); }
   /// What the last call left in the bulk file.
   void read_bulk(std::vector<std::byte>& bytes, size_t size) const;
+  size_t bulk_size() const { return bulk_.size(); }
 
   template <class Result = void, class... Argument>
   Result call_layer(layer::Call call, const Argument&... argument) {
     layer::Encoder request;
     ((request << call) << ... << argument);
-    return layer::result_in<Result, ReplayError>(exchange(request.bytes()));
+    try {
+      return layer::result_in<Result, ReplayError>(exchange(request.bytes()));
+    } catch (const std::length_error& error) {
+      throw ReplayError(error.what());
+    }
   }
 
  private:
-  void start(const std::string& python);
+  void start(const HostCandidate& candidate);
   Json receive(const std::string& activity);
   [[noreturn]] void report_death(const std::string& activity);
   std::vector<std::byte> exchange(const std::vector<std::byte>& request);
@@ -81,6 +89,7 @@ class Worker {
   WorkerOptions options_;
   RenderDocHost host_;
   os::Descriptor channel_, bulk_, log_;
+  std::optional<os::ScratchFolder> settings_;
   std::unique_ptr<os::Process> process_;
 };
 

@@ -1,12 +1,12 @@
 """The calls that the session can make. Each public method of Replay is one."""
 
-import ctypes
 import os
 import sys
 from typing import Any, Dict, Iterator, List, Optional
 
 import renderdoc as rd
 
+import bridge
 import events
 import opengl
 import state
@@ -40,7 +40,6 @@ class Replay:
     def __init__(self, bulk: int, layer_path: str) -> None:
         self._bulk = bulk
         self._layer_path = layer_path
-        self._layer = None  # type: Any
         self._file = None  # type: Any
         self._is_opengl = False
         self._controller = None  # type: Any
@@ -69,13 +68,11 @@ class Replay:
 
     def load_layer(self) -> None:
         try:
-            path = self._layer_path
-            library = opengl.load_hook(path) if self._is_opengl else ctypes.CDLL(path)
-            self._layer = library.shaderprobe_layer_call
-        except (OSError, AttributeError) as error:
+            if self._is_opengl:
+                self._layer_path = opengl.load_hook(self._layer_path)
+            bridge.call(os.fsencode(self._layer_path))
+        except OSError as error:
             raise Failure("layer", "cannot load shaderprobe's layer: {}".format(error))
-        self._layer.restype = ctypes.c_int64
-        self._layer.argtypes = [ctypes.c_int, ctypes.c_uint64]
 
     def open_file(self, path: str) -> str:
         """Returns the name of the capture's graphics API."""
@@ -130,7 +127,8 @@ class Replay:
         _check(controller.GetFatalErrorStatus())
 
     def layer(self, size: int) -> int:
-        return int(self._layer(self._bulk, size))
+        return int(bridge.call(os.fsencode(self._layer_path), "shaderprobe_layer_call",
+                               self._bulk, size))
 
     def state(self, dispatch: bool) -> Json:
         kind = opengl.StateReader if self._is_opengl else state.StateReader

@@ -40,6 +40,23 @@ def serve() -> None:
     replay.close()
 
 
+def serve_in_qrenderdoc() -> None:
+    os.environ["XDG_DATA_HOME"] = os.environ.pop("SHADERPROBE_DATA_HOME")
+    if not os.environ["XDG_DATA_HOME"]:
+        del os.environ["XDG_DATA_HOME"]
+    try:
+        serve()
+    except BaseException:
+        os.write(2, traceback.format_exc().encode())
+        os._exit(1)
+    os._exit(0)
+
+
 if __name__ == "__main__":
-    sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
+    # In qrenderdoc a script has no __file__, and its return would open the main window.
+    in_qrenderdoc = "SHADERPROBE_DATA_HOME" in os.environ
+    sys.dont_write_bytecode = True
+    sys.path.insert(0, os.environ["SHADERPROBE_WORKER"])
+    if in_qrenderdoc:
+        serve_in_qrenderdoc()
     serve()

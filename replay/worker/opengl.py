@@ -1,20 +1,21 @@
 """What the worker does otherwise for OpenGL."""
 
-import ctypes
 import os
 from typing import Any, Dict, Iterator, List
 
+import bridge
 import state
 import versions
 
 
-def load_hook(layer_path: str) -> Any:
-    """Puts the hook beneath RenderDoc, which must not have opened a capture yet."""
+def load_hook(layer_path: str) -> str:
+    """Puts the hook beneath RenderDoc, which must not have opened a capture yet. Returns its
+    path."""
     if not os.environ.get("DISPLAY"):
         os.environ.pop("DISPLAY", None)
         os.environ.setdefault("EGL_PLATFORM", "surfaceless")
-    hook = ctypes.CDLL(os.path.join(os.path.dirname(layer_path), "libshaderprobe_opengl.so"))
-    if not hook.shaderprobe_attach():
+    hook = os.path.join(os.path.dirname(layer_path), "libshaderprobe_opengl.so")
+    if not bridge.call(os.fsencode(hook), "shaderprobe_attach"):
         raise OSError("it finds no librenderdoc.so to get beneath")
     return hook
 

@@ -211,12 +211,12 @@ TEST_F(OpenGlEs, ComputeWithBuffersImagesAndSharedMemory) {
 layout(local_size_x = 4) in;
 layout(binding = 1, std430) buffer Data { uint data[]; };
 layout(binding = 2, r32ui) writeonly uniform highp uimage2D picture;
-shared uint all[4];
+shared uint each[4];
 void main() {
   uint id = gl_LocalInvocationIndex;
-  all[id] = data[id];
+  each[id] = data[id];
   barrier();
-  uint opposite = all[3u - id];
+  uint opposite = each[3u - id];
   data[id] = opposite;
   imageStore(picture, ivec2(id, 0), uvec4(opposite));
 })"}}});

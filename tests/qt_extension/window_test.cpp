@@ -109,10 +109,11 @@ TEST_F(Window, ShowsAnOpenGlCaptureTheRightWayUp) {
   ASSERT_TRUE(os::run({{sibling_program("shaderprobe-opengl-sample"), "-o", file}}).status.ok());
   Driver ui;
   ui.open(file);
-  ui.click_cell(0, 0);
-  // The top left pixel's centre is half a pixel of 0.005 from (-1.6, 0.9).
-  EXPECT_THAT(ui.variable("point"), testing::ContainsRegex(R"(-1\.597[45].*, 0\.897[45])"));
-  EXPECT_EQ(ui.row("functions", "escape")[3], "230,400");
+  ui.click_cell(10, 10);
+  // The top left corner is at (-1.6, 0.9), and a pixel is 0.005 wide. The picture is shown smaller
+  // than it is, so a click may land on a neighbour.
+  EXPECT_THAT(ui.variable("point"), testing::ContainsRegex(R"(-1\.5[45].*, 0\.8[45])"));
+  EXPECT_EQ(ui.row("functions", "escape")[3], "230K");
   EXPECT_EQ(ui.row("state", "limit")[1], "200");
 }
 

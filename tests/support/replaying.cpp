@@ -27,7 +27,9 @@ NpyArray read_npy(const std::filesystem::path& path) {
 }
 
 Run shaderprobe(const Arguments& arguments, const Environment& environment) {
-  os::Launch launch{{sibling_program("shaderprobe")}, environment};
+  os::Launch launch{
+      {os::environment("SHADERPROBE_UNDER_TEST").value_or(sibling_program("shaderprobe"))},
+      environment};
   launch.arguments.insert(launch.arguments.end(), arguments.begin(), arguments.end());
   os::Output output = os::run(launch);
   if (output.status.signal != 0)

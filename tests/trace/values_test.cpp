@@ -92,6 +92,22 @@ void main() {
   EXPECT_EQ(values(run, "data[1]", "store"), "[37]"_j);
 }
 
+TEST_F(Values, ACopyThatIsTooLargeOutdatesTheElements) {
+  const Json run = only(dispatch(R"(#version 450
+layout(binding = 0) buffer B { int data[]; };
+void main() {
+  int first[1100], second[1100];
+  first[data[0]] = 1;
+  second[data[0]] = 2;
+  first = second;
+  data[1] = first[data[0]];
+})",
+                                 {3}),
+                        {"--thread", "0,0,0"});
+  EXPECT_EQ(column(steps(run, "unknown"), "name"), Json({"first"}));
+  EXPECT_EQ(steps(run, "unknown")[0]["line"], 7);
+}
+
 TEST_F(Values, ReassignedOutAndInoutParametersShowTheirNewValues) {
   for (const char* flag : {"-g", "-gVS"}) {
     SCOPED_TRACE(flag);

@@ -12,6 +12,7 @@ import stand_in as rd
 from stand_in import ActionFlags, ShaderStage, block, declaration, descriptor
 
 sys.modules["renderdoc"] = rd
+sys.modules["bridge"] = mock.Mock()
 sys.path.insert(0, str(pathlib.Path(__file__).resolve().parents[2] / "replay" / "worker"))
 import adapter  # noqa: E402
 

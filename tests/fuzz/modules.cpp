@@ -1,0 +1,82 @@
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "instrument/check/loop_guard.h"
+#include "instrument/compile/interface.h"
+#include "instrument/passes/runtime.h"
+#include "instrument/profile/table_json.h"
+#include "instrument/trace/trace_json.h"
+#include "replay/session/shader.h"
+#include "tests/fuzz/readers.h"
+
+namespace shaderprobe::fuzz {
+namespace {
+
+void trace(const spirv::Module& module, const SourceMap& source, const ProbeOptions& probe) {
+  std::ostringstream out;
+  write_site_table_json(out, instrument_trace(module, source, probe).table, {{"format", 1}});
+}
+
+/// The first name in the module from a place that `choice` picks.
+std::string some_name(const spirv::Module& module, uint32_t choice) {
+  for (spirv::Id id = choice % 64; id < std::min(module.bound(), 512U); ++id) {
+    if (std::string name = module.name(id); !name.empty()) return name;
+  }
+  return "main";
+}
+
+}  // namespace
+
+/// The header's word for the generator chooses the pass and its options.
+void read_spirv(std::string_view input) {
+  const spirv::Module module = spirv::Module::from_bytes(input);
+  if (spirv::Editor(module).finish() != module.words())
+    throw std::logic_error("a module without edits has changed");
+  const uint32_t choice = module.words()[2];
+  const auto bit = [&](int index) { return (choice >> index & 1) != 0; };
+  const std::string name = some_name(module, choice >> 16);
+  const ProbeOptions probe{.by_address = bit(4),
+                           .int64_atomics = bit(5),
+                           .subgroup_vote = bit(6),
+                           .read_primitive = bit(7),
+                           .read_layer = bit(7),
+                           .watched = bit(8) && bit(9) ? name : "",
+                           .marked = bit(10) && bit(11),
+                           .recompute = bit(12)};
+  const spirv::EntryPoint& entry = *chosen_entry_points(module, probe)[0];
+  spirv::workgroup_size(module, entry, {});
+  const SourceMap source = map_source(module);
+  const LineName line{"", choice >> 24};
+  std::ostringstream out;
+  switch (choice % 8) {
+    case 0:
+      return write_profile_table_json(
+          out, instrument_counts_and_times(module, source, probe, {}).table, {{"format", 1}});
+    case 1:
+      return void(instrument_heatmap(module, source, probe,
+                                     {bit(3) ? Metric::Time : Metric::Instructions}));
+    case 2:
+      return void(instrument_printf(module, source, probe,
+                                    bit(3) ? std::optional(LogPoint{line, {name}}) : std::nullopt));
+    case 4:
+      return void(instrument_check(module, source, probe));
+    case 5:
+      return void(instrument_watch(module, source, probe,
+                                   {name, bit(3) ? std::optional(line) : std::nullopt}));
+    case 6:
+      check_can_stand_in(module, entry, module, entry);
+      return void(with_loop_limit(module, 10));
+    default:
+      return trace(module, source, probe);
+  }
+}
+
+void read_debug_info(std::string_view input) {
+  const spirv::Module module = spirv::Module::from_bytes(input);
+  const SourceMap source = map_source(module);
+  if (module.words()[2] % 2 != 0) return trace(module, source, {});
+  std::ostringstream out;
+  write_profile_table_json(out, instrument_counts(module, source, {}).table, {{"format", 1}});
+}
+
+}  // namespace shaderprobe::fuzz
