@@ -11,7 +11,7 @@ namespace shaderprobe::launch {
 /// A private temporary file to which the processes of a program add lines.
 class Journal {
  public:
-  /// Throws ReplayError if it cannot be made.
+  /// Throws std::system_error if it cannot be made.
   Journal();
   Journal(const Journal&) = delete;
 

@@ -14,7 +14,8 @@ class Places : public Surviving {
   /// Installs a copy with an odd path, and runs `commands` there as a user who is not root and
   /// cannot write to their home or to `locked`.
   os::Output as_plain_user(const std::string& commands) const {
-    return shell(R"(set -e
+    return shell(
+        R"sh(set -e
       built=$(dirname "$(command -v shaderprobe)")
       mkdir -p "höme" "my tööls/bin" "my tööls/lib" "día 一" locked
       cp "$built/shaderprobe" "my tööls/bin"
@@ -24,15 +25,14 @@ class Places : public Surviving {
       export HOME=$PWD/höme PATH="$PWD/my tööls/bin:$PATH" LC_ALL=C
       unset XDG_CACHE_HOME XDG_DATA_HOME XDG_CONFIG_HOME XDG_RUNTIME_DIR
       cd "día 一"
-      exec $become bash -ec "$commands")",
-                 {{"commands", commands},
-                  {"become",
-                   geteuid() == 0 ? "setpriv --reuid=65534 --regid=65534 --clear-groups" : ""}});
+      exec $become bash -ec "$commands")sh",
+        {{"commands", commands},
+         {"become", geteuid() == 0 ? "setpriv --reuid=65534 --regid=65534 --clear-groups" : ""}});
   }
 };
 
 TEST_F(Places, OddPathsAPlainUserAndAReadOnlyHome) {
-  const os::Output run = as_plain_user(R"(test $EUID != 0
+  const os::Output run = as_plain_user(R"sh(test $EUID != 0
     for host in "" "--renderdoc $(command -v qrenderdoc)"; do
       shaderprobe picture "a b é.rdc" --event $draw -o "ü ü.npy" $host
       shaderprobe batch . -o "ré sults" --no-timing $host
@@ -41,7 +41,7 @@ TEST_F(Places, OddPathsAPlainUserAndAReadOnlyHome) {
     shaderprobe trace "trâce 1.json"
     xvfb-run -a shaderprobe capture -o "cübe 1.rdc" --frame 1 -- vkcube
     shaderprobe events "cübe 1.rdc"
-    xvfb-run -a shaderprobe check --frame 1 -- vkcube)");
+    xvfb-run -a shaderprobe check --frame 1 -- vkcube)sh");
   EXPECT_TRUE(run.status.ok()) << run.err;
   EXPECT_THAT(run.out, HasSubstr("twice = {7, 9}"));
   EXPECT_THAT(run.out, HasSubstr("vkCmdDraw(36"));
@@ -56,7 +56,8 @@ TEST_F(Places, AnOutputThatCannotBeWrittenIsRefused) {
     refused heatmap *.rdc -o ../locked/a.png
     refused batch *.rdc -o ../locked/out
     refused capture -o ../locked/a.rdc -- true)");
-  EXPECT_THAT(run.out, testing::MatchesRegex("([^\n]*locked[^\n]*Permission denied\nstatus 2\n){3}"))
+  EXPECT_THAT(run.out,
+              testing::MatchesRegex("([^\n]*locked[^\n]*Permission denied\nstatus 2\n){3}"))
       << run.err;
 }
 
@@ -80,9 +81,8 @@ TEST_F(Places, TheInstallationCanBeChosen) {
 TEST_F(Places, QrenderdocIsFoundWhereNoPythonHasTheModule) {
   // In qrenderdoc the module is built in, so this hides only the one on disk.
   work.write("site/renderdoc.py", "raise ImportError('there is none')");
-  const os::Output run =
-      shell("shaderprobe info --json", {{"PYTHONPATH", work / "site"},
-                                        {"SHADERPROBE_PYTHON", std::nullopt}});
+  const os::Output run = shell("shaderprobe info --json", {{"PYTHONPATH", work / "site"},
+                                                           {"SHADERPROBE_PYTHON", std::nullopt}});
   EXPECT_EQ(Json::parse(run.out)["renderdoc"]["in_qrenderdoc"], true) << run.out;
 }
 
