@@ -42,23 +42,34 @@ void run_many(GLsizei draws, const std::function<void(size_t, GLsizei)>& issue) 
   device.run({.indirect = true, .draws = static_cast<uint32_t>(draws)}, issue);
 }
 
+/// RenderDoc replays one draw of many by emptying those before it, and llvmpipe drops them all if
+/// the first is empty. One vertex makes no line or triangle, and keeps gl_DrawID as it is.
+std::vector<GLsizei> with_first_kept(GLenum mode, const GLsizei* counts, GLsizei draws) {
+  std::vector<GLsizei> kept(counts, counts + std::max(draws, 0));
+  if (draws > 1 && kept[0] == 0 && device.context.report().can.is_cpu && mode != GL_POINTS &&
+      (mode != GL_PATCHES || integer(GL_PATCH_VERTICES) > 1)) {
+    kept[0] = 1;
+  }
+  return kept;
+}
+
 void multi_arrays(GLenum mode, const GLint* starts, const GLsizei* counts, GLsizei draws) {
   run_many(draws, [&](size_t first, GLsizei count) {
-    gl.MultiDrawArrays(mode, starts + first, counts + first, count);
+    gl.MultiDrawArrays(mode, starts + first, with_first_kept(mode, counts + first, count).data(), count);
   });
 }
 
 void multi_elements(GLenum mode, const GLsizei* counts, GLenum type, const void* const* indices,
                     GLsizei draws) {
   run_many(draws, [&](size_t first, GLsizei count) {
-    gl.MultiDrawElements(mode, counts + first, type, indices + first, count);
+    gl.MultiDrawElements(mode, with_first_kept(mode, counts + first, count).data(), type, indices + first, count);
   });
 }
 
 void multi_based(GLenum mode, const GLsizei* counts, GLenum type, const void* const* indices,
                  GLsizei draws, const GLint* bases) {
   run_many(draws, [&](size_t first, GLsizei count) {
-    gl.MultiDrawElementsBaseVertex(mode, counts + first, type, indices + first, count,
+    gl.MultiDrawElementsBaseVertex(mode, with_first_kept(mode, counts + first, count).data(), type, indices + first, count,
                                    bases + first);
   });
 }

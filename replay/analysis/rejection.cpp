@@ -45,11 +45,27 @@ Fragments fragments_of(Trace& trace) {
   return fragments;
 }
 
-bool shares_depth(const Invocation& fragment, const Trace& others) {
-  constexpr float kRounding = 1e-5F;
-  return std::ranges::any_of(others.invocations, [&](const Invocation& other) {
-    return other.key == fragment.key && std::abs(other.depth - fragment.depth) <= kRounding;
-  });
+bool is_near(double a, double b) {
+  constexpr double kRounding = 1e-5;
+  return !(std::abs(a - b) > kRounding * std::max({1.0, std::abs(a), std::abs(b)}));
+}
+
+/// Whether they may be one fragment, which two compilations interpolate a little differently.
+bool is_alike(const Invocation& a, const Invocation& b) {
+  const auto same_input = [&](const Step& left, const Step& right) {
+    const std::array values = {left.value(), right.value()};
+    const TypeTable& types = a.steps.table().types;
+    bool alike = values[0].words.size() == values[1].words.size();
+    if (!alike || !values[0].exists()) return alike;
+    for_each_scalar(types, {values[0].type}, [&](Part part) {
+      const std::array both = {values[0].scalar(types, part), values[1].scalar(types, part)};
+      const float* number = std::get_if<float>(both.data());
+      alike &= number != nullptr ? is_near(*number, std::get<float>(both[1])) : both[0] == both[1];
+    });
+    return alike;
+  };
+  return a.key == b.key && is_near(a.depth, b.depth) &&
+         std::ranges::equal(inputs_of(a), inputs_of(b), same_input);
 }
 
 class Judge {
@@ -96,15 +112,13 @@ class Judge {
     Trace passed = run_tracer(session_, work_, all, job).trace;
     const std::vector<bool> passes = find_among(fragments_, fragments_of(passed), sees_all_);
     const std::set<Key> unsure = pixels_that_early_tests_change();
-    std::set<Key> passing_keys;
-    for (const Invocation& fragment : passed.invocations) passing_keys.insert(fragment.key);
     for (size_t i = 0; i < fragments_.size(); ++i) {
-      // One with its key that passed may be itself, interpolated a little differently.
-      const bool may_be_missed =
-          passed.truncated || (!sees_all_ && passing_keys.contains(fragments_[i]->key) &&
-                               shares_depth(*fragments_[i], passed));
-      if (!unsure.contains(pixel_of(*fragments_[i])) && (passes[i] || !may_be_missed))
-        fragments_[i]->rejected = !passes[i];
+      Invocation& fragment = *fragments_[i];
+      const auto may_be_it = [&](const Invocation& other) { return is_alike(fragment, other); };
+      const bool is_sure =
+          passes[i] || (!passed.truncated &&
+                        (sees_all_ || std::ranges::none_of(passed.invocations, may_be_it)));
+      if (is_sure && !unsure.contains(pixel_of(fragment))) fragment.rejected = !passes[i];
     }
   }
 

@@ -43,6 +43,10 @@ def corrected(events: List[Dict[str, Any]], controller: Any,
         target = next((names[view.resource] for view in views if view.resource in names), "")
         for event in early:
             event["target"] = target
+    for event in events:
+        # RenderDoc gives these no count of instances.
+        if event["name"].startswith("glMultiDraw") and "Indirect" not in event["name"]:
+            event["instances"] = 1
     return [dict(event, first_instance=0) for event in events]
 
 

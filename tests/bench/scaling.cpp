@@ -62,6 +62,64 @@ test::Words large_shader(uint32_t functions) {
       "a.frag", source + "void main() {\n  vec4 v = gl_FragCoord;\n" + calls + "  color = v;\n}\n");
 }
 
+std::string nested_shader(int depth) {
+  std::string source = "#version 450\nlayout(location = 0) out vec4 color;\nstruct S0 { vec4 m; };\n";
+  std::string path = "deep.m";
+  for (int i = 1; i < depth; ++i, path += ".m")
+    source += fmt::format("struct S{} {{ S{} m; }};\n", i, i - 1);
+  return source + fmt::format("void main() {{ S{0} deep; {1} = gl_FragCoord; color = {1}; }}\n",
+                              depth - 1, path);
+}
+
+void measure_module_sizes(Context& context) {
+  const test::TempFolder folder;
+  const auto instrumenting = [&](const std::string& name, const test::Words& words) {
+    const std::string file =
+        folder.write(name, {reinterpret_cast<const char*>(words.data()), words.size() * 4});
+    return test::Arguments{"instrument", file, "--mode", "trace", "-o", folder / "out.spv"};
+  };
+  const test::Words usual = large_shader(300);
+  const test::Words large = large_shader(3000);
+  report_growth(context,
+                fmt::format("modules of {} and {} KiB", usual.size() / 256, large.size() / 256),
+                instrumenting("a.spv", usual), instrumenting("b.spv", large));
+  auto bounded = [words = large_shader(10)](uint32_t bound) mutable {
+    words[3] = bound;
+    return words;
+  };
+  report_growth(context, "id bounds of 100,000 and 1,000,000",
+                instrumenting("a.spv", bounded(100'000)),
+                instrumenting("b.spv", bounded(1'000'000)));
+  report_growth(context, "types nested 5 and 50 deep",
+                instrumenting("a.spv", test::compile_glsl("a.frag", nested_shader(5))),
+                instrumenting("b.spv", test::compile_glsl("a.frag", nested_shader(50))));
+}
+
+void measure_event_sizes(Context& context) {
+  const test::Words shader = test::compile_glsl("a.frag", R"(#version 450
+    layout(location = 0) out vec4 color;
+    void main() {
+      float root = sqrt(gl_FragCoord.x);
+      color = vec4(root);
+    })");
+  const test::Capture usual = test::capture_fragments(context.device, shader, 1920, 1080);
+  const test::Capture large = test::capture_fragments(context.device, shader, 6072, 3416);
+  const std::string output = context.device.folder() / "out.png";
+  for (const test::Arguments& command : {test::Arguments{"heatmap", "-o", output},
+                                         {"watch", "--var", "root", "-o", output},
+                                         {"profile"},
+                                         {"check"}}) {
+    const test::Arguments more(command.begin() + 1, command.end());
+    report_growth(context, command[0] + " of 2 and 21 million pixels",
+                  usual.on(command[0], 0, more), large.on(command[0], 0, more));
+  }
+  const auto tracing = [&](const char* rectangle) {
+    return usual.on("trace", 0, {"--rect", rectangle, "--limit", "20000", "--json"});
+  };
+  report_growth(context, "trace of 1,024 and 10,240 invocations", tracing("0,0,32,32"),
+                tracing("0,0,320,32"));
+}
+
 double best_of_five(const std::function<void()>& work) {
   double best = seconds_of(work);
   for (int i = 1; i < 5; ++i) best = std::min(best, seconds_of(work));
@@ -113,6 +171,8 @@ void measure_scaling(Context& context) {
   report_growth(context, "trace of 6,000 and 60,000 iterations",
                 capture_loop(context, 6000).on("trace", 0, pixel),
                 capture_loop(context, 60000).on("trace", 0, pixel));
+  measure_module_sizes(context);
+  measure_event_sizes(context);
 }
 
 void measure_instrumenting(Context& context) {

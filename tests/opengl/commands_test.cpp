@@ -81,6 +81,8 @@ void main() {
     glDrawArrays(GL_TRIANGLES, 12, 3);
   });
   for (size_t i = 0; i < 3; ++i) EXPECT_EQ(colour(all, 1, 1, i)[0], 3 + 3 * i);
+  EXPECT_EQ(output(only(all, {"--vertex", "7"}, 1), "first"), 6);
+  EXPECT_EQ(all.profile({"--stage", "vertex", "--clock", "none"}, 1)["invocations"], 3);
   EXPECT_EQ(output(only(all, {"--vertex", "10"}, 2), "first"), 9);
   EXPECT_EQ(only(all, {"--pixel", "1,1"}, 3)["rejected"], true);
   const HeatmapRun frame = heatmap(all.path, {"--metric", "invocations"});

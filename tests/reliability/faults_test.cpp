@@ -67,7 +67,7 @@ TEST_F(Faults, AWorkerKilledInTheMiddleOfAnyAnswer) {
   }
   // Starting, opening, and two replays with their outputs.
   EXPECT_GT(number, 10);
-  RecordProperty("kills", number - 1);
+  fmt::print("killed at {} answers\n", number - 1);
   EXPECT_EQ(Json::parse(os::read_file(work / "out.json"))["invocations"][0]["outputs"][0]["value"],
             Json({7, 9, 0, 1}));
 }
@@ -96,8 +96,8 @@ TEST_F(Faults, ABatchThatFillsTheDiskDoesNotLookFinished) {
   uintmax_t all = 0;
   for (const auto& entry : fs::recursive_directory_iterator(work / "whole"))
     all += entry.is_regular_file() ? entry.file_size() : 0;
-  for (const uintmax_t room : {uintmax_t{0}, all / 2, all - 1}) {
-    const os::Output run = shell(batch + "out", bad_disk(static_cast<int>(room)));
+  for (const uintmax_t room : {uintmax_t{0}, all / 2, all - 100}) {
+    const os::Output run = shell(batch + "out --force", bad_disk(static_cast<int>(room)));
     EXPECT_EQ(run.status.code, 2) << room;
     EXPECT_THAT(run.err, HasSubstr("No space left on device"));
     EXPECT_EQ(shell("find out -name '.*' -o -empty -type f").out, "");

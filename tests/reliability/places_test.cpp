@@ -44,7 +44,7 @@ TEST_F(Places, OddPathsAPlainUserAndAReadOnlyHome) {
     xvfb-run -a shaderprobe check --frame 1 -- vkcube)sh");
   EXPECT_TRUE(run.status.ok()) << run.err;
   EXPECT_THAT(run.out, HasSubstr("twice = {7, 9}"));
-  EXPECT_THAT(run.out, HasSubstr("vkCmdDraw(36"));
+  EXPECT_THAT(run.out, HasSubstr("36 vertices"));
   EXPECT_EQ(read_npy(work / "día 一/ü ü.npy").at(3, 4, 1), 9);
   EXPECT_THAT(os::read_file(work / "día 一/ré sults/index.html"), HasSubstr("a b é.rdc"));
   expect_only({"día 一", "höme", "locked", "my tööls"});

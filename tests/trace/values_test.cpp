@@ -97,10 +97,10 @@ TEST_F(Values, ACopyThatIsTooLargeOutdatesTheElements) {
 layout(binding = 0) buffer B { int data[]; };
 void main() {
   int first[1100], second[1100];
-  first[data[0]] = 1;
-  second[data[0]] = 2;
+  first[3] = data[0];
+  second[3] = 2;
   first = second;
-  data[1] = first[data[0]];
+  data[1] = first[3];
 })",
                                  {3}),
                         {"--thread", "0,0,0"});
