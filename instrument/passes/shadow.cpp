@@ -212,7 +212,7 @@ void Shadow::copy_instruction(Code& code, const Instruction& in) {
   } else if (is_arithmetic(op)) {
     copy_arithmetic(code, in, 0);
   } else if (module_.instruction_set(in) == "GLSL.std.450" &&
-             (in[4] == GLSLstd450FMix || in[4] == GLSLstd450Fma || in[4] == GLSLstd450SmoothStep)) {
+             (in[4] == GLSLstd450FMix || in[4] == GLSLstd450Fma)) {
     copy_arithmetic(code, in, 2);
   } else if (const uint32_t count = moved_operands(in);
              count <= operands.size() && holds_floats(in.type())) {

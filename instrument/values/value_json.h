@@ -2,6 +2,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include "instrument/values/json_integers.h"
 #include "instrument/values/value.h"
 
 namespace shaderprobe {

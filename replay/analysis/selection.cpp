@@ -97,7 +97,10 @@ std::string explain_no_match(uint32_t event, const Selection& selection) {
                ? fmt::format("event {} does not cover pixel {},{}", event, pixels->x, pixels->y)
                : fmt::format("event {} covers none of those pixels", event);
   }
-  return fmt::format("no invocation of event {} matches the selection", event);
+  return fmt::format("no invocation of event {} matches the selection{}", event,
+                     selection.vertex ? "; in an indexed draw a vertex is an index plus the vertex "
+                                        "offset, and `--stage vertex --instance N` lists them"
+                                      : "");
 }
 
 void for_each_batch(Session& session, const std::vector<const Work*>& works,

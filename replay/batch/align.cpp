@@ -21,7 +21,7 @@ using Pairs = std::vector<std::optional<size_t>>;
 std::map<std::string, Group> groups_of(const Json& events) {
   std::map<std::string, Group> groups;
   for (size_t index = 0; index < events.size(); ++index) {
-    const Json& event = events[index];
+    const Json& event = events.at(index);
     std::string shaders, invocations;
     for (const Json& shader : event.at("shaders")) {
       shaders += dump(shader.at("name"));

@@ -33,14 +33,14 @@ const Json* most_grown(const Json& now, const Json& old, const char* cost,
   for (const Json& node : now) {
     const double growth = number(&node, cost) -
                           number(find(old, "name", node.at("name"), seen[node.at("name")]++), cost);
-    if ((name == nullptr || node["name"] == *name) && growth > most)
+    if ((name == nullptr || node.at("name") == *name) && growth > most)
       std::tie(worst, most) = std::pair(&node, growth);
   }
   return worst;
 }
 
 std::string count_text(double count) {
-  return grouped(static_cast<uint64_t>(count));
+  return grouped(static_cast<uint64_t>(std::clamp(count, 0.0, 1e19)));
 }
 
 class Judge {
@@ -54,16 +54,16 @@ class Judge {
     if (!same_device_)
       note(fmt::format(
           "the baseline is from {}, so pictures and times are not compared, and counts may differ",
-          before["device"].get<std::string>()));
+          before.at("device").get<std::string>()));
     Json& events = record_.at("events");
     const std::vector<std::optional<size_t>> pairs = align_events(before.at("events"), events);
     for (size_t i = 0; i < events.size(); ++i) {
-      const Json* old = pairs[i] ? &before["events"][*pairs[i]] : nullptr;
+      const Json* old = pairs[i] ? &before.at("events").at(*pairs[i]) : nullptr;
       if (old != nullptr) compare_event(events[i], *old);
       compare_findings(events[i], before, old);
     }
     const size_t added = std::ranges::count(pairs, std::optional<size_t>());
-    const size_t gone = before["events"].size() - (events.size() - added);
+    const size_t gone = before.at("events").size() - (events.size() - added);
     if (added + gone > 0) note(fmt::format("{} event(s) added, {} gone", added, gone));
     if (same_device_) compare_outputs(before.at("outputs"));
   }
@@ -84,8 +84,9 @@ class Judge {
           std::tie(worst_event, worst_shader) = std::pair(&event, &shader);
         for (const Json& finding : record_.at("findings"))
           findings +=
-              finding.at("event") == event["id"] && finding.at("stage") == shader.at("stage") ? 1
-                                                                                              : 0;
+              finding.at("event") == event.at("id") && finding.at("stage") == shader.at("stage")
+                  ? 1
+                  : 0;
         limit(rule, "max_instructions_per_invocation", rule.max_instructions_per_invocation,
               own / std::max(number(&shader, "invocations"), 1.0), event, shader);
       }
@@ -124,10 +125,17 @@ class Judge {
     const std::string path = shell_word(record_.at("path"));
     if (!record_.contains("member"))
       return fmt::format("shaderprobe {} {}{}", verb, path, arguments);
-    const bool is_zip = lower_case(record_["path"]).ends_with(".zip");
+    const bool is_zip = lower_case(record_.at("path")).ends_with(".zip");
+    std::string member;
+    for (const char letter : record_.at("member").get<std::string>()) {
+      // unzip takes a name as a pattern.
+      if (is_zip && std::string_view("*?[\\").find(letter) != std::string_view::npos)
+        member += '\\';
+      member += letter;
+    }
     return fmt::format("{} {} {}{} > member.rdc && shaderprobe {} member.rdc{}",
                        is_zip ? "unzip -p" : "tar -xOf", path, is_zip ? "" : "-- ",
-                       shell_word(record_["member"]), verb, arguments);
+                       shell_word(member), verb, arguments);
   }
 
   /// `place` has a file and a line.
@@ -150,11 +158,11 @@ class Judge {
     const Json none = Json::array();
     const Json* function = most_grown(
         shader.at("functions"), old != nullptr ? old->at("functions") : none, "self_instructions");
-    if (function == nullptr) function = costliest(shader["functions"], "self_instructions");
+    if (function == nullptr) function = costliest(shader.at("functions"), "self_instructions");
     // What a loop calls grows with it, though only the loop has changed.
     const Json* loop = nullptr;
     for (const Json& candidate : shader.at("loops")) {
-      const Json* grown = most_grown(shader["loops"], old != nullptr ? old->at("loops") : none,
+      const Json* grown = most_grown(shader.at("loops"), old != nullptr ? old->at("loops") : none,
                                      "total_instructions", &candidate.at("name"));
       if (grown == &candidate && is_cause(candidate, function, shader, old) &&
           number(grown, "total_instructions") > number(loop, "total_instructions"))
@@ -162,8 +170,8 @@ class Judge {
     }
     const Json* place = loop != nullptr ? loop : function;
     add(kind, event, place != nullptr ? place->at("name") : Json(), place, text,
-        command("profile", fmt::format(" --event {} --stage {}", dump(event["id"]),
-                                       shader["stage"].get<std::string>())));
+        command("profile", fmt::format(" --event {} --stage {}", dump(event.at("id")),
+                                       shader.at("stage").get<std::string>())));
   }
 
   /// Whether the loop now makes more passes each time that it runs, or else lies in the function.
@@ -173,15 +181,15 @@ class Judge {
       return number(node, "iterations") / std::max(number(node, "calls"), 1.0);
     };
     const auto is_longer = [&](const Json& each) {
-      const size_t before = std::count_if(&shader["loops"][0], &each, [&](const Json& other) {
-        return other["name"] == each["name"];
-      });
+      const size_t before =
+          std::count_if(&shader.at("loops").front(), &each,
+                        [&](const Json& other) { return other.at("name") == each.at("name"); });
       return old != nullptr &&
-             passes(&each) > 1.05 * passes(find(old->at("loops"), "name", each["name"], before));
+             passes(&each) > 1.05 * passes(find(old->at("loops"), "name", each.at("name"), before));
     };
-    if (std::any_of(shader["loops"].begin(), shader["loops"].end(), is_longer))
+    if (std::any_of(shader.at("loops").begin(), shader.at("loops").end(), is_longer))
       return is_longer(loop);
-    return function != nullptr && loop["name"] == function->at("name");
+    return function != nullptr && loop.at("name") == function->at("name");
   }
 
   void limit(const Rule& rule, const char* key, std::optional<double> most, double value,
@@ -192,10 +200,11 @@ class Judge {
                     key, *most, rule.line);
     if (std::string_view(key) != "max_findings")
       return add_cost("budget", event, shader, nullptr, text);
-    const Json* own = find(record_["findings"], "event", event["id"]);
-    const Json& finding = own != nullptr ? *own : record_["findings"][0];
-    add("budget", *find(record_["events"], "id", finding["event"]), finding.at("function"),
-        &finding, text, command("check", ""));
+    const Json* own = find(record_.at("findings"), "event", event.at("id"));
+    const Json& finding = own != nullptr ? *own : record_.at("findings").at(0);
+    const Json* its_event = find(record_.at("events"), "id", finding.at("event"));
+    add("budget", its_event != nullptr ? *its_event : event, finding.at("function"), &finding, text,
+        command("check", ""));
   }
 
   void compare_event(Json& event, const Json& old) {
@@ -214,20 +223,20 @@ class Judge {
       if (now <= then * (1 + setting(&Rule::tolerance, event, &shader, kTolerance) / 100)) continue;
       add_cost("instructions", event, shader, was,
                fmt::format("the {} shader runs {} instructions, up {} from {}",
-                           shader["stage"].get<std::string>(), count_text(now),
+                           shader.at("stage").get<std::string>(), count_text(now),
                            percent(now - then, then), count_text(then)));
     }
-    const Json* shader = costliest(event["shaders"], "instructions");
+    const Json* shader = costliest(event.at("shaders"), "instructions");
     if (!standards_.gates_time || !same_device_ || shader == nullptr) return;
     if (!event.contains("gpu_ms") || !old.contains("gpu_ms"))
       return note("times are not compared where one of the runs has none");
-    const double now = event["gpu_ms"];
-    const double then = old["gpu_ms"];
+    const double now = event.at("gpu_ms");
+    const double then = old.at("gpu_ms");
     const double noise = number(&event, "spread_ms") + number(&old, "spread_ms");
     if (now - then >
         std::max(noise,
                  then * setting(&Rule::time_tolerance, event, shader, kTimeTolerance) / 100)) {
-      add_cost("time", event, *shader, find(old["shaders"], "stage", shader->at("stage")),
+      add_cost("time", event, *shader, find(old.at("shaders"), "stage", shader->at("stage")),
                fmt::format("it takes {}, up {} from {}", duration(now * 1e6),
                            percent(now - then, then), duration(then * 1e6)));
     }
@@ -265,7 +274,7 @@ class Judge {
       add("finding", event, finding->at("function"), finding,
           fmt::format("{}, {} time(s)", finding->at("text").get<std::string>(),
                       count_text(finding->at("count"))),
-          command("trace", fmt::format(" --event {} {}", dump(event["id"]),
+          command("trace", fmt::format(" --event {} {}", dump(event.at("id")),
                                        finding->at("select").get<std::string>())));
     }
   }
@@ -283,7 +292,7 @@ class Judge {
         continue;
       }
       const Json* event = nullptr;
-      for (const Json& each : record_["events"]) {
+      for (const Json& each : record_.at("events")) {
         if (event == nullptr || each.at("target") == name || event->at("target") != name)
           event = &each;
       }

@@ -33,7 +33,7 @@ std::string text_of(const Json& value) {
 std::string view_text(const Json& view) {
   if (view.is_null()) return "nothing";
   std::string text = view.value("name", "");
-  if (view.contains("bytes")) text += ", " + grouped(view["bytes"]) + " bytes";
+  if (view.contains("bytes")) text += ", " + grouped(view.at("bytes")) + " bytes";
   if (!view.contains("format")) return text;
   text += fmt::format(", {}x{} {}", text_of(view.at("width")), text_of(view.at("height")),
                       text_of(view.at("format")));
@@ -73,9 +73,9 @@ std::vector<StateItem> pipeline_items(const Event& event, const Json& state) {
     const size_t location = target.at("location");
     add(fmt::format("target {}", location), view_text(target));
     if (location < state.at("blend").size())
-      items.back().items.push_back({"blend", blend_text(state["blend"].at(location))});
+      items.back().items.push_back({"blend", blend_text(state.at("blend").at(location))});
   }
-  if (!state.at("depth_target").is_null()) add("depth target", view_text(state["depth_target"]));
+  if (!state.at("depth_target").is_null()) add("depth target", view_text(state.at("depth_target")));
   add("viewport",
       fill("{width}x{height} at {x},{y}, depth {min_depth} to {max_depth}", state.at("viewport")));
   add("scissor", fill("{width}x{height} at {x},{y}", state.at("scissor")));
@@ -90,7 +90,7 @@ std::vector<StateItem> pipeline_items(const Event& event, const Json& state) {
     add("stencil",
         face + fill(": test {compare} {reference} mask {compare_mask}; pass {pass}, fail {fail}, "
                     "depth fail {depth_fail}, write mask {write_mask}",
-                    state["stencil"].at(face)));
+                    state.at("stencil").at(face)));
   }
   return items;
 }
@@ -133,24 +133,24 @@ void write_line(std::ostream& out, const std::string& label, const std::string& 
 
 void write_shader(std::ostream& out, const Json& json) {
   out << '\n' << printable(fill("{stage} shader: {name}, entry point {entry}", json)) << '\n';
-  for (const Json& resource : json["resources"]) {
+  for (const Json& resource : json.at("resources")) {
     const std::string place = fill("  set {set}, binding {binding}: {name}", resource);
-    const Json& bound = resource["bound"];
+    const Json& bound = resource.at("bound");
     for (size_t i = 0; i < std::min(bound.size(), kMostElements); ++i) {
       out << printable(place + (bound.size() > 1 ? fmt::format("[{}]", i) : "") +
-                       (resource["writable"] == true ? " (writable) = " : " = ") +
-                       view_text(bound[i]))
+                       (resource.at("writable") == true ? " (writable) = " : " = ") +
+                       view_text(bound.at(i)))
           << '\n';
     }
     if (bound.size() > kMostElements) out << "    ... " << bound.size() << " in all\n";
   }
-  for (const Json& block : json["constants"]) {
+  for (const Json& block : json.at("constants")) {
     out << printable(fill(block.contains("set")
                               ? "  set {set}, binding {binding}: {name} = {buffer}"
                               : "  {kind} constants: {name}",
                           block))
         << '\n';
-    for (const auto& [name, value] : block["values"].items()) {
+    for (const auto& [name, value] : block.at("values").items()) {
       out << "    " << printable(name + " = " + text_of(value)) << '\n';
     }
   }
@@ -170,7 +170,7 @@ void write_state_text(std::ostream& out, const Event& event, const Json& state) 
     write_line(out, item.label, item.text);
     for (const StateItem& part : item.items) write_line(out, "  " + part.label, part.text);
   }
-  for (const Json& shader : state["shaders"]) write_shader(out, shader);
+  for (const Json& shader : state.at("shaders")) write_shader(out, shader);
 }
 
 }  // namespace shaderprobe

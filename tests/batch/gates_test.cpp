@@ -92,5 +92,18 @@ TEST_F(Batch, ABudgetLimitsAndItsMisspeltKeyIsNamed) {
   EXPECT_THAT(run.err, HasSubstr("tolerence"));
 }
 
+TEST_F(Batch, TimesFailOnlyOnRequest) {
+  put("in/a.rdc");
+  ASSERT_EQ(shell("shaderprobe batch in -o base").status, 0);
+  const auto took = [&](const std::string& milliseconds, const std::string& gate) {
+    shell(R"(sed -Ei 's/"gpu_ms":[^,}]+/"gpu_ms":)" + milliseconds + "/g' base/captures/*.json");
+    return shell("shaderprobe batch in -o out --baseline base --json " + gate);
+  };
+  EXPECT_EQ(took("1e9", "--gate time").status, 0);
+  EXPECT_EQ(took("-1e9", "").status, 0);
+  // No spread of a real replay could hide the difference from that.
+  EXPECT_EQ(column(took("-1e9", "--gate time").json()["regressions"], "kind"), Json({"time"}));
+}
+
 }  // namespace
 }  // namespace shaderprobe::test

@@ -46,7 +46,7 @@ std::vector<engine::ProbedShader> probe_in_all_modes() {
 }
 
 TypeTable argument_types() {
-  TypeTable types = {{TypeKind::Bool, "bool", 0, kNone, 0, {}, 1}};
+  TypeTable types = {{TypeKind::Bool, "bool", 32, kNone, 0, {}, 1}};
   for (const TypeKind kind : {TypeKind::Int, TypeKind::Uint, TypeKind::Float}) {
     for (const uint32_t bits : {16U, 32U, 64U})
       types.push_back({kind, "scalar", bits, kNone, 0, {}, bits == 64 ? 2U : 1U});
@@ -55,7 +55,12 @@ TypeTable argument_types() {
   for (TypeId element = 0; element < 14; ++element) {
     const uint32_t count = 2 + element % 3;
     types.push_back({element < 11 ? TypeKind::Vector : TypeKind::Matrix,
-                     "list", 0, element, count, {}, count * types[element].words});
+                     "list",
+                     0,
+                     element,
+                     count,
+                     {},
+                     count * types[element].words});
   }
   types.push_back({TypeKind::Struct, "S", 0, kNone, 0, {{"a", 0}, {"b", 2}}, 2});
   return types;

@@ -169,6 +169,10 @@ TEST(OpenGlCapture, SaysWhyNoFrameCame) {
       shaderprobe({"capture", "--opengl", "--frame", "0", "-o", folder / "a.rdc", "--", "true"})
           .status,
       2);
+  EXPECT_THAT(
+      shaderprobe({"capture", "--opengl", "-o", folder / "a.rdc", "--", "xvfb-run", "-a", "glxgears"})
+          .err,
+      HasSubstr("RenderDoc cannot capture its context"));
   EXPECT_THAT(folder.names(), testing::IsEmpty());
 }
 

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "instrument/values/json_integers.h"
 #include "replay/os/process.h"
 #include "tests/support/capturing_device.h"
 #include "tests/support/shaders.h"
