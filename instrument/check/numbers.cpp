@@ -220,6 +220,7 @@ class NumberCheck {
       operands.push_back(operand({static_cast<char>('a' + operands.size())}, id));
     operands.push_back(operand("result", in_.result()));
     const std::vector<Float> result = floats_of(operands.back());
+    if (result.empty()) return;
     std::vector<Float> counts(reach == Reach::Whole ? 1 : result.size(),
                               {code_.truth(true), code_.truth(true)});
     for (size_t index = 0; index + 1 < operands.size(); ++index) {

@@ -308,7 +308,14 @@ subroutine(Way) float one() { return 1.0; }
 subroutine uniform Way way;
 out vec4 color;
 void main() { color = vec4(way()); })");
-  const Capture draw = capture();
+  // A sound draw beside it must not make the frame look clean.
+  const GLuint sound = gl::link(gl::make_program(
+      {{GL_VERTEX_SHADER, {kCover}}, {GL_FRAGMENT_SHADER, {"#version 450\nvoid main() {}"}}}));
+  const Capture draw = capture([&] {
+    glDrawArrays(GL_TRIANGLES, 0, 3);
+    glUseProgram(sound);
+    glDrawArrays(GL_TRIANGLES, 0, 3);
+  });
   for (const Arguments& command :
        {draw.on("trace", 0, {"--pixel", "0,0"}), Arguments{"check", draw.path}}) {
     const test::Run run = shaderprobe(command);

@@ -153,5 +153,20 @@ TEST(SavedTrace, AFrozenFormat1FileKeepsOpening) {
   EXPECT_THAT(shaderprobe({"trace", frozen}).out, HasSubstr("12. atomicAdd(data[2], pair.y);"));
 }
 
+TEST_F(Tracing, ANanEqualsItsSavedSelf) {
+  const Capture capture = dispatch(R"(#version 450
+layout(binding = 0) buffer B { float data[]; };
+void main() {
+  float odd = data[0];
+  data[1] = odd;
+})",
+                                   {0xFFC01234, 0});
+  const std::string saved = device.folder() / "saved.json";
+  capture.trace({"--thread", "0,0,0", "-o", saved});
+  const Json found =
+      shaderprobe_json(capture.on("trace", 0, {saved, "--thread", "0,0,0", "--diff"}));
+  EXPECT_EQ(Json({found["same"], found["truncated"]}), Json({true, false}));
+}
+
 }  // namespace
 }  // namespace shaderprobe::test
