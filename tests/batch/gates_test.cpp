@@ -102,7 +102,8 @@ TEST_F(Batch, TimesFailOnlyOnRequest) {
   EXPECT_EQ(took("1e9", "--gate time").status, 0);
   EXPECT_EQ(took("-1e9", "").status, 0);
   // No spread of a real replay could hide the difference from that.
-  EXPECT_EQ(column(took("-1e9", "--gate time").json()["regressions"], "kind"), Json({"time"}));
+  EXPECT_EQ(column(took("-1e9", "--gate time").json()["captures"][0]["regressions"], "kind"),
+            Json({"time"}));
 }
 
 }  // namespace
