@@ -125,10 +125,11 @@ void Device::measure(const std::function<void()>& work) {
   }
   const auto stamp = [&](GLuint& query) {
     if (!is_timed) return;
-    // Llvmpipe would stamp the time in the last tile that it draws.
+    // Llvmpipe would stamp the time in the last tile of the draws before and after.
     if (context.report().can.is_cpu) gl.Finish();
     gl.GenQueries(1, &query);
     gl.QueryCounter(query, GL_TIMESTAMP);
+    if (context.report().can.is_cpu) gl.Finish();
   };
   stamp(queries.times[0]);
   work();

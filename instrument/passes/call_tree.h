@@ -22,8 +22,12 @@ class CallTree {
   Base base_of_entry(spirv::Id function) const { return entry_bases_.at(function); }
   /// If the tree is too large, each function has one base, whoever calls it.
   bool is_flat() const { return flat_; }
-  /// The callee's base: relative to the caller's, unless is_flat().
-  Base base_of_call(uint32_t position) const { return call_bases_.at(position); }
+  /// The callee's base: relative to the caller's, unless is_flat(). Any, for a call that
+  /// nothing leads to.
+  Base base_of_call(uint32_t position) const {
+    const auto found = call_bases_.find(position);
+    return found != call_bases_.end() ? found->second : Base();
+  }
 
  private:
   Base expand(const FunctionPlan& plan, uint32_t parent);

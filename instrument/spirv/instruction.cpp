@@ -13,6 +13,8 @@ Instruction::Instruction(std::span<const uint32_t> words) : words_(words) {
                         &has_type);
   if (has_type) type_ = (*this)[1];
   if (has_result) result_ = (*this)[has_type ? 2 : 1];
+  if (has_result && result_ == 0)
+    throw UnreadableShader("not a well-formed SPIR-V module: an instruction lacks its id");
 }
 
 std::string Instruction::string_at(size_t word) const {

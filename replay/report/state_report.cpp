@@ -78,7 +78,9 @@ std::vector<StateItem> pipeline_items(const Event& event, const Json& state) {
   if (!state.at("depth_target").is_null()) add("depth target", view_text(state.at("depth_target")));
   add("viewport",
       fill("{width}x{height} at {x},{y}, depth {min_depth} to {max_depth}", state.at("viewport")));
-  add("scissor", fill("{width}x{height} at {x},{y}", state.at("scissor")));
+  const Json& scissor = state.at("scissor");
+  add("scissor",
+      scissor.value("enabled", true) ? fill("{width}x{height} at {x},{y}", scissor) : "off");
   add("primitives", fill("{topology}, cull {cull}, front is {front_face}", state));
   const Json& depth = state.at("depth");
   add("depth", depth.at("test") == true ? fill("test {compare}, write {write}", depth) : "no test");

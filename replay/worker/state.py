@@ -148,7 +148,7 @@ class StateReader:
                          "height": _number(port.height), "min_depth": _number(port.minDepth),
                          "max_depth": _number(port.maxDepth)},
             "scissor": {"x": scissor.x, "y": scissor.y, "width": scissor.width,
-                        "height": scissor.height},
+                        "height": scissor.height, "enabled": bool(scissor.enabled)},
             "depth": {"test": own.depth_test, "write": own.depth_write,
                       "compare": _name(own.depth_compare)},
             "stencil": {"test": own.stencil_test, "front": _stencil(own.faces.frontFace),

@@ -43,7 +43,10 @@ TEST_F(OpenGl, EveryAnalysisWorks) {
   EXPECT_EQ(state["targets"][0]["name"],
             shaderprobe_json({"events", draw.path})["events"][0]["target"]);
 
-  EXPECT_EQ(shaderprobe({"batch", draw.path, "-o", folder / "first"}).status, 0);
+  EXPECT_EQ(state["scissor"]["enabled"], false);
+
+  const test::Run first = shaderprobe({"batch", draw.path, "-o", folder / "first"});
+  EXPECT_EQ(first.status, 0) << first.err;
   EXPECT_EQ(
       shaderprobe({"batch", draw.path, "-o", folder / "second", "--baseline", folder / "first"})
           .status,
@@ -169,10 +172,10 @@ TEST(OpenGlCapture, SaysWhyNoFrameCame) {
       shaderprobe({"capture", "--opengl", "--frame", "0", "-o", folder / "a.rdc", "--", "true"})
           .status,
       2);
-  EXPECT_THAT(
-      shaderprobe({"capture", "--opengl", "-o", folder / "a.rdc", "--", "xvfb-run", "-a", "glxgears"})
-          .err,
-      HasSubstr("RenderDoc cannot capture its context"));
+  EXPECT_THAT(shaderprobe({"capture", "--opengl", "-o", folder / "a.rdc", "--", "xvfb-run", "-a",
+                           "glxgears"})
+                  .err,
+              HasSubstr("RenderDoc cannot capture its context"));
   EXPECT_THAT(folder.names(), testing::IsEmpty());
 }
 

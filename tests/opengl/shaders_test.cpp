@@ -117,7 +117,7 @@ uniform bool sample;
 uniform sampler2D buffer;
 out vec4 color;
 void main() {
-  color = vec4(lights[1].ranges[int(gl_FragCoord.x)], turn[1].z, sample ? float(_7) : 0.0, texture(buffer, vec2(0.5)).r);
+  color = vec4(lights[1].ranges[int(gl_FragCoord.x) % 3], turn[1].z, sample ? float(_7) : 0.0, texture(buffer, vec2(0.5)).r);
 })");
   const auto at = [&](const char* name) { return glGetUniformLocation(program, name); };
   glUniform1f(at("lights[1].ranges[2]"), 11);

@@ -231,7 +231,7 @@ def _pipe_state(capture):
         GetPrimitiveTopology=lambda: Topology.TriangleList,
         GetViewport=lambda index: Struct(x=0.0, y=0.0, width=4.0, height=4.0, minDepth=0.0,
                                          maxDepth=1.0),
-        GetScissor=lambda index: Struct(x=0, y=0, width=4, height=4),
+        GetScissor=lambda index: Struct(x=0, y=0, width=4, height=4, enabled=True),
         GetColorBlends=lambda: [Struct(enabled=False, writeMask=7, colorBlend=equation,
                                        alphaBlend=equation)])
 
