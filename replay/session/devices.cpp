@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 
 #include "capture/layer/identity.h"
 #include "replay/error.h"
@@ -110,6 +111,9 @@ class DeviceQuery {
 }  // namespace
 
 VulkanInfo query_vulkan() {
+  // A program with the in-app hook leaves this set for its children. RenderDoc's layer would load
+  // into our own process, listen on its port, and empty the workers' LD_LIBRARY_PATH.
+  unsetenv("ENABLE_VULKAN_RENDERDOC_CAPTURE");
   if (volkInitialize() != VK_SUCCESS) return {"there is no Vulkan loader; install libvulkan1"};
   VulkanInfo info{.loader_version = version_text(volkGetInstanceVersion())};
   for (const auto& layer : enumerate<VkLayerProperties>(vkEnumerateInstanceLayerProperties)) {
