@@ -10,7 +10,8 @@ class InputError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// A shader cannot be taken apart. Unlike a request that does not fit it, this is never passed over.
+/// A shader cannot be taken apart. Unlike a request that does not fit it, this is never passed
+/// over.
 class UnreadableShader : public InputError {
  public:
   using InputError::InputError;

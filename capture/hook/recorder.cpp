@@ -56,8 +56,8 @@ Outcome write(const Request& request) {
   if (!request.comments.empty()) {
     renderdoc().SetCaptureFileComments(temporary.c_str(), request.comments.c_str());
   }
-  std::error_code error;
-  fs::rename(temporary, request.path, error);
+  std::error_code error = check_not_cut_short(temporary);
+  if (!error) fs::rename(temporary, request.path, error);
   if (!error) return {};
   std::error_code ignored;
   fs::remove(temporary, ignored);

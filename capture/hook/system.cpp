@@ -1,6 +1,7 @@
 #include "capture/hook/system.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <link.h>
 #include <unistd.h>
 
@@ -130,6 +131,17 @@ Outcome check_writable(const fs::path& path) {
   if (fs::exists(status) && !fs::is_regular_file(status)) return refuse("not a regular file");
   if (access((path.parent_path() / ".").c_str(), W_OK) != 0) return refuse(std::strerror(errno));
   return {};
+}
+
+std::error_code check_not_cut_short(const fs::path& capture) {
+  const int file = open(capture.c_str(), O_WRONLY | O_CLOEXEC);
+  if (file < 0) return {errno, std::generic_category()};
+  constexpr off_t kBlock = 4096;
+  const off_t size = lseek(file, 0, SEEK_END);
+  int error = pwrite(file, "", 1, size + kBlock) == 1 ? 0 : errno;
+  if (ftruncate(file, size) != 0 && error == 0) error = errno;
+  close(file);
+  return {error, std::generic_category()};
 }
 
 fs::path temporary_stem(const fs::path& path) {

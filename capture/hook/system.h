@@ -22,6 +22,9 @@ Outcome load_renderdoc_for_opengl(const char* library);
 /// Why a file cannot be made at `path`, if it cannot.
 Outcome check_writable(const std::filesystem::path& path);
 
+/// RenderDoc does not say when it runs out of room, so this tries whether the file could grow.
+std::error_code check_not_cut_short(const std::filesystem::path& capture);
+
 /// The start of a hidden name beside `path` that no other capture uses.
 std::filesystem::path temporary_stem(const std::filesystem::path& path);
 

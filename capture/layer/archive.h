@@ -96,8 +96,7 @@ class Decoder {
 
  private:
   static void need(bool enough) {
-    if (!enough)
-      throw std::length_error("a message between the session and the layer is damaged");
+    if (!enough) throw std::length_error("a message between the session and the layer is damaged");
   }
 
   void take(void* data, size_t size) {

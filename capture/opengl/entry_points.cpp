@@ -55,22 +55,24 @@ std::vector<GLsizei> with_first_kept(GLenum mode, const GLsizei* counts, GLsizei
 
 void multi_arrays(GLenum mode, const GLint* starts, const GLsizei* counts, GLsizei draws) {
   run_many(draws, [&](size_t first, GLsizei count) {
-    gl.MultiDrawArrays(mode, starts + first, with_first_kept(mode, counts + first, count).data(), count);
+    gl.MultiDrawArrays(mode, starts + first, with_first_kept(mode, counts + first, count).data(),
+                       count);
   });
 }
 
 void multi_elements(GLenum mode, const GLsizei* counts, GLenum type, const void* const* indices,
                     GLsizei draws) {
   run_many(draws, [&](size_t first, GLsizei count) {
-    gl.MultiDrawElements(mode, with_first_kept(mode, counts + first, count).data(), type, indices + first, count);
+    gl.MultiDrawElements(mode, with_first_kept(mode, counts + first, count).data(), type,
+                         indices + first, count);
   });
 }
 
 void multi_based(GLenum mode, const GLsizei* counts, GLenum type, const void* const* indices,
                  GLsizei draws, const GLint* bases) {
   run_many(draws, [&](size_t first, GLsizei count) {
-    gl.MultiDrawElementsBaseVertex(mode, with_first_kept(mode, counts + first, count).data(), type, indices + first, count,
-                                   bases + first);
+    gl.MultiDrawElementsBaseVertex(mode, with_first_kept(mode, counts + first, count).data(), type,
+                                   indices + first, count, bases + first);
   });
 }
 

@@ -97,8 +97,8 @@ class TracePass {
         high = code.select(is_flipped, rows - 1U - low, high);
         low = code.select(is_flipped, first, low);
       }
-      touches = touches & (low >> kPatchBits <= key.patch[axis]) &
-                (key.patch[axis] <= high >> kPatchBits);
+      touches = touches & ((low >> kPatchBits) <= key.patch[axis]) &
+                (key.patch[axis] <= (high >> kPatchBits));
     }
     return touches;
   }

@@ -284,7 +284,8 @@ std::vector<const Function*> Module::reachable_from(const std::vector<Id>& roots
     const auto [seen, is_new] = finished.try_emplace(next.id, false);
     if (is_new) stack.emplace_back(&next, 0);
     if (!is_new && !seen->second) malformed("it has recursion, which shaders may not");
-    if (stack.size() > limits::kCallNesting) malformed(fmt::format("calls nest over {} deep", limits::kCallNesting));
+    if (stack.size() > limits::kCallNesting)
+      malformed(fmt::format("calls nest over {} deep", limits::kCallNesting));
   };
   for (const Id root : roots) {
     for (visit(*function(root)); !stack.empty();) {

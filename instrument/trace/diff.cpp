@@ -48,7 +48,8 @@ TraceDiff diff(const Invocation& a, const Invocation& b) {
   const std::map<std::string, uint32_t> theirs = first_inputs(b.steps);
   for (const auto& [name, index] : first_inputs(a.steps)) {
     const auto other = theirs.find(name);
-    if (other != theirs.end() && !same_values(a.steps, a.steps[index], b.steps, b.steps[other->second])) {
+    if (other != theirs.end() &&
+        !same_values(a.steps, a.steps[index], b.steps, b.steps[other->second])) {
       found.inputs.push_back({index, other->second});
     }
   }
@@ -60,7 +61,8 @@ TraceDiff diff(const Invocation& a, const Invocation& b) {
     if (left.kind() != right.kind() || without_indices(left) != without_indices(right)) break;
     if (left.kind() == StepKind::Branch && !left.value().same_as(right.value())) break;
     if (found.first_value) continue;
-    if (!same_values(a.steps, left, b.steps, right) || left.name() != right.name()) found.first_value = at;
+    if (!same_values(a.steps, left, b.steps, right) || left.name() != right.name())
+      found.first_value = at;
   }
   // Steps that are missing from a cut trace are no difference.
   const bool only_cut = (at[0] == kNone && a.truncated) || (at[1] == kNone && b.truncated);

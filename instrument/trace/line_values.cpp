@@ -10,7 +10,8 @@ constexpr ptrdiff_t kMostValues = 32;
 
 bool has_something_to_show(const Site& site) {
   if (site.kind == StepKind::Output) return false;
-  return site.type != kNone || site.kind == StepKind::Unknown || site.kind == StepKind::Discard || site.kind == StepKind::Emit;
+  return site.type != kNone || site.kind == StepKind::Unknown || site.kind == StepKind::Discard ||
+         site.kind == StepKind::Emit;
 }
 
 }  // namespace

@@ -11,8 +11,8 @@ namespace {
 using Loop = Loops::Loop;
 
 bool starts_a_loop(std::string_view text) {
-  return std::ranges::any_of(identifiers_in(text),
-                             [](std::string_view word) { return word == "for" || word == "while"; });
+  return std::ranges::any_of(
+      identifiers_in(text), [](std::string_view word) { return word == "for" || word == "while"; });
 }
 
 /// Keeps the path of lines through each running function. A line that is on it already closes a

@@ -18,12 +18,12 @@ enum class StepKind : uint8_t {
   Emit,    ///< Of a geometry shader's vertex, after its outputs, or the end of a primitive.
   Output,
   Discard,
-  End,     ///< A way to end that is no return and no discard, such as terminateRay.
-  Resume,  ///< The shader has switched recording on; steps before this one are missing.
+  End,      ///< A way to end that is no return and no discard, such as terminateRay.
+  Resume,   ///< The shader has switched recording on; steps before this one are missing.
   Unknown,  ///< A variable has a new value that was not recorded, or no longer has one.
 };
 inline constexpr std::array<std::string_view, 16> kStepKindNames = {
-    "line",   "enter",  "exit", "input",  "value",   "read", "store", "atomic",
+    "line",   "enter",  "exit", "input",  "value",   "read", "store",  "atomic",
     "result", "branch", "emit", "output", "discard", "end",  "resume", "unknown"};
 
 struct Variable {

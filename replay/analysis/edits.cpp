@@ -96,7 +96,9 @@ Replacement replacement_for(Session& session, const ShaderEdit& edit,
 ShaderEdit read_edit(Stage stage, const fs::path& path) {
   const auto include = [](const std::string& name) -> std::optional<std::string> {
     std::error_code ignored;
-    return fs::is_regular_file(name, ignored) ? std::optional(os::read_file(name, limits::kModuleBytes)) : std::nullopt;
+    return fs::is_regular_file(name, ignored)
+               ? std::optional(os::read_file(name, limits::kModuleBytes))
+               : std::nullopt;
   };
   return {stage, {path, os::read_file(path, limits::kModuleBytes), include}};
 }

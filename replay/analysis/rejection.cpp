@@ -116,8 +116,8 @@ class Judge {
       Invocation& fragment = *fragments_[i];
       const auto may_be_it = [&](const Invocation& other) { return is_alike(fragment, other); };
       const bool is_sure =
-          passes[i] || (!passed.truncated &&
-                        (sees_all_ || std::ranges::none_of(passed.invocations, may_be_it)));
+          passes[i] ||
+          (!passed.truncated && (sees_all_ || std::ranges::none_of(passed.invocations, may_be_it)));
       if (is_sure && !unsure.contains(pixel_of(fragment))) fragment.rejected = !passes[i];
     }
   }

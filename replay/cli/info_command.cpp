@@ -35,7 +35,7 @@ void add_worker(Json& json, const Common& common) {
                       {"module", host.module},
                       {"host", host.program},
                       {"python", host.python},
- {"in_qrenderdoc", host.is_qrenderdoc}});
+                      {"in_qrenderdoc", host.is_qrenderdoc}});
     worker.call("load_layer", {}, "loading the layer");
     layer["loads"] = true;
   } catch (const ReplayError& error) {

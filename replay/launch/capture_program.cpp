@@ -94,7 +94,8 @@ std::string explain(const CaptureRequest& request, const trigger::Mailbox& mailb
   const std::string failure = mailbox.failed ? mailbox.failure.data() : "";
   // We have preloaded RenderDoc, so it is the context that is at fault.
   if (request.is_opengl && failure.starts_with("RenderDoc sees no"))
-    return "RenderDoc cannot capture its context; it takes OpenGL ES, and OpenGL from 3.2 on if the "
+    return "RenderDoc cannot capture its context; it takes OpenGL ES, and OpenGL from 3.2 on if "
+           "the "
            "context is created with attributes, as a core profile is";
   if (mailbox.failed) return failure;
   if (lacks_renderdoc(mailbox)) {

@@ -87,8 +87,8 @@ std::string read_file(const fs::path& path, uint64_t most) {
   std::ifstream in = open_to_read(path);
   const auto check = [&](uint64_t size) {
     if (size <= most) return;
-    throw InputError(fmt::format("cannot read {}: it is over the limit of {} MiB", path.string(),
-                                 most >> 20));
+    throw InputError(
+        fmt::format("cannot read {}: it is over the limit of {} MiB", path.string(), most >> 20));
   };
   std::string text;
   std::error_code no_size;

@@ -42,8 +42,8 @@ class OpenGl : public Dialect {
       notes_[use.module] = std::move(module.notes);
       return std::move(module.words);
     } catch (const CompileError& error) {
-      throw UnreadableShader(fmt::format("glslang cannot convert the {} shader: {}", name_of(use.stage),
-                                   error.what()));
+      throw UnreadableShader(fmt::format("glslang cannot convert the {} shader: {}",
+                                         name_of(use.stage), error.what()));
     }
   }
 

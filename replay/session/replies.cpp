@@ -59,8 +59,9 @@ std::vector<Event> events_in(const Json& result) {
 std::vector<Outputs::Resource> outputs_in(const Json& result, size_t bulk_bytes) {
   std::vector<Outputs::Resource> resources;
   for (const Json& item : result) {
-    resources.push_back(
-        reading([&] { return Outputs::Resource{item.at("name"), item.at("bytes")}; }));
+    resources.push_back(reading([&] {
+      return Outputs::Resource{item.at("name"), item.at("bytes")};
+    }));
     if (resources.back().size > bulk_bytes) senseless("it sent less data than it said");
     bulk_bytes -= resources.back().size;
   }

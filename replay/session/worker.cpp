@@ -134,7 +134,8 @@ Json Worker::call(const std::string& name, const Json& arguments, const std::str
 
 void Worker::read_bulk(std::vector<std::byte>& bytes, size_t size) const {
   bytes.resize(std::min(size, bulk_.size()));
-  if (bytes.size() < size || !bulk_.read_at(0, bytes)) throw ReplayError("the replay worker sent less data than it said");
+  if (bytes.size() < size || !bulk_.read_at(0, bytes))
+    throw ReplayError("the replay worker sent less data than it said");
 }
 
 std::vector<std::byte> Worker::exchange(const std::vector<std::byte>& request) {

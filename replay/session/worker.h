@@ -52,7 +52,8 @@ class WorkerDied : public ReplayError {
 /// The process that holds RenderDoc. It ends with this object, or with the thread that made it.
 class Worker {
  public:
-  /// Finds a Python that has RenderDoc's module, or qrenderdoc. Throws ReplayError if there is none.
+  /// Finds a Python that has RenderDoc's module, or qrenderdoc. Throws ReplayError if there is
+  /// none.
   explicit Worker(WorkerOptions options);
   Worker(const Worker&) = delete;
   ~Worker();

@@ -63,7 +63,8 @@ test::Words large_shader(uint32_t functions) {
 }
 
 std::string nested_shader(int depth) {
-  std::string source = "#version 450\nlayout(location = 0) out vec4 color;\nstruct S0 { vec4 m; };\n";
+  std::string source =
+      "#version 450\nlayout(location = 0) out vec4 color;\nstruct S0 { vec4 m; };\n";
   std::string path = "deep.m";
   for (int i = 1; i < depth; ++i, path += ".m")
     source += fmt::format("struct S{} {{ S{} m; }};\n", i, i - 1);

@@ -176,6 +176,12 @@ TEST_F(Launch, SaysThatTheProgramDied) {
   EXPECT_THAT(failure<ReplayError>(headless(1, "kill")), HasSubstr("ended by signal 9"));
 }
 
+TEST_F(Launch, ACaptureThatFindsNoRoomIsNotKept) {
+  const Arguments little_room{"bash", "-c", R"(trap '' XFSZ; ulimit -f 1; exec "$@" 2>&-)", "bash"};
+  EXPECT_THAT(failure<ReplayError>(little_room + headless(1, "hang")), HasSubstr("File too large"));
+  EXPECT_THAT(folder_.names(), IsEmpty());
+}
+
 TEST_F(Launch, TimesOut) {
   request_.timeout = 1500ms;
   EXPECT_THAT(failure<ReplayError>(noting_id(scratch_ / "id", headless(1, "hang"))),

@@ -32,7 +32,8 @@ void step_through(const Steps& steps) {
     }
     lines.at(player.location(), player.position());
     if (const Loops::Loop* loop = loops.at(player.location(), player.position())) {
-      for (const uint32_t variable : loops.variables_of(*loop)) loops.last_write(*loop, 0, variable);
+      for (const uint32_t variable : loops.variables_of(*loop))
+        loops.last_write(*loop, 0, variable);
     }
   }
   player.step_out(Player::Direction::Backwards);
@@ -115,7 +116,8 @@ void read_results(std::string_view input) {
   }
 }
 
-/// A line of JSON, which is also the bulk file; or a letter for a call, and the layer's reply to it.
+/// A line of JSON, which is also the bulk file; or a letter for a call, and the layer's reply to
+/// it.
 void read_worker_message(std::string_view input) {
   const std::span<const std::byte> bytes = std::as_bytes(std::span(input));
   try {

@@ -148,9 +148,8 @@ TEST_F(Faults, AClosedOrFullStandardOutput) {
   const os::Output piped = shell(trace + " | head -c 1; exit ${PIPESTATUS[0]}");
   EXPECT_EQ(piped.status.code, 128 + SIGPIPE);
   EXPECT_EQ(piped.out + piped.err, "{");
-  for (const std::string& command :
-       {trace + " >/dev/full", trace + " >&-",
-        "trap '' PIPE; " + trace + " | true; exit ${PIPESTATUS[0]}"}) {
+  for (const std::string& command : {trace + " >/dev/full", trace + " >&-",
+                                     "trap '' PIPE; " + trace + " | true; exit ${PIPESTATUS[0]}"}) {
     const os::Output run = shell(command);
     EXPECT_EQ(run.status.code, 2) << command;
     EXPECT_THAT(run.err, HasSubstr("cannot write to standard output"));
@@ -160,7 +159,8 @@ TEST_F(Faults, AClosedOrFullStandardOutput) {
 }
 
 TEST_F(Faults, TwoRunsAtOnce) {
-  const os::Output run = shell(R"(picture() { shaderprobe picture "$capture" --event $draw -o a.npy; }
+  const os::Output run =
+      shell(R"(picture() { shaderprobe picture "$capture" --event $draw -o a.npy; }
                                   picture & picture && wait $!)");
   EXPECT_TRUE(run.status.ok()) << run.err;
   EXPECT_EQ(read_npy(work / "a.npy").at(63, 63), 127);

@@ -79,7 +79,8 @@ TEST_F(Limits, OfGrids) {
 layout(local_size_x = 32, local_size_y = 32) in;
 void main() { uint own = gl_GlobalInvocationID.x; })")}},
                                         513, 512);
-  const std::string on = fmt::format(" '{}' --event {} -o a.npy", wide.path.string(), wide.events[0]);
+  const std::string on =
+      fmt::format(" '{}' --event {} -o a.npy", wide.path.string(), wide.events[0]);
   expect_refusal("heatmap" + on, "16416x16384 cells are over the limit of 268435456; use --tile");
   expect_refusal("watch --var own" + on, "more than watch can hold");
 }
