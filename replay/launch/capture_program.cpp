@@ -91,7 +91,7 @@ std::string describe_progress(const trigger::Mailbox& mailbox, bool is_opengl, b
 
 std::string explain(const CaptureRequest& request, const trigger::Mailbox& mailbox,
                     const std::optional<os::ExitStatus>& status) {
-  const std::string failure = mailbox.failed ? mailbox.failure.data() : "";
+  std::string failure = mailbox.failed ? mailbox.failure.data() : "";
   // We have preloaded RenderDoc, so it is the context that is at fault.
   if (request.is_opengl && failure.starts_with("RenderDoc sees no"))
     return "RenderDoc cannot capture its context; it takes OpenGL ES, and OpenGL from 3.2 on if "

@@ -81,6 +81,8 @@ ShaderProfile shader_from_json(const Json& profile, const Json& json, size_t ind
                                optional_at<uint64_t>(at, "taken"),
                                optional_at<uint64_t>(at, "divergent")});
   });
+  if (shader.tree.empty() && shader.functions.size() + shader.regions.size() != 0)
+    throw InputError("a shader has functions and no call tree");
   return shader;
 }
 
