@@ -131,8 +131,8 @@ constexpr uint32_t header_offset(Stage stage) {
 /// and the values of the record's sites. A tag of 0 ends the trace.
 struct TraceHeader {
   Key key;
-  uint32_t
-      depth;  ///< The bits of gl_FragCoord.z. In a ray tracing stage, `rays_begun` at its start.
+  /// The bits of gl_FragCoord.z. In a ray tracing stage, `rays_begun` at its start.
+  uint32_t depth;
   uint32_t needed_words;  ///< More than trace_words if records were left out.
   uint32_t matched;
 };
