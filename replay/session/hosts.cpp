@@ -50,6 +50,22 @@ Candidates candidates_at(const fs::path& path) {
   return found;
 }
 
+/// As qrenderdoc starts, Python's readline and RenderDoc's thread that lists GPUs both set
+/// variables. A new one moves the environment, which crashes the other thread if it is reading, so
+/// they are there from the start.
+void add_variables_that_qrenderdoc_sets(os::Launch& launch) {
+  launch.environment.insert({{"LINES", "24"},
+                             {"COLUMNS", "80"},
+                             {"ENABLE_VULKAN_RENDERDOC_CAPTURE", "0"},
+                             {"DISABLE_LAYER_NV_OPTIMUS_1", ""}});
+  for (const char* name :
+       {"DISABLE_RTSS_LAYER", "DISABLE_VULKAN_OBS_CAPTURE", "DISABLE_VULKAN_OW_OBS_CAPTURE",
+        "NODEVICE_SELECT", "DISABLE_LAYER_AMD_SWITCHABLE_GRAPHICS_1",
+        "VK_LAYER_bandicam_helper_DEBUG_1", "DISABLE_SAMPLE_LAYER", "DISABLE_GAMEPP_LAYER",
+        "DISABLE_LAYER"})
+    launch.environment.emplace(name, "1");
+}
+
 }  // namespace
 
 std::string chosen_renderdoc(const std::string& given) {
@@ -105,6 +121,7 @@ os::Launch worker_launch(const HostCandidate& host, const fs::path& settings) {
       // Qt reads the script's path in the locale's encoding.
       {"LC_ALL", "C.UTF-8"},
   });
+  add_variables_that_qrenderdoc_sets(launch);
   return launch;
 }
 

@@ -20,6 +20,15 @@ def send(message: Dict[str, Any]) -> None:
         data = data[os.write(CHANNEL, data):]
 
 
+def restore_data_home() -> None:
+    """Not before the replay has started: until then, another thread reads the environment."""
+    original = os.environ.pop("SHADERPROBE_DATA_HOME", None)
+    if original:
+        os.environ["XDG_DATA_HOME"] = original
+    elif original is not None:
+        del os.environ["XDG_DATA_HOME"]
+
+
 def serve() -> None:
     try:
         import adapter
@@ -27,6 +36,7 @@ def serve() -> None:
         send({"error": str(error), "kind": "host"})
         return
     replay = adapter.Replay(BULK, os.environ["SHADERPROBE_LAYER"])
+    restore_data_home()
     send({"result": replay.describe_host()})
     with os.fdopen(CHANNEL, "rb", closefd=False) as requests:
         for line in requests:
@@ -41,9 +51,6 @@ def serve() -> None:
 
 
 def serve_in_qrenderdoc() -> None:
-    os.environ["XDG_DATA_HOME"] = os.environ.pop("SHADERPROBE_DATA_HOME")
-    if not os.environ["XDG_DATA_HOME"]:
-        del os.environ["XDG_DATA_HOME"]
     try:
         serve()
     except BaseException:
