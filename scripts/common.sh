@@ -11,6 +11,9 @@ CDPATH='' cd -P -- "$(dirname -- "${BASH_SOURCE[0]}")/.."
 # Another python3 may be first on PATH, and only Debian's sees Debian's modules.
 python=/usr/bin/python3
 
+# Lets clones in different folders share compiled objects.
+export CCACHE_BASEDIR=${CCACHE_BASEDIR:-$PWD}
+
 # All that configuring looks for, which includes the libraries of the tests.
 build_packages=(
   ccache cmake g++ ninja-build
