@@ -4,7 +4,8 @@ project(shaderprobe VERSION 0.1.0 LANGUAGES C CXX
 
 option(SHADERPROBE_TESTS "Build the tests and benchmarks" ON)
 option(SHADERPROBE_PANEL "Build the Qt panel and the RenderDoc extension" ON)
-option(SHADERPROBE_SANITIZE "Build the command line and the fuzzer under ASan and UBSan" OFF)
+option(SHADERPROBE_SANITIZE "Build the command line and the tests under ASan and UBSan" OFF)
+option(SHADERPROBE_FUZZ "With SHADERPROBE_SANITIZE, build the fuzzer and its coverage probes" OFF)
 set(SHADERPROBE_QT 5 CACHE STRING "The major version of Qt and KSyntaxHighlighting: 5 or 6")
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)

@@ -13,6 +13,11 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+# Most of a small file's compile time goes to the headers that all files share, so a target's files
+# are compiled together. Names in their unnamed namespaces must therefore differ.
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile several files as one unit")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
+
 # Vulkan structs are written with designated initialisers, which leave the other fields zero.
 # GCC 12 wrongly reports overlaps in std::string concatenation (GCC bug 105651), and reads of empty
 # std::optionals (bug 80635).
@@ -39,8 +44,9 @@ set(CMAKE_INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
 # programs that have no sanitizer. Debian's libraries lack the type information for two checks.
 macro(sanitize_from_here)
   if(SHADERPROBE_SANITIZE)
-    add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize=vptr,function
-                        -fno-sanitize-recover=all -gline-tables-only)
+    add_compile_options(-fsanitize=address,undefined -fno-sanitize=vptr,function
+                        -fno-sanitize-recover=all -gline-tables-only
+                        $<$<BOOL:${SHADERPROBE_FUZZ}>:-fsanitize=fuzzer-no-link>)
     add_compile_definitions(_GLIBCXX_ASSERTIONS)
     add_link_options(-fsanitize=address,undefined)
   endif()

@@ -22,7 +22,7 @@ build_packages=(
   librenderdoc-dev libvulkan-dev libvulkan-volk-dev vulkan-validationlayers-dev
   libcli11-dev libfmt-dev libopenexr-dev libpng-dev nlohmann-json3-dev zlib1g-dev
   libkf5syntaxhighlighting-dev libxcb1-dev qtbase5-dev
-  libarchive-dev libpython3-dev libtomlplusplus-dev
+  libarchive-dev libpython3-dev libtomlplusplus-dev libutfcpp-dev
   libgmock-dev libgtest-dev
 )
 # RenderDoc, and lavapipe and llvmpipe for where there is no GPU.
@@ -36,7 +36,8 @@ test_packages=(
   qrenderdoc renderdoccmd vulkan-tools vulkan-validationlayers x11-utils xauth xdotool xvfb
 )
 sanitize_packages=(clang libclang-rt-dev llvm)
-lint_packages=(clang-format clang-tidy flake8 mypy)
+# clang-tidy 22 skips system headers, on which older ones spend most of their time.
+lint_packages=(clang-format clang-tidy-22 flake8 mypy)
 
 cores=$(nproc)
 
@@ -92,12 +93,17 @@ build() {
   cmake --build build --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}" --target "${@:-all}" >&2
 }
 
-# build_sanitized TARGET...: builds them into build-sanitize/.
+# build_sanitized PRESET TARGET...: builds them into build-PRESET/.
 build_sanitized() {
   install_packages "${sanitize_packages[@]}"
   announce "Building under ASan and UBSan"
-  configure sanitize
-  cmake --build build-sanitize --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}" --target "$@" >&2
+  configure "$1"
+  cmake --build "build-$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}" --target "${@:2}" >&2
+}
+
+# run_tests [CTEST_ARGUMENT...]
+run_tests() {
+  ctest --preset default --parallel "$((cores > 2 ? cores : 2))" "$@"
 }
 
 # Debian 12's own lavapipe has neither mesh shaders nor ray tracing. This unpacks the one from

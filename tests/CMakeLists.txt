@@ -10,8 +10,8 @@ function(add_suite name)
   add_executable(${name} ${ARGN})
   # Tests spend their time in replays, and GoogleTest's macros are slow to optimise.
   target_compile_options(${name} PRIVATE -O0)
-  target_link_libraries(${name} PRIVATE shaderprobe_replay shaderprobe_test_support fmt::fmt
-                                        GTest::gmock GTest::gtest_main)
+  target_link_libraries(${name} PRIVATE shaderprobe_replay shaderprobe_test_tracing fmt::fmt
+                                        GTest::gtest_main)
   add_dependencies(${name} shaderprobe)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${name})
 endfunction()

@@ -61,9 +61,9 @@ void add_labels(Json& json, const Submission& submission) {
   json["last_label"] = submission.last_label ? Json(*submission.last_label) : Json();
 }
 
-class Writer {
+class JsonWriter {
  public:
-  explicit Writer(const Report& report) : report_(report), options_(report.options) {}
+  explicit JsonWriter(const Report& report) : report_(report), options_(report.options) {}
 
   Json write() {
     Json json = {{"format", kFormat},
@@ -170,7 +170,7 @@ class Writer {
 }  // namespace
 
 std::string Report::json() const {
-  return dump(Writer(*this).write());
+  return dump(JsonWriter(*this).write());
 }
 
 std::string json_string(std::string_view text) {

@@ -19,9 +19,9 @@ std::string quoted_name(const std::string& name) {
   return "\"" + name + "\"";
 }
 
-class Writer {
+class TextWriter {
  public:
-  explicit Writer(const Report& report) : report_(report), options_(report.options) {}
+  explicit TextWriter(const Report& report) : report_(report), options_(report.options) {}
 
   std::string write() {
     line(report_.summary);
@@ -165,7 +165,7 @@ class Writer {
 }  // namespace
 
 std::string Report::text() const {
-  return Writer(*this).write();
+  return TextWriter(*this).write();
 }
 
 }  // namespace shaderprobe::breadcrumbs

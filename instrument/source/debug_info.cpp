@@ -16,9 +16,9 @@ using spirv::Op;
 
 constexpr int kMaxScopeDepth = 256;
 
-class Reader {
+class DebugInfoReader {
  public:
-  Reader(SourceMap& map, const Module& module) : map_(map), module_(module) {}
+  DebugInfoReader(SourceMap& map, const Module& module) : map_(map), module_(module) {}
 
   bool read(const std::vector<std::filesystem::path>& directories) {
     for (uint32_t position = 0, end = module_.functions_start(); position < end; ++position) {
@@ -266,7 +266,7 @@ class Reader {
 
 bool read_debug_info(SourceMap& map, const Module& module,
                      const std::vector<std::filesystem::path>& directories) {
-  return Reader(map, module).read(directories);
+  return DebugInfoReader(map, module).read(directories);
 }
 
 }  // namespace shaderprobe

@@ -121,7 +121,7 @@ void read_id(Invocation& invocation, const Json& json) {
 /// Takes each step out of the document as soon as it is parsed, so that memory follows the size
 /// of the steps and not of their JSON. That needs the shaders and an invocation's "shader" to come
 /// first, as we write them; steps of a file that another tool has reordered are read at the end.
-class Reader {
+class TraceReader {
  public:
   Trace read(std::string_view text, Json* head) {
     Json document = Json::parse(text, [this](int depth, Json::parse_event_t event, Json& parsed) {
@@ -211,7 +211,7 @@ Invocation invocation_id_from_json(const Json& json) {
 
 Trace read_trace_json(std::string_view text, Json* head) {
   try {
-    return Reader().read(text, head);
+    return TraceReader().read(text, head);
   } catch (const Json::exception& error) {
     const std::string what = error.what();
     throw InputError("not a saved trace: " + what.substr(what.find(']') + 2));

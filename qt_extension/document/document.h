@@ -84,7 +84,8 @@ class Document : public QObject {
 
  private:
   template <class Value, class Make>
-  void ask(Part part, Outcome<Value>& outcome, Make make, const std::function<void()>& then = {});
+  void ask(Part part, Outcome<Value>& outcome, const Make& make,
+           const std::function<void()>& then = {});
   Replayer::Task task(std::function<Replayer::Delivery()> run);
   void clear(Part first, Part last, bool pending = false);
 

@@ -56,7 +56,7 @@ std::shared_ptr<EditInfo> try_edits(Session& session, const std::vector<ShaderEd
 
 /// `make` runs on the replayer's thread, so it must hold copies of the choices that it uses.
 template <class Value, class Make>
-void Document::ask(Part part, Outcome<Value>& outcome, Make make,
+void Document::ask(Part part, Outcome<Value>& outcome, const Make& make,
                    const std::function<void()>& then) {
   const auto run = [=, this, &outcome]() -> Replayer::Delivery {
     return [=, this, &outcome, value = std::shared_ptr<const Value>(make())] {

@@ -65,7 +65,7 @@ class EventTree {
     Cell& count = row.cells.emplace_back(count_cell(instructions));
     count.bar = *count.number / std::max(all_, 1.0);
     count.hint += text_of(" instructions, " + percent(*count.number, all_) + " of the frame");
-    if (time) row.cells.push_back({text_of(duration(*time)), *time});
+    if (time) row.cells.push_back({text_of(duration(*time)), time});
     return row;
   }
 

@@ -88,7 +88,7 @@ EditPane::EditPane(Document& document, const SourcePane& source)
 }
 
 void EditPane::start() {
-  const Location at = view_.cursor();
+  const Location at = view_.cursor_location();
   const bool same_file = file_ != kNone && event_ == document_.choice().event &&
                          stage_ == view_.stage() &&
                          source_.file_name({file_}) == view_.source().file_name(at);

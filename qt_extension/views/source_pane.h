@@ -20,7 +20,7 @@ class SourcePane : public QWidget {
   const Source& source() const { return source_; }
   Stage stage() const { return stage_; }
   /// The file that is shown, and the line of the cursor.
-  Location cursor() const { return {file_, view_->cursor_line()}; }
+  Location cursor_location() const { return {file_, view_->cursor_line()}; }
   QString headline() const { return headline_->text(); }
 
  Q_SIGNALS:

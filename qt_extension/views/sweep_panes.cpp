@@ -125,7 +125,7 @@ QWidget* make_messages_pane(Document& document, Playback& playback, const Source
     PrintfRequest request{event_of(*scope, document)};
     const std::string names = variables->text().trimmed().toStdString();
     try {
-      const Location at = source.cursor();
+      const Location at = source.cursor_location();
       if (!names.empty())
         request.point = {{std::string(source.source().file_name(at)), at.line},
                          cli::parse_names("the field", names)};

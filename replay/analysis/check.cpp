@@ -18,7 +18,7 @@ struct Subject {
   std::shared_ptr<const CheckModule> module;
 };
 
-using Step = CheckOptions::Step;
+using CheckStep = CheckOptions::Step;
 
 class Checker {
  public:
@@ -26,8 +26,8 @@ class Checker {
       : session_(session),
         request_(request),
         sweep_(session, request.event, request.selection, [&session](StageSetup& setup) {
-          return setup.shader->checked(setup.options,
-                                       {Step::Screen, !session.replacements().empty()}) != nullptr;
+          return setup.shader->checked(setup.options, {CheckStep::Screen,
+                                                       !session.replacements().empty()}) != nullptr;
         }) {}
 
   CheckResult run() {
@@ -51,7 +51,7 @@ class Checker {
     if (sites_.empty()) narrow_down();
     map.cells.assign(size_t{map.width} * map.height, 0);
     if (suspects_.empty()) return true;
-    ProbeRequest probes = request_for(suspects_, Step::Record, recompute);
+    ProbeRequest probes = request_for(suspects_, CheckStep::Record, recompute);
     StageHeader& header = probes.events[0].stages.at(0).header;
     header.match_list = probes.allocate(map.cells.size());
     header.width = map.width;
@@ -66,16 +66,16 @@ class Checker {
   }
 
  private:
-  std::vector<Subject> subjects_of(const Work& work, Step step, bool recompute) {
+  std::vector<Subject> subjects_of(const Work& work, CheckStep step, bool recompute) {
     std::vector<Subject> subjects;
     for (StageSetup& setup : sweep_.setups(work)) {
       const auto known = sites_.find(setup.shader);
-      if (step != Step::Screen && known == sites_.end()) continue;
+      if (step != CheckStep::Screen && known == sites_.end()) continue;
       setup.options.recompute = recompute;
       setup.header.loop_limit = request_.loop_limit;
       // The frame as it was captured is known to end.
       CheckOptions options{step, !session_.replacements().empty()};
-      if (step == Step::Record) {
+      if (step == CheckStep::Record) {
         options.breaks_loops |= runaways_.contains(setup.shader);
         options.sites = known->second;
       }
@@ -85,16 +85,16 @@ class Checker {
     return subjects;
   }
 
-  ProbeRequest request_for(const Batch& batch, Step step, bool recompute) {
+  ProbeRequest request_for(const Batch& batch, CheckStep step, bool recompute) {
     ProbeRequest probes;
     subjects_.clear();
     for (const Work* work : batch) {
       EventProbe& event = probes.events.emplace_back(EventProbe{work});
       for (Subject& subject : subjects_of(*work, step, recompute)) {
         StageHeader& header = subject.setup.header;
-        if (step == Step::Locate)
+        if (step == CheckStep::Locate)
           header.filter = probes.allocate(subject.module->table.bit_words());
-        if (step == Step::Record) header.data = probes.allocate(subject.module->table.words);
+        if (step == CheckStep::Record) header.data = probes.allocate(subject.module->table.words);
         event.stages.push_back({subject.setup.stage, &subject.module->words, header});
         subjects_.push_back(std::move(subject));
       }
@@ -106,7 +106,7 @@ class Checker {
   CheckResult screen(bool recompute, std::set<uint32_t>& events) {
     CheckResult result;
     for_each_batch(session_, sweep_.works(), [&](const Batch& batch) {
-      const ProbeResult found = session_.probe(request_for(batch, Step::Screen, recompute));
+      const ProbeResult found = session_.probe(request_for(batch, CheckStep::Screen, recompute));
       result.about.fidelity.merge(session_.check_fidelity());
       auto subject = subjects_.begin();
       for (const std::vector<StageHeader>& headers : found.headers) {
@@ -145,7 +145,7 @@ class Checker {
   bool locate(bool recompute, std::set<uint32_t>& events) {
     bool identical = true;
     for_each_batch(session_, suspects_, [&](const Batch& batch) {
-      const ProbeRequest probes = request_for(batch, Step::Locate, recompute);
+      const ProbeRequest probes = request_for(batch, CheckStep::Locate, recompute);
       session_.probe(probes);
       identical &= session_.check_fidelity(false).identical;
       const layer::Words words = session_.read({{0, static_cast<uint32_t>(probes.data_words)}});
@@ -173,7 +173,7 @@ class Checker {
     uint64_t words = 0;
     for (const Work* work : suspects_) {
       part.push_back(work);
-      for (const Subject& subject : subjects_of(*work, Step::Record, recompute))
+      for (const Subject& subject : subjects_of(*work, CheckStep::Record, recompute))
         words += subject.module->table.words;
       if (words < kMostRecordWords && work != suspects_.back()) continue;
       for_each_batch(session_, part, [&](const Batch& batch) { record(batch, recompute, result); });
@@ -188,7 +188,7 @@ class Checker {
 
   /// The second replay starts with the best ranks, so that each example is the same on every run.
   void record(const Batch& batch, bool recompute, CheckResult& result) {
-    ProbeRequest probes = request_for(batch, Step::Record, recompute);
+    ProbeRequest probes = request_for(batch, CheckStep::Record, recompute);
     session_.probe(probes);
     result.about.fidelity.merge(session_.check_fidelity());
     const std::vector<layer::Range> all = {{0, static_cast<uint32_t>(probes.data_words)}};

@@ -81,7 +81,7 @@ int report_nothing(uint32_t event, const Selection& selection) {
 int run(const Common& common, const CaptureCommand& command) {
   CaptureRequest request = command.request;
   request.on_written = [&](const std::filesystem::path& file) {
-    if (!common.json) std::cout << "Wrote " << printable(file.string()) << std::endl;
+    if (!common.json) std::cout << "Wrote " << printable(file.string()) << '\n' << std::flush;
   };
   const std::vector<std::filesystem::path> files = capture_program(request);
   if (common.json) print_json({{"format", kJsonFormat}, {"files", files}});

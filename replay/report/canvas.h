@@ -15,7 +15,6 @@ class Canvas {
  public:
   /// The size of a letter, with its spacing, at scale 1.
   static constexpr int kLetterWidth = 6;
-  static constexpr int kLetterHeight = 9;
 
   Canvas(int width, int height, Color background);
 

@@ -41,7 +41,6 @@ struct Work {
   layer::PipelineReport pipeline;
   /// Whether `command` is from a replay of the whole frame, and can have a slot of its own in one.
   bool in_frame = false;
-  uint32_t draw_index = 0;  ///< Within a multi-draw of a Vulkan capture.
 
   const layer::ShaderUse* use_of(Stage stage) const {
     for (const layer::ShaderUse& use : pipeline.shaders) {

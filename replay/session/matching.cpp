@@ -42,7 +42,6 @@ std::optional<std::vector<Work>> match_frame(const std::vector<Event>& events,
       if (next == events.end() || !agree(*next, command)) return std::nullopt;
       Work& work = works.emplace_back(pair(*next, command, report));
       work.in_frame = runs[command.recorded] == 1;
-      work.draw_index = draw;
       next = std::ranges::find_if(next + 1, events.end(), &Event::runs_shaders);
     }
   }

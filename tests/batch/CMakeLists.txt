@@ -1,2 +1,2 @@
-add_suite(batch-tests gates_test.cpp runs_test.cpp ../trace/tracing.cpp)
+add_suite(batch-tests gates_test.cpp runs_test.cpp)
 file(COPY baseline_format1 DESTINATION ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

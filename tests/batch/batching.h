@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "replay/os/files.h"
-#include "tests/trace/tracing.h"
+#include "tests/support/tracing.h"
 
 namespace shaderprobe::test {
 

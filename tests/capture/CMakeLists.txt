@@ -8,6 +8,7 @@ set_target_properties(capture-test-c PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 
 add_executable(capture-tests gpu_test.cpp hook_test.cpp inspect.cpp launch_test.cpp sample_test.cpp
                              support_test.cpp)
+target_compile_options(capture-tests PRIVATE -O0)
 target_link_libraries(capture-tests PRIVATE
                       shaderprobe_launch shaderprobe_test_support GTest::gmock GTest::gtest_main
                       PNG::PNG ZLIB::ZLIB)

@@ -11,7 +11,7 @@ target_compile_definitions(fuzz-tests PRIVATE SHADERPROBE_KEPT="${CMAKE_CURRENT_
 # Every build compiles it, so that it is linted.
 add_library(shaderprobe_fuzzer OBJECT fuzzer.cpp)
 target_link_libraries(shaderprobe_fuzzer PUBLIC shaderprobe_readers)
-if(SHADERPROBE_SANITIZE)
+if(SHADERPROBE_FUZZ)
   add_executable(shaderprobe-fuzz)
   target_link_libraries(shaderprobe-fuzz PRIVATE shaderprobe_fuzzer)
   target_link_options(shaderprobe-fuzz PRIVATE -fsanitize=fuzzer)

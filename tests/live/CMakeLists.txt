@@ -23,7 +23,7 @@ foreach(target live-test-program-tsan shaderprobe_layer_tsan)
   set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endforeach()
 
-add_suite(live-tests frames_test.cpp library_test.cpp stages_test.cpp ../trace/tracing.cpp)
+add_suite(live-tests frames_test.cpp library_test.cpp stages_test.cpp)
 target_link_libraries(live-tests PRIVATE shaderprobe_probes)
 add_dependencies(live-tests live-test-program live-test-program-tsan shaderprobe_layer_tsan
                  shaderprobe-engine-example shaderprobe-stages)

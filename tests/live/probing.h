@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "tests/trace/tracing.h"
+#include "tests/support/tracing.h"
 
 namespace shaderprobe::test {
 

@@ -3,7 +3,7 @@
 #include <shaderprobe/scoped_capture.h>
 
 #include "captures/opengl/context.h"
-#include "tests/trace/tracing.h"
+#include "tests/support/tracing.h"
 
 namespace shaderprobe::test {
 

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "tests/replay/tiles.h"
-#include "tests/trace/tracing.h"
+#include "tests/support/tracing.h"
 
 namespace shaderprobe::test {
 namespace {

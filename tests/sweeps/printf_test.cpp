@@ -1,5 +1,5 @@
 #include "tests/replay/tiles.h"
-#include "tests/trace/tracing.h"
+#include "tests/support/tracing.h"
 
 namespace shaderprobe::test {
 namespace {

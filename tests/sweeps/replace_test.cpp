@@ -1,7 +1,7 @@
 #include "replay/os/files.h"
 #include "tests/instrument/modules.h"
 #include "tests/replay/tiles.h"
-#include "tests/trace/tracing.h"
+#include "tests/support/tracing.h"
 
 namespace shaderprobe::test {
 namespace {

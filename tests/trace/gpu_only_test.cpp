@@ -1,6 +1,6 @@
 // Cases that lavapipe cannot capture. They fail on a device that lacks what they need.
 
-#include "tests/trace/tracing.h"
+#include "tests/support/tracing.h"
 
 namespace shaderprobe::test {
 namespace {

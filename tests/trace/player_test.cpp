@@ -1,7 +1,7 @@
 #include "instrument/trace/player.h"
 
 #include "replay/analysis/trace.h"
-#include "tests/trace/tracing.h"
+#include "tests/support/tracing.h"
 
 namespace shaderprobe::test {
 namespace {
@@ -10,7 +10,7 @@ using testing::ElementsAre;
 using testing::UnorderedElementsAre;
 constexpr auto kBack = Player::Direction::Backwards;
 
-const std::string kSource = R"(#version 450
+const std::string kPlayedSource = R"(#version 450
 layout(binding = 0) buffer B { int data[]; };
 int calls;
 int square(int n) {
@@ -66,7 +66,7 @@ std::vector<uint32_t> walk(Player& player, bool (Player::*move)(Player::Directio
 }
 
 TEST_F(Playing, StepsIntoOverAndOutInBothDirections) {
-  Player player = play(dispatch(kSource, {2}));
+  Player player = play(dispatch(kPlayedSource, {2}));
   std::vector<uint32_t> into = {10, 11, 12, 13, 5, 6, 7, 14, 12, 13, 5, 6, 7, 14, 12, 17, 18, 19};
   EXPECT_EQ(walk(player, &Player::step_into), into);
   std::ranges::reverse(into);
@@ -87,7 +87,7 @@ TEST_F(Playing, StepsIntoOverAndOutInBothDirections) {
 }
 
 TEST_F(Playing, BreakpointsShowTheCallStackAndTheVariablesInScope) {
-  Player player = play(dispatch(kSource, {3}));
+  Player player = play(dispatch(kPlayedSource, {3}));
   player.set_breakpoint({0, 6});
   player.run();
   player.run();
@@ -114,8 +114,8 @@ TEST_F(Playing, BreakpointsShowTheCallStackAndTheVariablesInScope) {
 }
 
 TEST_F(Playing, HitsPerLineEqualTheProfiles) {
-  const Words plain = compile_glsl("a.comp", kSource);
-  const Words described = compile_glsl("a.comp", kSource, {"-gVS"});
+  const Words plain = compile_glsl("a.comp", kPlayedSource);
+  const Words described = compile_glsl("a.comp", kPlayedSource, {"-gVS"});
   const Words folded = optimise(described);
   for (const Words& words :
        {plain, described, optimise(plain), folded, optimise(plain, {"--strip-debug"})}) {

@@ -1,6 +1,6 @@
 #include "replay/analysis/trace.h"
+#include "tests/support/tracing.h"
 #include "tests/trace/random_shader.h"
-#include "tests/trace/tracing.h"
 
 namespace shaderprobe::test {
 namespace {

@@ -1,7 +1,7 @@
 #include <set>
 
 #include "replay/os/files.h"
-#include "tests/trace/tracing.h"
+#include "tests/support/tracing.h"
 
 namespace shaderprobe::test {
 namespace {
@@ -10,7 +10,7 @@ using Reports = Tracing;
 using testing::HasSubstr;
 using testing::Not;
 
-const std::string kSource = R"(#version 450
+const std::string kReportedSource = R"(#version 450
 layout(local_size_x = 2) in;
 layout(binding = 0) buffer B { int data[]; };
 int twice(int n) {
@@ -32,7 +32,7 @@ std::set<std::string> kinds(const Json& run) {
 }
 
 TEST_F(Reports, EachDetailLevelAddsKindsOfSteps) {
-  const Capture capture = dispatch(kSource, kData);
+  const Capture capture = dispatch(kReportedSource, kData);
   const auto at = [&](const char* detail) {
     return only(capture, {"--thread", "0,0,0", "--detail", detail});
   };
@@ -71,7 +71,8 @@ void main() {
 }
 
 TEST_F(Reports, TextShowsValuesAboveEachStatement) {
-  const auto run = shaderprobe(dispatch(kSource, kData).on("trace", 0, {"--thread", "1,0,0"}));
+  const auto run =
+      shaderprobe(dispatch(kReportedSource, kData).on("trace", 0, {"--thread", "1,0,0"}));
   EXPECT_EQ(run.status, 0);
   EXPECT_THAT(run.out, testing::StartsWith("== compute thread 1,0,0\n"));
   EXPECT_THAT(run.out, HasSubstr(R"(
@@ -106,7 +107,7 @@ TEST_F(Reports, EscapeCharactersFromAShaderStayText) {
 }
 
 TEST_F(Reports, ASavedTraceReopensWithTheSameTextAndJson) {
-  const Capture capture = dispatch(kSource, kData);
+  const Capture capture = dispatch(kReportedSource, kData);
   const std::string saved = device.folder() / "saved";
   ASSERT_EQ(shaderprobe(capture.on("trace", 0, {"--workgroup", "0,0,0", "-o", saved})).status, 0);
   const std::string text = shaderprobe(capture.on("trace", 0, {"--workgroup", "0,0,0"})).out;
@@ -124,7 +125,7 @@ TEST_F(Reports, ASavedTraceReopensWithTheSameTextAndJson) {
 }
 
 TEST_F(Reports, DiffShowsTheFirstValueAndTheBranchWhereTwoInvocationsPart) {
-  const Capture capture = dispatch(kSource, kData);
+  const Capture capture = dispatch(kReportedSource, kData);
   const std::string a = device.folder() / "a.json";
   const std::string b = device.folder() / "b.json";
   shaderprobe(capture.on("trace", 0, {"--thread", "0,0,0", "-o", a}));

@@ -23,19 +23,19 @@ VKAPI_ATTR VkResult VKAPI_CALL present(VkQueue queue, const VkPresentInfoKHR* in
   return device.tracker->observe(device.next.QueuePresentKHR(queue, info), "vkQueuePresentKHR");
 }
 
-VKAPI_ATTR void VKAPI_CALL begin_label(VkQueue queue, const VkDebugUtilsLabelEXT* label) {
+VKAPI_ATTR void VKAPI_CALL begin_queue_label(VkQueue queue, const VkDebugUtilsLabelEXT* label) {
   Device& device = device_of(queue);
   device.tracker->timeline().begin_label(queue, label->pLabelName);
   if (const auto next = device.next.QueueBeginDebugUtilsLabelEXT) next(queue, label);
 }
 
-VKAPI_ATTR void VKAPI_CALL end_label(VkQueue queue) {
+VKAPI_ATTR void VKAPI_CALL end_queue_label(VkQueue queue) {
   Device& device = device_of(queue);
   device.tracker->timeline().end_label(queue);
   if (const auto next = device.next.QueueEndDebugUtilsLabelEXT) next(queue);
 }
 
-VKAPI_ATTR void VKAPI_CALL insert_label(VkQueue queue, const VkDebugUtilsLabelEXT* label) {
+VKAPI_ATTR void VKAPI_CALL insert_queue_label(VkQueue queue, const VkDebugUtilsLabelEXT* label) {
   Device& device = device_of(queue);
   device.tracker->timeline().insert_label(queue, label->pLabelName);
   if (const auto next = device.next.QueueInsertDebugUtilsLabelEXT) next(queue, label);
@@ -50,9 +50,9 @@ std::span<const loader::Intercept> queue_intercepts() {
                                         {"vkQueueSubmit2", submit<VkSubmitInfo2>},
                                         {"vkQueueSubmit2KHR", submit<VkSubmitInfo2>},
                                         {"vkQueuePresentKHR", present},
-                                        {"vkQueueBeginDebugUtilsLabelEXT", begin_label},
-                                        {"vkQueueEndDebugUtilsLabelEXT", end_label},
-                                        {"vkQueueInsertDebugUtilsLabelEXT", insert_label},
+                                        {"vkQueueBeginDebugUtilsLabelEXT", begin_queue_label},
+                                        {"vkQueueEndDebugUtilsLabelEXT", end_queue_label},
+                                        {"vkQueueInsertDebugUtilsLabelEXT", insert_queue_label},
                                         SHADERPROBE_OBSERVED_FUNCTIONS(SHADERPROBE_OBSERVED)});
 #undef SHADERPROBE_OBSERVED
   return table;

@@ -120,7 +120,7 @@ Settings read_settings() {
     return read.json >= 0;
   });
   read_variable(kJournalVariable, "a file that can be written", [&](std::string_view path) {
-    read.journal = open(path.data(), O_WRONLY | O_APPEND | O_CLOEXEC);
+    read.journal = open(std::string(path).c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
     return read.journal >= 0;
   });
   return read;

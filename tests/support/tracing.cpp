@@ -1,4 +1,4 @@
-#include "tests/trace/tracing.h"
+#include "tests/support/tracing.h"
 
 #include <algorithm>
 #include <sstream>
