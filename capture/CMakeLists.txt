@@ -12,6 +12,7 @@ endfunction()
 add_library(shaderprobe_rebind STATIC beneath.cpp rebind.cpp)
 target_link_libraries(shaderprobe_rebind PRIVATE ${CMAKE_DL_LIBS})
 
+add_subdirectory(guard)
 add_subdirectory(hook)
 add_subdirectory(breadcrumbs)
 add_subdirectory(trigger)

@@ -20,6 +20,7 @@ find_program(GLSLANG_VALIDATOR glslangValidator REQUIRED)
 # Any version serves, as only the stable ABI is used and nothing is linked.
 file(GLOB python_folders /usr/include/python3*)
 find_path(PYTHON_INCLUDE_DIR Python.h HINTS ${python_folders} REQUIRED)
+find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 find_path(RENDERDOC_INCLUDE_DIR renderdoc_app.h REQUIRED)
 find_library(VULKAN_SAFE_STRUCTS VkLayer_utils REQUIRED)
 

@@ -16,9 +16,11 @@ add_library(shaderprobe_instrument STATIC
   passes/call_tree.cpp
   passes/check_pass.cpp
   passes/cost_plan.cpp
+  passes/formulas.cpp
   passes/heatmap_pass.cpp
   passes/keys.cpp
   passes/lines.cpp
+  passes/loop_cap.cpp
   passes/operation_names.cpp
   passes/places.cpp
   passes/printf_pass.cpp
@@ -44,8 +46,11 @@ add_library(shaderprobe_instrument STATIC
   source/disassemble.cpp
   source/files.cpp
   source/glsl_writer.cpp
+  source/moved_values.cpp
+  source/search.cpp
   source/source_json.cpp
   source/source_map.cpp
+  source/statements.cpp
   spirv/code.cpp
   spirv/editor.cpp
   spirv/instruction.cpp
@@ -54,6 +59,7 @@ add_library(shaderprobe_instrument STATIC
   spirv/validate.cpp
   trace/decode.cpp
   trace/diff.cpp
+  trace/formula.cpp
   trace/line_values.cpp
   trace/loops.cpp
   trace/player.cpp

@@ -113,7 +113,9 @@ struct StageHeader {
   /// See ProbeOptions::may_flip_rows.
   uint32_t flipped_rows = 0;
 
-  std::array<uint32_t, 3> reserved{};
+  /// Written by the GPU: see ProbeOptions::driver_caps_loops.
+  uint32_t loops_cut = 0;
+  std::array<uint32_t, 2> reserved{};
 };
 
 inline constexpr uint32_t kHeaderWords = 64;

@@ -3,10 +3,13 @@ add_subdirectory(worker)
 sanitize_from_here()
 add_subdirectory(os)
 add_subdirectory(batch)
+add_subdirectory(compiler)
 add_subdirectory(launch)
 add_subdirectory(live)
 
 add_library(shaderprobe_replay STATIC
+  analysis/batches.cpp
+  analysis/change.cpp
   analysis/check.cpp
   analysis/coverage.cpp
   analysis/edits.cpp
@@ -26,12 +29,14 @@ add_library(shaderprobe_replay STATIC
   analysis/trace.cpp
   analysis/tracer.cpp
   analysis/watch.cpp
+  compiler/compiler.cpp
   report/canvas.cpp
   report/change_report.cpp
   report/check_report.cpp
   report/common.cpp
   report/diff_report.cpp
   report/events_report.cpp
+  report/fidelity_report.cpp
   report/grid_files.cpp
   report/grid_picture.cpp
   report/heatmap_picture.cpp
@@ -47,6 +52,7 @@ add_library(shaderprobe_replay STATIC
   report/watch_report.cpp
   session/devices.cpp
   session/dialect.cpp
+  session/difference.cpp
   session/fidelity.cpp
   session/hosts.cpp
   session/image.cpp
@@ -56,6 +62,8 @@ add_library(shaderprobe_replay STATIC
   session/open_capture.cpp
   session/probe_host.cpp
   session/probes.cpp
+  session/read_only.cpp
+  session/renderdoc_home.cpp
   session/replies.cpp
   session/session.cpp
   session/shader.cpp
@@ -63,7 +71,8 @@ add_library(shaderprobe_replay STATIC
 target_link_libraries(shaderprobe_replay
   PUBLIC shaderprobe_instrument shaderprobe_os
   PRIVATE fmt::fmt OpenEXR::OpenEXR PNG::PNG volk)
-add_dependencies(shaderprobe_replay shaderprobe_bridge shaderprobe_opengl
+target_include_directories(shaderprobe_replay SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
+add_dependencies(shaderprobe_replay shaderprobe-compiler shaderprobe_bridge shaderprobe_guard shaderprobe_opengl
                  shaderprobe_breadcrumbs_layer shaderprobe_layer)
 
 # The panel's program reads the same command line.

@@ -10,6 +10,12 @@ class ReplayError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A shader cannot be probed on this device, though others may be.
+class ShaderRefused : public ReplayError {
+ public:
+  using ReplayError::ReplayError;
+};
+
 class Cancelled : public std::runtime_error {
  public:
   Cancelled() : std::runtime_error("cancelled") {}

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "capture/hook/frame_path.h"
+#include "capture/hook/replacing.h"
 #include "capture/hook/system.h"
 
 namespace shaderprobe::hook {
@@ -38,7 +39,7 @@ std::string capture_path(uint32_t index) {
 /// the start of a name, and is given its own back for the captures that others ask for.
 std::string write_temporary(const Request& request) {
   const std::string previous = renderdoc().GetCaptureFilePathTemplate();
-  const std::string stem = temporary_stem(request.path);
+  const std::string stem = temporary_stem(link_target(request.path));
   const uint32_t index = renderdoc().GetNumCaptures();
   renderdoc().SetCaptureFilePathTemplate(stem.c_str());
   renderdoc().EndFrameCapture(request.renderdoc_device, nullptr);
@@ -57,7 +58,8 @@ Outcome write(const Request& request) {
     renderdoc().SetCaptureFileComments(temporary.c_str(), request.comments.c_str());
   }
   std::error_code error = check_not_cut_short(temporary);
-  if (!error) fs::rename(temporary, request.path, error);
+  inherit_permissions(temporary, request.path);
+  if (!error) fs::rename(temporary, link_target(request.path), error);
   if (!error) return {};
   std::error_code ignored;
   fs::remove(temporary, ignored);

@@ -12,6 +12,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "capture/hook/ports.h"
+#include "capture/hook/replacing.h"
 #include "capture/rebind.h"
 
 namespace shaderprobe::hook {
@@ -64,6 +66,7 @@ class KeptVariable {
 Outcome open_library(const char* library) {
   const KeptVariable search_path("LD_LIBRARY_PATH");
   const KeptVariable preload("LD_PRELOAD");
+  const NoControlPort no_port;
   // Local, so that RenderDoc's own fork and exec do not replace the program's.
   void* handle = dlopen(library, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
   if (handle == nullptr) {
@@ -129,7 +132,8 @@ Outcome check_writable(const fs::path& path) {
   const fs::file_status status = fs::status(path, ignored);
   // Renaming over a device, such as /dev/null, would replace it.
   if (fs::exists(status) && !fs::is_regular_file(status)) return refuse("not a regular file");
-  if (access((path.parent_path() / ".").c_str(), W_OK) != 0) return refuse(std::strerror(errno));
+  if (access((link_target(path).parent_path() / ".").c_str(), W_OK) != 0)
+    return refuse(std::strerror(errno));
   return {};
 }
 

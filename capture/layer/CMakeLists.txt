@@ -11,6 +11,7 @@ add_library(shaderprobe_layer MODULE
   live_pipelines.cpp
   object_intercepts.cpp
   pipelines.cpp
+  pushed_descriptors.cpp
   queries.cpp
   queue_intercepts.cpp
   record_buffer.cpp
@@ -18,7 +19,8 @@ add_library(shaderprobe_layer MODULE
   swapped_stage.cpp
   targets.cpp
   variants.cpp
-  work_intercepts.cpp)
+  work_intercepts.cpp
+  workarounds.cpp)
 target_link_libraries(shaderprobe_layer PRIVATE Vulkan::Headers ${VULKAN_SAFE_STRUCTS})
 add_explicit_layer(shaderprobe_layer shaderprobe_replay.json
                    ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

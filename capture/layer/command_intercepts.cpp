@@ -14,11 +14,50 @@ const DeviceFunctions& follow(VkCommandBuffer commands, Note note) {
   return device.vk;
 }
 
+/// The same for the queries of any command buffer of RenderDoc's.
+template <class Note>
+const DeviceFunctions& follow_queries(VkCommandBuffer commands, const Note& note) {
+  Device& device = device_of(commands);
+  if (!device.is_beneath_renderdoc()) return device.vk;
+  const std::lock_guard lock(device.mutex);
+  note(device.vk, device.open_queries);
+  return device.vk;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL end_buffer(VkCommandBuffer commands) {
+  return follow_queries(commands,
+                        [&](const F& vk, OpenQueries& open) { open.end_buffer(vk, commands); })
+      .EndCommandBuffer(commands);
+}
+
+template <auto Next, class... Stream>
+VKAPI_ATTR void VKAPI_CALL begin_query(VkCommandBuffer commands, VkQueryPool pool, uint32_t number,
+                                       VkQueryControlFlags flags, Stream... stream) {
+  const auto note = [&](const F&, OpenQueries& open) {
+    open.begin(commands, {pool, number, stream...});
+  };
+  (follow_queries(commands, note).*Next)(commands, pool, number, flags, stream...);
+}
+
+template <auto Next, class... Stream>
+VKAPI_ATTR void VKAPI_CALL end_query(VkCommandBuffer commands, VkQueryPool pool, uint32_t number,
+                                     Stream... stream) {
+  const auto note = [&](const F&, OpenQueries& open) { open.end(commands, pool, number); };
+  (follow_queries(commands, note).*Next)(commands, pool, number, stream...);
+}
+
+template <auto Next, class... Rest>
+VKAPI_ATTR void VKAPI_CALL end_pass(VkCommandBuffer commands, Rest... rest) {
+  const auto note = [&](const F& vk, OpenQueries& open) { open.end_pass(vk, commands); };
+  (follow_queries(commands, note).*Next)(commands, rest...);
+}
+
 VKAPI_ATTR VkResult VKAPI_CALL begin(VkCommandBuffer commands,
                                      const VkCommandBufferBeginInfo* info) {
   Device& device = device_of(commands);
   const std::lock_guard lock(device.mutex);
   device.begin_recording(commands);
+  device.open_queries.begin_buffer(commands);
   return device.vk.BeginCommandBuffer(commands, info);
 }
 
@@ -50,6 +89,25 @@ VKAPI_ATTR void VKAPI_CALL bind_sets(VkCommandBuffer commands, VkPipelineBindPoi
   }).CmdBindDescriptorSets(commands, point, layout, first, count, sets, offset_count, offsets);
 }
 
+VKAPI_ATTR void VKAPI_CALL push_set(VkCommandBuffer commands, VkPipelineBindPoint point,
+                                    VkPipelineLayout layout, uint32_t set, uint32_t count,
+                                    const VkWriteDescriptorSet* writes) {
+  follow(commands, [&](Device&, Recording& recording) {
+    recording.bind(point, {.layout = layout, .first = set, .pushed = copy_pushed({writes, count})});
+  }).CmdPushDescriptorSetKHR(commands, point, layout, set, count, writes);
+}
+
+VKAPI_ATTR void VKAPI_CALL push_by_template(VkCommandBuffer commands,
+                                            VkDescriptorUpdateTemplate handle,
+                                            VkPipelineLayout layout, uint32_t set,
+                                            const void* data) {
+  follow(commands, [&](Device& device, Recording& recording) {
+    if (const PushTemplates::Template* known = device.push_templates.find(handle))
+      recording.bind(known->point,
+                     {.layout = layout, .first = set, .pushed = known->copy_pushed(data)});
+  }).CmdPushDescriptorSetWithTemplateKHR(commands, handle, layout, set, data);
+}
+
 template <auto Next, bool DepthState::*Field>
 VKAPI_ATTR void VKAPI_CALL set_depth(VkCommandBuffer commands, VkBool32 value) {
   const auto note = [&](Device&, Recording& recording) {
@@ -63,12 +121,17 @@ VKAPI_ATTR void VKAPI_CALL begin_pass(VkCommandBuffer commands, const Info* info
   const auto note = [&](Device& device, Recording& recording) {
     recording.begin_pass(device.targets.of(*info));
   };
+  follow_queries(commands, [&](const F&, OpenQueries& open) { open.begin_pass(commands); });
   (follow(commands, note).*Next)(commands, info, rest...);
 }
 
 template <auto Next, class... Rest>
 VKAPI_ATTR void VKAPI_CALL next_subpass(VkCommandBuffer commands, Rest... rest) {
   const auto note = [](Device&, Recording& recording) { recording.next_subpass(); };
+  follow_queries(commands, [&](const F& vk, OpenQueries& open) {
+    open.end_pass(vk, commands);
+    open.begin_pass(commands);
+  });
   (follow(commands, note).*Next)(commands, rest...);
 }
 
@@ -102,6 +165,17 @@ VKAPI_ATTR void VKAPI_CALL end_label(VkCommandBuffer commands) {
 std::span<const loader::Intercept> command_intercepts() {
   static const std::vector<loader::Intercept> table = {
       {"vkBeginCommandBuffer", &begin},
+      {"vkEndCommandBuffer", &end_buffer},
+      {"vkCmdBeginQuery", PFN_vkCmdBeginQuery{&begin_query<&F::CmdBeginQuery>}},
+      {"vkCmdBeginQueryIndexed",
+       PFN_vkCmdBeginQueryIndexedEXT{&begin_query<&F::CmdBeginQueryIndexedEXT>}},
+      {"vkCmdEndQuery", PFN_vkCmdEndQuery{&end_query<&F::CmdEndQuery>}},
+      {"vkCmdEndQueryIndexed", PFN_vkCmdEndQueryIndexedEXT{&end_query<&F::CmdEndQueryIndexedEXT>}},
+      {"vkCmdEndRenderPass", PFN_vkCmdEndRenderPass{&end_pass<&F::CmdEndRenderPass>}},
+      {"vkCmdEndRenderPass2", PFN_vkCmdEndRenderPass2{&end_pass<&F::CmdEndRenderPass2>}},
+      {"vkCmdEndRendering", PFN_vkCmdEndRendering{&end_pass<&F::CmdEndRendering>}},
+      {"vkCmdPushDescriptorSet", &push_set},
+      {"vkCmdPushDescriptorSetWithTemplate", &push_by_template},
       {"vkCmdBindPipeline", &bind_pipeline},
       {"vkCmdBindShaders", PFN_vkCmdBindShadersEXT{&bind_shaders}},
       {"vkCmdBindDescriptorSets", &bind_sets},

@@ -229,8 +229,12 @@ struct Report {
   std::vector<PipelineReport> pipelines;
   /// See Fidelity::uncaptured.
   std::vector<std::string> uncaptured;
+  /// If not empty, why a variant could not be built. Its commands then have no records.
+  std::string refusal;
 
-  auto fields() { return std::tie(phases_seen, variants_built, commands, pipelines, uncaptured); }
+  auto fields() {
+    return std::tie(phases_seen, variants_built, commands, pipelines, uncaptured, refusal);
+  }
 };
 
 struct Range {

@@ -78,6 +78,7 @@ void Device::answer(Call call, Decoder& request, Encoder& reply) {
 
 void Device::release() {
   live.reset();
+  stale_views.release(vk);
   recordings_.clear();
   used_.clear();
   pipelines = Pipelines(context_.limits);
@@ -123,18 +124,20 @@ const BuiltVariant* Device::variant_for(const Probe& probe, const PipelineRecord
   const Variant& variant = plan_->variants[probe.variant];
   const VariantKey key{original.report.id, variant.key,
                        original.report.free_set == kNoSet ? buffer_->address() : 0};
+  // We are inside RenderDoc's call; the session hears of a failure when it collects.
+  if (variant.pipeline != original.report.id) {
+    error_ = "this replay records other commands than the one before it";
+    return nullptr;
+  }
+  if (!report_.refusal.empty()) return nullptr;
   try {
-    if (variant.pipeline != original.report.id) {
-      throw std::runtime_error("this replay records other commands than the one before it");
-    }
     if (!variants_.contains(key)) {
       variants_.emplace(key, build_variant(vk, pipelines, *buffer_, original, variant));
       ++report_.variants_built;
     }
     return &variants_.at(key);
   } catch (const std::exception& error) {
-    // We are inside RenderDoc's call; the session hears of it when it collects.
-    if (error_.empty()) error_ = error.what();
+    report_.refusal = error.what();
     return nullptr;
   }
 }

@@ -8,6 +8,7 @@
 #include "capture/layer/recording.h"
 #include "capture/layer/targets.h"
 #include "capture/layer/variants.h"
+#include "capture/layer/workarounds.h"
 
 namespace shaderprobe::layer {
 
@@ -21,11 +22,15 @@ class Device {
   const DeviceFunctions vk;
   Pipelines pipelines;
   Targets targets;
+  PushTemplates push_templates;
+  OpenQueries open_queries;
+  StaleViews stale_views;
   /// Null beneath RenderDoc.
   std::unique_ptr<Live> live;
   /// It is a running program's, but was created after the live run had ended. `live` is null.
   bool missed_live_run = false;
 
+  bool is_beneath_renderdoc() const { return !live && !missed_live_run; }
   const DeviceContext& context() const { return context_; }
   RecordBuffer& buffer();
 

@@ -43,7 +43,10 @@ using PFN_vkCmdBindShadersEXT = void (*)(VkCommandBuffer, uint32_t, const VkShad
   X(FreeMemory) X(GetBufferDeviceAddress) X(GetBufferMemoryRequirements) X(GetDeviceQueue) \
   X(GetDeviceQueue2) X(GetQueryPoolResults) X(MapMemory) X(QueueInsertDebugUtilsLabelEXT) \
   X(QueuePresentKHR) X(QueueSubmit) X(QueueSubmit2) X(QueueWaitIdle) \
-  X(SetDebugUtilsObjectNameEXT) X(UpdateDescriptorSets) X(WaitForFences)
+  X(SetDebugUtilsObjectNameEXT) X(UpdateDescriptorSets) X(WaitForFences) \
+  X(CmdBeginQueryIndexedEXT) X(CmdEndQueryIndexedEXT) X(CmdEndRenderPass) X(CmdEndRenderPass2) \
+  X(CmdEndRendering) X(CmdPushDescriptorSetKHR) X(CmdPushDescriptorSetWithTemplateKHR) \
+  X(CreateDescriptorUpdateTemplate) X(DestroyDescriptorUpdateTemplate)
 // clang-format on
 
 #define SHADERPROBE_DECLARE(name) PFN_vk##name name = nullptr;

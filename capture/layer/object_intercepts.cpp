@@ -10,7 +10,12 @@ VKAPI_ATTR VkResult VKAPI_CALL create(VkDevice handle, const Info* info,
   Device& device = device_of(handle);
   const VkResult result = (device.vk.*Next)(handle, info, allocator, object);
   const std::lock_guard lock(device.mutex);
-  if (result == VK_SUCCESS) (device.*Tracker).add(*object, *info);
+  if (result != VK_SUCCESS) return result;
+  (device.*Tracker).add(*object, *info);
+  if constexpr (std::is_same_v<Handle, VkImage> || std::is_same_v<Handle, VkImageView>) {
+    if (device.is_beneath_renderdoc() && device.describe().can.is_cpu)
+      device.stale_views.add(*object, *info);
+  }
   return result;
 }
 
@@ -21,6 +26,10 @@ VKAPI_ATTR void VKAPI_CALL destroy(VkDevice handle, Handle object,
   {
     const std::lock_guard lock(device.mutex);
     (device.*Tracker).remove(object);
+    if constexpr (std::is_same_v<Handle, VkImage>) device.stale_views.remove(device.vk, object);
+    if constexpr (std::is_same_v<Handle, VkImageView>) {
+      if (device.stale_views.keeps(object)) return;
+    }
   }
   (device.vk.*Next)(handle, object, allocator);
 }
@@ -70,6 +79,16 @@ VKAPI_ATTR VkResult VKAPI_CALL create_ray_pipelines(VkDevice handle,
       }));
   return result == VK_SUCCESS && deferred != VK_NULL_HANDLE ? VK_OPERATION_NOT_DEFERRED_KHR
                                                             : result;
+}
+
+VKAPI_ATTR void VKAPI_CALL update_sets(VkDevice handle, uint32_t count,
+                                       const VkWriteDescriptorSet* writes, uint32_t copy_count,
+                                       const VkCopyDescriptorSet* copies) {
+  Device& device = device_of(handle);
+  device.vk.UpdateDescriptorSets(handle, count, writes, copy_count, copies);
+  if (!device.is_beneath_renderdoc()) return;
+  const std::lock_guard lock(device.mutex);
+  device.stale_views.write(device.vk, {writes, count});
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL set_name(VkDevice handle,
@@ -136,6 +155,8 @@ std::span<const loader::Intercept> object_intercepts() {
       SHADERPROBE_FOLLOW(ShaderModule, pipelines),
       SHADERPROBE_FOLLOW(DescriptorSetLayout, pipelines),
       SHADERPROBE_FOLLOW(PipelineLayout, pipelines),
+      SHADERPROBE_FOLLOW(DescriptorUpdateTemplate, push_templates),
+      {"vkUpdateDescriptorSets", &update_sets},
       {"vkCreateRenderPass2",
        &create<&F::CreateRenderPass2, &Device::targets, VkRenderPassCreateInfo2, VkRenderPass>},
       {"vkCreateGraphicsPipelines",

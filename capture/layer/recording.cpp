@@ -21,9 +21,17 @@ void Recording::bind(VkPipelineBindPoint point, std::shared_ptr<const PipelineRe
 void Recording::bind(VkPipelineBindPoint point, SetBinding binding) {
   if (index_of(point) >= points_.size()) return;
   std::vector<SetBinding>& bindings = points_[index_of(point)].bindings;
-  std::erase_if(bindings, [&](const SetBinding& old) {
-    return old.first >= binding.first &&
-           old.first + old.sets.size() <= binding.first + binding.sets.size();
+  std::erase_if(bindings, [&](SetBinding& old) {
+    if (old.first < binding.first || old.end() > binding.end()) return false;
+    if (!old.sets.empty() || !binding.sets.empty()) return true;
+    // Pushes add up, so an earlier one still matters for what this one does not write.
+    std::erase_if(old.pushed, [&](const PushedWrite& earlier) {
+      return std::ranges::any_of(binding.pushed, [&](const PushedWrite& later) {
+        return later.binding == earlier.binding && later.element == earlier.element &&
+               later.count >= earlier.count;
+      });
+    });
+    return old.pushed.empty();
   });
   bindings.push_back(std::move(binding));
 }
@@ -32,11 +40,15 @@ void Recording::restore_sets(const DeviceFunctions& vk, VkCommandBuffer commands
                              VkPipelineBindPoint point, const LayoutRecord& layout) const {
   // Those that are bound above this pipeline's own are for a later one.
   const auto is_higher = [&](const SetBinding& binding) {
-    return binding.first + binding.sets.size() > layout.sets.size();
+    return binding.end() > layout.sets.size();
   };
   const std::vector<SetBinding>& bindings = bound(point).bindings;
   if (std::ranges::none_of(bindings, is_higher)) return;
   for (const SetBinding& binding : bindings) {
+    if (binding.sets.empty()) {
+      push_again(vk, commands, point, binding.layout, binding.first, binding.pushed);
+      continue;
+    }
     vk.CmdBindDescriptorSets(commands, point, binding.layout, binding.first,
                              static_cast<uint32_t>(binding.sets.size()), binding.sets.data(),
                              static_cast<uint32_t>(binding.offsets.size()), binding.offsets.data());

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 
 #include "capture/layer/live_control.h"
 #include "capture/layer/pipelines.h"
+#include "capture/layer/pushed_descriptors.h"
 
 namespace shaderprobe::layer {
 
@@ -17,6 +19,10 @@ class Recording {
     uint32_t first;
     std::vector<VkDescriptorSet> sets;
     std::vector<uint32_t> offsets;
+    /// If there are no `sets`: what has been pushed to set `first`.
+    std::vector<PushedWrite> pushed;
+
+    size_t end() const { return first + std::max<size_t>(sets.size(), 1); }
   };
   struct BindPoint {
     std::shared_ptr<const PipelineRecord> pipeline;

@@ -193,7 +193,13 @@ std::map<GLuint, GLuint> Device::stand_ins(const Bound& bound, const layer::Vari
 void Device::run_probed(const Bound& bound, uint32_t binding, const layer::Probe& probe,
                         const Issue& issue) {
   const uint32_t draws = report_.commands.back().draws;
-  const std::map<GLuint, GLuint> probed = stand_ins(bound, plan_->variants[probe.variant]);
+  std::map<GLuint, GLuint> probed;
+  try {
+    if (report_.refusal.empty()) probed = stand_ins(bound, plan_->variants[probe.variant]);
+  } catch (const std::runtime_error& error) {
+    report_.refusal = error.what();
+  }
+  if (!report_.refusal.empty()) return issue(0, draws);
   // The program cannot be changed during transform feedback.
   const bool feeds_back = !report_.commands.back().is_dispatch &&
                           integer(GL_TRANSFORM_FEEDBACK_ACTIVE) != 0 &&

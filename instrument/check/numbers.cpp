@@ -92,6 +92,7 @@ class NumberCheck {
     const Op op = in_.op();
     if (op >= Op::OpUDiv && op <= Op::OpSMod && op != Op::OpFDiv) return check_divisor();
     if (reporter_.is_screening()) screen_operands();
+    if (op == Op::OpStore || op == Op::OpImageWrite) return check_write();
     if (!has_floats(in_.type())) return;
     if (op == Op::OpLoad) return check_load();
     if (reads_texture(op))
@@ -177,7 +178,7 @@ class NumberCheck {
   }
 
   void screen(Id value) {
-    if (is_constant(value)) return;
+    if (is_constant(value) && is_finite_constant(value)) return;
     for (const Float& part : floats_of(operand("", value))) reporter_.suspect(!part.finite);
   }
 
@@ -194,11 +195,7 @@ class NumberCheck {
     for (const Id value : used) screen(value);
     if (op == Op::OpFDiv) screen_divisor();
     if (reads_texture(op)) screen(in_[4]);
-    if (op == Op::OpImageWrite) screen(in_[3]);
     if (spirv::is_atomic(op) && op != Op::OpAtomicStore) screen(in_[6]);
-    const StorageClass storage =
-        op == Op::OpStore ? storage_of(module_, in_[1]) : StorageClass::Function;
-    if (storage != StorageClass::Function && storage != StorageClass::Private) screen(in_[2]);
   }
 
   /// A division by zero is found also if its result is never used.
@@ -210,6 +207,38 @@ class NumberCheck {
   bool is_constant(Id value) const {
     const Op op = module_.definition(value).op();
     return op == Op::OpConstant || op == Op::OpConstantComposite;
+  }
+
+  bool is_finite_constant(Id value, int depth = 0) const {
+    const Instruction& in = module_.definition(value);
+    if (in.op() == Op::OpConstantComposite) {
+      // A matrix has two levels. Anything deeper is left to the probes.
+      return depth < 2 && std::ranges::all_of(in.from(3), [&](Id part) {
+               return is_finite_constant(part, depth + 1);
+             });
+    }
+    const Instruction& type = module_.definition(in.type());
+    if (in.op() != Op::OpConstant || type.op() != Op::OpTypeFloat) return true;
+    const uint32_t exponent = type[2] == 16 ? 0x7C00 : type[2] == 64 ? 0x7FF00000 : 0x7F800000;
+    return (in[in.size() - 1] & exponent) != exponent;
+  }
+
+  /// Whatever the other sites miss ends up here: a constant, a derivative, another lane's value.
+  void check_write() {
+    const bool is_image = in_.op() == Op::OpImageWrite;
+    const StorageClass storage = is_image ? StorageClass::Image : storage_of(module_, in_[1]);
+    const Id value = in_[is_image ? 3 : 2];
+    if (storage == StorageClass::Function || storage == StorageClass::Private) return;
+    if (reporter_.is_screening()) return screen(value);
+    if (storage == StorageClass::Workgroup || (is_constant(value) && is_finite_constant(value)))
+      return;
+    // As it is written, not as a copy of the arithmetic has it.
+    const Operands operands = {{"value", value, module_.type_of(value)}};
+    const std::vector<Float> written = floats_of(operands[0]);
+    if (written.empty()) return;
+    const Bool is_news = !reporter_.has_origin(code_);
+    report({.operation = is_image ? "an image" : places_.locate(in_[1]).name, .is_write = true},
+           operands, written, std::vector<Float>(written.size(), {is_news, is_news}));
   }
 
   void check_result(Reach reach, const std::string& name, std::span<const Id> ids) {
@@ -224,13 +253,14 @@ class NumberCheck {
     std::vector<Float> counts(reach == Reach::Whole ? 1 : result.size(),
                               {code_.truth(true), code_.truth(true)});
     for (size_t index = 0; index + 1 < operands.size(); ++index) {
+      // A constant has no site of its own, as when the compiler has worked out sqrt(-1.0).
+      if (is_constant(ids[index])) continue;
       const std::vector<Float> floats = floats_of(operands[index]);
       for (size_t i = 0; !floats.empty() && i < std::max(floats.size(), counts.size()); ++i) {
         const Float& given = floats[i % floats.size()];
         Float& count = counts[i % counts.size()];
         count.finite = count.finite & given.finite;
-        // Nothing else would tell of a NaN that comes from an infinity in the source.
-        count.nan = count.nan & (is_constant(ids[index]) ? !given.nan : given.finite);
+        count.nan = count.nan & given.finite;
       }
     }
     counts.resize(result.size(), Float(counts[0]));

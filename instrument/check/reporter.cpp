@@ -14,7 +14,8 @@ FaultReporter::FaultReporter(Runtime& runtime, const CheckOptions& options)
       options_(options),
       reporting_(runtime.editor.private_variable(runtime.editor.bool_type())),
       marked_site_(runtime.editor.private_variable(runtime.editor.uint_type())),
-      found_(runtime.editor.private_variable(runtime.editor.uint_type())) {}
+      found_(runtime.editor.private_variable(runtime.editor.uint_type())),
+      has_origin_(runtime.editor.private_variable(runtime.editor.bool_type())) {}
 
 void FaultReporter::begin(Code& code) {
   code.store(reporting_, runtime_.in_box(code));
@@ -73,13 +74,15 @@ void FaultReporter::report(uint32_t first, Uint number, const std::vector<Operan
   const auto index = static_cast<uint32_t>(
       std::ranges::lower_bound(table_.sites, first - 1, {}, &FaultSite::offset) -
       table_.sites.begin());
+  if (options_.sites && (options_.sites->at(index / 32) >> index % 32 & 1) == 0) return;
+  if (const FaultSite& site = table_.sites[index]; site.fault == Fault::Nan && !site.is_write)
+    number.code->store(has_origin_, has_origin(*number.code) | number.is_not(0U));
   if (options_.step == CheckOptions::Step::Locate) {
     spirv::Id& word = bit_words_[index / 32];
     if (word == 0) word = runtime_.editor.private_variable(runtime_.editor.uint_type());
     return number.code->store(word, number.code->load_uint(word) |
                                         number.code->select(number.is(0U), 0U, 1U << index % 32));
   }
-  if (options_.sites && (options_.sites->at(index / 32) >> index % 32 & 1) == 0) return;
   spirv::Words arguments = {number.id};
   for (const Operand& operand : operands) {
     if (is_shown(operand))

@@ -27,6 +27,9 @@ class FaultReporter {
   void report(uint32_t first, spirv::Uint number, const std::vector<Operand>& operands,
               bool is_last = false);
 
+  /// Whether the invocation has reported where a NaN or an infinity came from.
+  spirv::Bool has_origin(spirv::Code& code) const { return code.load_bool(has_origin_); }
+
   /// For the wrapper: before the shader, and the function to call at its ends.
   void begin(spirv::Code& code);
   spirv::Id define_end();
@@ -41,7 +44,7 @@ class FaultReporter {
   const CheckOptions& options_;
   FaultTable table_;
   std::map<uint32_t, spirv::Id> bit_words_;
-  spirv::Id reporting_, marked_site_, found_;
+  spirv::Id reporting_, marked_site_, found_, has_origin_;
   std::map<std::pair<size_t, bool>, spirv::Id> recorders_;
 };
 

@@ -23,6 +23,8 @@ struct FaultSite {
   std::vector<Operand> operands;
   /// Of its FaultRecord, which the operands' words follow.
   uint32_t offset = 0;
+  /// The value leaves the shader here, and no other site of the invocation has told of it.
+  bool is_write = false;
 };
 
 /// Code that records a fault is long, and slow to compile for thousands of sites. So a check

@@ -19,6 +19,7 @@ class CompileError : public InputError {
 
   CompileError(const std::string& file, std::vector<Diagnostic> found);
 
+  std::string file;
   std::vector<Diagnostic> diagnostics;
 };
 

@@ -89,7 +89,9 @@ bool MessageFormat::fits(const Piece& piece, const MessageSite::Argument& argume
   const Type& type = types_[argument.type];
   const bool is_vector = type.kind == TypeKind::Vector;
   const Type& scalar = is_vector ? types_[type.element] : type;
-  if (piece.conversion == 'p' && piece.components == 1 && type.name == "uvec2") return true;
+  if (piece.conversion == 'p' && piece.components == 1 &&
+      (type.name == "uvec2" || type.name == "uint2"))
+    return true;
   if (!scalar.is_scalar() || piece.components != (is_vector ? type.count : 1)) return false;
   if (is_one_of(piece.conversion, "fFeEgGaA")) return scalar.kind == TypeKind::Float;
   if (piece.conversion == 's') return scalar.kind == TypeKind::Bool;

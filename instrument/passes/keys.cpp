@@ -46,10 +46,21 @@ class BuiltIns {
 
   Loaded load(BuiltIn which, Id type) {
     for (const Id variable : entry_.interface) {
-      if (module_.decoration(variable, spv::Decoration::BuiltIn) == spirv::word(which) &&
-          spirv::storage_of(module_, variable) == spv::StorageClass::Input) {
-        const Id declared = module_.pointee(module_.type_of(variable));
+      if (spirv::storage_of(module_, variable) != spv::StorageClass::Input) continue;
+      const Id declared = module_.pointee(module_.type_of(variable));
+      if (module_.decoration(variable, spv::Decoration::BuiltIn) == spirv::word(which))
         return {code_.value(Op::OpLoad, declared, {variable}), declared};
+      // A stage may declare each built-in only once, and that may be as a member of a block.
+      const spirv::Instruction& block = module_.definition(declared);
+      for (uint32_t member = 0; block.op() == Op::OpTypeStruct && member + 2 < block.size();
+           ++member) {
+        if (module_.decoration(declared, spv::Decoration::BuiltIn, member) != spirv::word(which))
+          continue;
+        const Id own = block[size_t{2} + member];
+        const Id pointer =
+            code_.value(Op::OpAccessChain, editor_.pointer_type(spv::StorageClass::Input, own),
+                        {variable, editor_.constant(member)});
+        return {code_.value(Op::OpLoad, own, {pointer}), own};
       }
     }
     const Id variable = editor_.variable(spv::StorageClass::Input, type);

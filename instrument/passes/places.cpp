@@ -3,7 +3,11 @@
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
+
+#include "instrument/source/identifiers.h"
+#include "instrument/source/statements.h"
 
 namespace shaderprobe {
 
@@ -58,6 +62,10 @@ Places::Places(Runtime& runtime)
       continue;
     }
     shared_outputs_.insert(entry.interface.begin(), entry.interface.end());
+  }
+  for (const Instruction& in : module_.instructions()) {
+    if (in.op() == Op::OpName) variable_names_.insert(in.string_at(2));
+    if (in.op() == Op::OpMemberName) variable_names_.insert(in.string_at(3));
   }
   for (const spirv::Function* function : runtime.functions) survey(*function);
 }
@@ -170,7 +178,35 @@ Place Places::start_at(Id root) const {
     place.hidden =
         (is_copy && passed_.contains(root)) || (place.name.starts_with('%') && has_named_locals_);
   }
+  if (place.name == "indexable" && source_.source.origin <= SourceOrigin::Lines)
+    name_indexed_copy(place);
   return place;
+}
+
+/// The module has no name for a constant array, so it is the one that the line indexes and that is
+/// no variable.
+void Places::name_indexed_copy(Place& place) const {
+  const auto write = first_writes_.find(place.root);
+  if (write == first_writes_.end()) return;
+  const Location at = source_.places[write->second].location;
+  if (statement_mentions(source_.source, at, place.name)) return;
+  const std::string_view line = source_.source.text(at);
+  std::set<std::string> names;
+  for (const std::string_view word : identifiers_in(line)) {
+    const bool is_indexed = line.substr(word.data() + word.size() - line.data()).starts_with('[');
+    if (is_indexed && !variable_names_.contains(std::string(word))) names.emplace(word);
+  }
+  if (const std::optional<Place> parameter = value_parameter(module_[write->second][2]))
+    names = {parameter->name};
+  place.name = place.variable.name = names.size() == 1 ? *names.begin() : "(array)";
+  place.hidden = place.is_indexed_copy = true;
+}
+
+std::optional<Place> Places::value_parameter(Id id) const {
+  const Instruction& in = module_.definition(id);
+  if (in.op() != Op::OpFunctionParameter || runtime_.values.type(in.type()) == kNone)
+    return std::nullopt;
+  return result_write(declaration_of(id), id).place;
 }
 
 void Places::enter_member(Place& place, uint32_t member) const {

@@ -16,6 +16,8 @@ struct Place {
   spv::StorageClass storage = spv::StorageClass::Max;
   /// A compiler's temporary.
   bool hidden = false;
+  /// The temporary in which glslang puts an array that is no variable, in order to index it.
+  bool is_indexed_copy = false;
 
   /// The way from the variable to the part.
   std::vector<spirv::Id> path;
@@ -63,6 +65,8 @@ class Places {
   std::vector<Write> interface(const Runtime::Entry& entry, spv::StorageClass storage) const;
   /// Global variables of the entry's that start with a value.
   std::vector<Write> initialised(const Runtime::Entry& entry) const;
+  /// A parameter that is passed by value, which is read with no load.
+  std::optional<Place> value_parameter(spirv::Id id) const;
   /// The name under which a plain result is shown, if it is.
   const Declaration* shown_result(spirv::Id id) const;
 
@@ -71,6 +75,7 @@ class Places {
   void choose_results(const spirv::Function& function, bool has_variables);
   void choose_line_results(const spirv::Block& block);
   Place start_at(spirv::Id root) const;
+  void name_indexed_copy(Place& place) const;
   void descend(Place& place, spirv::Id index) const;
   void enter_member(Place& place, uint32_t member) const;
   std::vector<Write> whole_writes(spirv::Id pointer) const;
@@ -86,6 +91,7 @@ class Places {
   std::unordered_map<spirv::Id, Declaration> shown_;
   std::unordered_map<spirv::Id, uint32_t> first_writes_;
   std::unordered_set<spirv::Id> passed_, shared_outputs_, changed_parameters_;
+  std::unordered_set<std::string> variable_names_;
   bool has_named_locals_ = false;
 };
 

@@ -1,6 +1,7 @@
 #include "instrument/passes/runtime.h"
 
 #include "instrument/error.h"
+#include "instrument/passes/loop_cap.h"
 
 namespace shaderprobe {
 
@@ -34,7 +35,7 @@ Runtime::Runtime(const spirv::Module& module, const SourceMap& source, const Pro
       options(options),
       editor(module),
       buffer(editor, options),
-      values(editor),
+      values(editor, source.is_hlsl),
       header_offset_(editor.private_variable(editor.uint_type())),
       armed_(editor.private_variable(editor.bool_type())),
       matched_(editor.private_variable(editor.bool_type())) {
@@ -105,6 +106,7 @@ void Runtime::find_header(Code& code, Stage stage) {
 }
 
 void Runtime::wrap_entries(const Wrapper& body) {
+  LoopCapWatch loop_cap(*this);
   for (const Entry& entry : entries) {
     const Id wrapper = define_function(editor, 0, [&](Code& code, const std::vector<Uint>&) {
       InvocationKey found = read_key(code, entry.point, options);
@@ -115,7 +117,9 @@ void Runtime::wrap_entries(const Wrapper& body) {
       }
       for (size_t i = 0; i < kKeyWords; ++i) code.store(key_[i], found.key.words()[i]);
       if (zero_ != 0) code.store(zero_, header(code, HEADER_FIELD(zero)));
+      loop_cap.begin(code);
       body(code, entry, found);
+      loop_cap.end(code);
     });
     editor.redirect(entry.point, wrapper);
     if (entry.point.stage == Stage::Fragment && options.early_tests != EarlyTests::AsDeclared) {

@@ -86,6 +86,7 @@ void OperationTracer::trace_atomic(Code& code, const Instruction& in, const std:
 
 void OperationTracer::trace_load(Code& code, const Instruction& in) {
   const Place place = places_.locate(in[3]);
+  if (place.is_indexed_copy) return trace_read(code, in[3], in.result());
   if (place.hidden) return;
   const bool is_known = places_.is_local(place) || recorded_inputs_.contains(place.root);
   if (is_known && recorder_.is_tracked(place)) return recorder_.use(place);

@@ -6,7 +6,7 @@
 #include "instrument/passes/selection.h"
 #include "instrument/passes/trace_operations.h"
 #include "instrument/source/disassemble.h"
-#include "instrument/source/identifiers.h"
+#include "instrument/source/statements.h"
 
 namespace shaderprobe {
 namespace {
@@ -198,18 +198,21 @@ class TracePass {
            module_.constant(bound->second.value);
   }
 
-  /// Plain results that the line's text names, in decompiled or disassembled code.
+  /// What the statement reads with no load: parameters that are passed by value, and the plain
+  /// results that decompiled or disassembled code names.
   void note_uses(uint32_t position) {
-    if (source_.source.origin <= SourceOrigin::Lines || options_.detail < Detail::Variables) return;
     const Instruction& in = module_[position];
-    if (in.op() == Op::OpPhi) return;
+    if (options_.detail < Detail::Variables || in.op() == Op::OpPhi) return;
     for (const Id operand : in.from(in.type() != 0 ? 3 : 1)) {
+      std::optional<Place> place = places_.value_parameter(operand);
       const Declaration* shown = places_.shown_result(operand);
-      if (shown == nullptr) continue;
+      if (shown != nullptr && source_.source.origin > SourceOrigin::Lines)
+        place = {.variable = *shown, .variable_type = module_.type_of(operand)};
       // The word may be a literal that only looks like the id.
-      const auto words = identifiers_in(source_.source.text(source_.places[position].location));
-      if (std::ranges::count(words, shown->name) == 0) continue;
-      recorder_.use({.variable = *shown, .variable_type = module_.type_of(operand)});
+      if (place && statement_mentions(source_.source, source_.places[position].location,
+                                      place->variable.name)) {
+        recorder_.use(*place);
+      }
     }
   }
 

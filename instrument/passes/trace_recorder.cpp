@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "instrument/passes/formulas.h"
 #include "instrument/source/identifiers.h"
 
 namespace shaderprobe {
@@ -96,6 +97,9 @@ void TraceRecorder::add_loss(const Place& place) {
 
 void TraceRecorder::add_value(Code& code, Id value, Id type) {
   if (!can_record(type, "the value of " + table_.sites.back().name)) return;
+  const Id result = position_ != kNone ? runtime_.module[position_].result() : 0;
+  if (result != 0 && (value == result || value == places_.observed(result)))
+    result_sites_[result] = static_cast<uint32_t>(table_.sites.size() - 1);
   table_.sites.back().type = runtime_.values.type(type);
   runtime_.values.flatten(code, value, type, words_);
 }
@@ -138,6 +142,46 @@ void TraceRecorder::use(const Place& place) {
   if (std::ranges::count(uses_, variable) == 0) uses_.push_back(variable);
 }
 
+std::optional<FormulaTerm> TraceRecorder::shown_term(Id value) {
+  if (const auto site = result_sites_.find(value); site != result_sites_.end())
+    return FormulaTerm{FormulaTerm::Kind::Site, site->second};
+  const spirv::Module& module = runtime_.module;
+  if (module.definition(value).op() != Op::OpLoad) return std::nullopt;
+  // The variable must still hold what was loaded.
+  for (uint32_t position = position_ - 1; module[position].result() != value; --position) {
+    const Op op = module[position].op();
+    const bool is_modf_or_frexp = op == Op::OpExtInst && !module.is_debug(module[position]) &&
+                                  module.pointee(module.type_of(module[position][6])) != 0;
+    if (op == Op::OpLabel || op == Op::OpStore || op == Op::OpCopyMemory || is_modf_or_frexp ||
+        op == Op::OpFunctionCall || spirv::payload_operand(op) != 0) {
+      return std::nullopt;
+    }
+  }
+  const Place place = places_.locate(module.definition(value)[3]);
+  if (!knows(place) || !is_tracked(place) || !place.indices.empty()) return std::nullopt;
+  const TypeTable& types = runtime_.values.types();
+  Part part{runtime_.values.type(place.variable_type)};
+  for (const Id index : place.path) {
+    const uint32_t constant = module.constant(index).value_or(kNone);
+    if (constant >= types[part.type].part_count()) return std::nullopt;
+    part = part_of(types, part, constant);
+  }
+  return FormulaTerm{FormulaTerm::Kind::Variable, variable_of(place), part.offset};
+}
+
+std::vector<Formula> TraceRecorder::formulas_for(const Write& write) {
+  if (write.value == 0 || position_ == kNone || !write.place.path.empty() ||
+      write.place.type != runtime_.module.type_of(write.value)) {
+    return {};
+  }
+  std::vector<Formula> formulas =
+      formulas_of(runtime_.module, write.value, [this](Id value) { return shown_term(value); });
+  // A plain copy can differ only from a recomputed value.
+  const auto is_copy = [](const Formula& formula) { return formula.size() <= 1; };
+  if (!runtime_.options.recompute && std::ranges::all_of(formulas, is_copy)) return {};
+  return formulas;
+}
+
 void TraceRecorder::add_whole_variable(Code& code, StepKind kind, const Write& write) {
   const Place& place = write.place;
   const TypeTable& types = runtime_.values.types();
@@ -161,6 +205,7 @@ void TraceRecorder::add_whole_variable(Code& code, StepKind kind, const Write& w
   Site& site = add(kind, place.variable.name);
   site.variable = variable;
   site.is_whole = true;
+  site.formulas = formulas_for(write);
   site.written = kind == StepKind::Output ? 0 : written;
   site.shifted = shift.has_value();
   if (shift) words_.push_back(shift->id);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unordered_map>
+
 #include "instrument/passes/places.h"
 #include "instrument/passes/trace_stream.h"
 #include "instrument/trace/sites.h"
@@ -47,6 +49,8 @@ class TraceRecorder {
  private:
   uint32_t variable_of(const Place& place);
   void add_whole_variable(spirv::Code& code, StepKind kind, const Write& write);
+  std::optional<FormulaTerm> shown_term(spirv::Id value);
+  std::vector<Formula> formulas_for(const Write& write);
   void warn(const std::string& warning);
   void take_uses(Site& site);
   void add_scope_records();
@@ -57,6 +61,8 @@ class TraceRecorder {
   SiteTable table_;
   std::map<std::tuple<spirv::Id, uint32_t, std::string>, uint32_t> variables_;
 
+  /// The site at which each result is recorded as soon as it is computed.
+  std::unordered_map<spirv::Id, uint32_t> result_sites_;
   uint32_t position_ = kNone;
   uint32_t frame_ = kNone;
   Record pending_;

@@ -144,12 +144,16 @@ std::optional<Type> ValueWords::describe_sequence(const Instruction& type, uint3
   if (type.op() == Op::OpTypeVector) {
     if (!element.is_scalar()) return std::nullopt;
     result.kind = TypeKind::Vector;
-    result.name = fmt::format("{}vec{}", prefix_for(element), count);
+    result.name = has_hlsl_names_ ? fmt::format("{}{}", element.name, count)
+                                  : fmt::format("{}vec{}", prefix_for(element), count);
   } else if (type.op() == Op::OpTypeMatrix) {
     if (element.kind != TypeKind::Vector) return std::nullopt;
     result.kind = TypeKind::Matrix;
     result.name = fmt::format("{}mat{}", prefix_for(types_[element.element]), count);
     if (element.count != count) result.name += fmt::format("x{}", element.count);
+    // What SPIR-V calls a column is a row to HLSL.
+    if (has_hlsl_names_)
+      result.name = fmt::format("{}{}x{}", types_[element.element].name, count, element.count);
   } else {
     result.name.insert(std::min(result.name.find('['), result.name.size()),
                        fmt::format("[{}]", count));

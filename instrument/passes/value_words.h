@@ -9,7 +9,8 @@ namespace shaderprobe {
 /// describes them.
 class ValueWords {
  public:
-  explicit ValueWords(spirv::Editor& editor) : editor_(editor), module_(editor.module()) {}
+  ValueWords(spirv::Editor& editor, bool has_hlsl_names)
+      : editor_(editor), module_(editor.module()), has_hlsl_names_(has_hlsl_names) {}
 
   /// kNone for what cannot be recorded: handles, pointers that are no addresses, arrays of no
   /// fixed length, types that we do not know, and types past the limits.
@@ -35,6 +36,7 @@ class ValueWords {
 
   spirv::Editor& editor_;
   const spirv::Module& module_;
+  bool has_hlsl_names_;
   TypeTable types_;
   std::vector<uint32_t> depths_;
   std::unordered_map<spirv::Id, TypeId> known_;

@@ -5,6 +5,8 @@
 
 #include "instrument/source/debug_types.h"
 #include "instrument/source/files.h"
+#include "instrument/source/identifiers.h"
+#include "instrument/spirv/reflection.h"
 
 namespace shaderprobe {
 namespace {
@@ -25,8 +27,11 @@ class DebugInfoReader {
       read_global(module_[position]);
     }
     for (const spirv::Function& function : module_.functions()) read_function(function);
+    if (!directories.empty()) gather_clues();
     map_.source = {has_debug_lines_ ? SourceOrigin::DebugInfo : SourceOrigin::Lines,
                    files_.finish(directories)};
+    for (const std::filesystem::path& file : files_.misfits())
+      warn(file.string() + " is not the text that the shader was compiled from");
     for (const SourceFile& file : map_.source.files) {
       if (std::ranges::none_of(file.lines, is_damaged)) continue;
       warn("the compiler has damaged the non-ASCII text of " + file.name +
@@ -48,7 +53,37 @@ class DebugInfoReader {
     }
   }
 
+  /// The variable that an instruction writes, or the function that it calls, if the source names
+  /// it.
+  std::string word_of(const Instruction& in) const {
+    const Id root = in.op() == Op::OpStore ? root_of(module_, in[1]) : 0;
+    // HLSL's compilers make up the outputs, and the code that calls the entry point.
+    if (map_.is_hlsl && root != 0 && storage_of(module_, root) != spv::StorageClass::Function)
+      return {};
+    std::string name = module_.name(in.op() == Op::OpFunctionCall ? in[3] : root);
+    name = name.substr(0, name.find('('));
+    const bool is_made_up = name == "param" || name == "indexable" ||
+                            identifiers_in(name) != std::vector<std::string_view>{name};
+    return is_made_up ? "" : name;
+  }
+
+  void gather_clues() {
+    for (uint32_t position = module_.functions_start(); position < module_.size(); ++position) {
+      const Location at = map_.places[position].location;
+      if (!at.known() || !is_executed(module_, module_[position])) continue;
+      files_.add_clue(at.file, {at.line, ""});
+      files_.add_clue(at.file, {at.line, word_of(module_[position])});
+    }
+  }
+
+  void note_language(uint32_t language) {
+    // Newer than our headers.
+    constexpr uint32_t kSlang = 11;
+    map_.is_hlsl |= language == spirv::word(spv::SourceLanguage::HLSL) || language == kSlang;
+  }
+
   void read_global(const Instruction& in) {
+    if (in.op() == Op::OpSource) note_language(in[1]);
     if (in.op() == Op::OpSource && in.size() > 3) {
       continued_ = string_of(module_, in[3]).value_or("");
       start_text(in.string_at(4));
@@ -61,6 +96,8 @@ class DebugInfoReader {
       start_text(string_of(module_, in[6]).value_or(""));
     } else if (op == NonSemanticShaderDebugInfo100DebugSourceContinued) {
       continue_text(string_of(module_, in[5]).value_or(""));
+    } else if (op == NonSemanticShaderDebugInfo100DebugCompilationUnit) {
+      note_language(module_.constant(in[8]).value_or(0));
     } else if (op == NonSemanticShaderDebugInfo100DebugGlobalVariable) {
       const auto name = string_of(module_, in[5]);
       if (name && module_.definition(in[12]).op() == Op::OpVariable &&

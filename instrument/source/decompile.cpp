@@ -1,12 +1,14 @@
 #include "instrument/source/decompile.h"
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 #include <utility>
 
 #include "instrument/source/files.h"
 #include "instrument/source/glsl_writer.h"
 #include "instrument/source/identifiers.h"
+#include "instrument/source/moved_values.h"
 
 namespace shaderprobe {
 namespace {
@@ -14,6 +16,9 @@ namespace {
 using spirv::Instruction;
 using spirv::Module;
 using spirv::Op;
+
+/// New statements can change how SPIRV-Cross writes a loop, and so move other values.
+constexpr int kMaxRounds = 4;
 
 bool deserves_a_line(Op op) {
   return op == Op::OpFunctionCall || (op >= Op::OpImageSampleImplicitLod && op <= Op::OpImageRead);
@@ -126,20 +131,32 @@ void name_values(SourceMap& map, const Module& module, const Glsl& glsl) {
 
 }  // namespace
 
-bool decompile(SourceMap& map, const Module& module, const spirv::EntryPoint& entry) {
+bool decompile(SourceMap& map, const Module& module, const spirv::EntryPoint& entry,
+               const GlslWriter& write) {
+  GlslRequest request = prepare(module, entry);
   Glsl glsl;
-  try {
-    glsl = write_glsl(prepare(module, entry));
-  } catch (const std::exception& error) {
-    map.warnings.push_back(std::string("the shader cannot be decompiled, so its disassembly is "
-                                       "shown: ") +
-                           error.what());
-    return false;
-  }
-  std::vector<std::string> lines = split_lines(glsl.text);
-  std::vector<uint32_t> waiting;
-  for (uint32_t index = 0; index < lines.size(); ++index) {
-    take_marks(map, module, lines[index], index + 1, waiting);
+  std::vector<std::string> lines;
+  for (int round = 0; round < kMaxRounds; ++round) {
+    try {
+      glsl = write(request);
+    } catch (const DecompileError& error) {
+      map.places.assign(module.size(), {});
+      map.warnings.push_back(
+          std::string("the shader cannot be decompiled, so its disassembly is shown: ") +
+          error.what());
+      return false;
+    }
+    map.places.assign(module.size(), {});
+    lines = split_lines(glsl.text);
+    std::vector<uint32_t> waiting;
+    for (uint32_t index = 0; index < lines.size(); ++index)
+      take_marks(map, module, lines[index], index + 1, waiting);
+
+    std::set<spirv::Id> separate(request.separate.begin(), request.separate.end());
+    const size_t before = separate.size();
+    for (const spirv::Id id : moved_values(module, map, glsl)) separate.insert(id);
+    if (separate.size() == before) break;
+    request.separate.assign(separate.begin(), separate.end());
   }
   map.source = {SourceOrigin::Decompiled,
                 {{"decompiled-" + std::string(name_of(entry.stage)) + ".glsl", std::move(lines)}}};

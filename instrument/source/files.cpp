@@ -42,29 +42,6 @@ bool ends_in_comment(std::string_view line, bool in_comment) {
   return in_comment;
 }
 
-/// Tries ever shorter tails of the recorded path, which comes from someone else's machine. A name
-/// from a capture never leads out of the folders that the user gave.
-std::optional<std::string> find_text(std::string name, const std::vector<fs::path>& directories) {
-  std::ranges::replace(name, '\\', '/');
-  std::vector<fs::path> tails;
-  const fs::path recorded = fs::path(name).relative_path();
-  constexpr size_t kMostTails = 32;
-  for (auto part = recorded.end();
-       part != recorded.begin() && *--part != ".." && tails.size() < kMostTails;) {
-    tails.insert(tails.begin(), tails.empty() ? *part : *part / tails[0]);
-  }
-  for (const fs::path& tail : tails) {
-    for (const fs::path& directory : directories) {
-      std::error_code ignored;
-      if (!fs::is_regular_file(directory / tail, ignored)) continue;
-      std::ostringstream text;
-      text << std::ifstream(directory / tail, std::ios::binary).rdbuf();
-      return text.str();
-    }
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 std::vector<std::string> split_lines(std::string_view text) {
@@ -118,6 +95,22 @@ void FileTable::place_lines(const std::string& name, std::string_view text) {
     number = directive ? directive->line : number + 1;
     if (directive && directive->file) file = indices_.find(*directive->file);
   }
+}
+
+std::optional<std::string> FileTable::find_text(const std::string& name,
+                                                const std::vector<fs::path>& directories) {
+  const std::vector<fs::path> candidates = files_named_like(name, directories);
+  for (const fs::path& file : candidates) {
+    std::ostringstream text;
+    text << std::ifstream(file, std::ios::binary).rdbuf();
+    FileTable trial;
+    trial.index_of(name);
+    trial.place_lines(name, text.view());
+    if (fits_clues(trial.files_[0].lines, {clues_[name].begin(), clues_[name].end()}))
+      return text.str();
+  }
+  if (!candidates.empty()) misfits_.push_back(candidates[0]);
+  return std::nullopt;
 }
 
 std::vector<SourceFile> FileTable::finish(const std::vector<fs::path>& directories) {

@@ -8,12 +8,12 @@
 namespace shaderprobe {
 namespace {
 
-/// SPIRV-Cross renames variables such as Zink's `gl_FragData[0]`, so that its text compiles. Ours
-/// is only read.
-void restore_reserved_names(std::string& text) {
+/// SPIRV-Cross renames variables such as Zink's `gl_FragData[0]`, so that its text compiles. One
+/// underscore does that too, and is easier to read.
+void shorten_reserved_names(std::string& text) {
   constexpr std::string_view kPrefix = "_RESERVED_IDENTIFIER_FIXUP_gl_";
   for (size_t at = 0; (at = text.find(kPrefix, at)) != std::string::npos;) {
-    text.replace(at, kPrefix.size(), "gl_");
+    text.replace(at, kPrefix.size(), "_gl_");
   }
 }
 
@@ -43,6 +43,25 @@ std::string with_short_floats(std::string_view text) {
   return result;
 }
 
+/// Follows the statements of each instruction.
+constexpr char kInstructionEnd = '\x03';
+
+/// Takes those ends out of the text, and returns the marks that have several statements.
+std::vector<uint32_t> take_ends(std::string& text) {
+  std::vector<uint32_t> spread;
+  uint32_t mark = 0, lines = 0;
+  for (const char& letter : text) {
+    if (letter == kMarkStart) {
+      mark = std::strtoul(&letter + 1, nullptr, 10);
+      lines = 0;
+    }
+    if (letter == '\n') ++lines;
+    if (letter == kInstructionEnd && lines > 1) spread.push_back(mark);
+  }
+  std::erase(text, kInstructionEnd);
+  return spread;
+}
+
 class MarkingCompiler : public spirv_cross::CompilerGLSL {
  public:
   using CompilerGLSL::CompilerGLSL;
@@ -57,13 +76,21 @@ class MarkingCompiler : public spirv_cross::CompilerGLSL {
     for (const uint32_t id : request.named) {
       const auto reused = updated_in_place_.find(id);
       glsl.names[id] = reused == updated_in_place_.end() ? to_name(id) : reused->second;
-      restore_reserved_names(glsl.names[id]);
+      shorten_reserved_names(glsl.names[id]);
+      if (forwarded_temporaries.contains(id)) glsl.inlined.push_back(id);
     }
-    restore_reserved_names(glsl.text);
+    shorten_reserved_names(glsl.text);
+    glsl.spread = take_ends(glsl.text);
     return glsl;
   }
 
  private:
+  /// Each of the compiler's passes starts here, and only the last one counts.
+  void emit_header() override {
+    updated_in_place_.clear();
+    CompilerGLSL::emit_header();
+  }
+
   void emit_instruction(const spirv_cross::Instruction& instruction) override {
     const uint32_t* operands = stream(instruction);
     if (instruction.op == spv::OpLine) {
@@ -73,6 +100,7 @@ class MarkingCompiler : public spirv_cross::CompilerGLSL {
       return;
     }
     CompilerGLSL::emit_instruction(instruction);
+    buffer << kInstructionEnd;
     if (instruction.op != spv::OpCompositeInsert) return;
     // `_7.x = 1.0;` makes a new result that lives on under the old name.
     if (const auto* result = maybe_get<spirv_cross::SPIRExpression>(operands[1])) {
@@ -86,7 +114,11 @@ class MarkingCompiler : public spirv_cross::CompilerGLSL {
 }  // namespace
 
 Glsl write_glsl(GlslRequest request) {
-  return MarkingCompiler(std::move(request.words)).write(request);
+  try {
+    return MarkingCompiler(std::move(request.words)).write(request);
+  } catch (const std::exception& error) {
+    throw DecompileError(error.what());
+  }
 }
 
 }  // namespace shaderprobe

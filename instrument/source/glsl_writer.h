@@ -4,6 +4,8 @@
 // nothing from our IR.
 
 #include <cstdint>
+#include <functional>
+#include <stdexcept>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -28,9 +30,19 @@ struct GlslRequest {
 struct Glsl {
   std::string text;
   std::unordered_map<uint32_t, std::string> names;
+  /// Results that have no statement: their expressions stand where they are used.
+  std::vector<uint32_t> inlined;
+  /// The marks of instructions that took more than one statement.
+  std::vector<uint32_t> spread;
 };
 
-/// Throws what SPIRV-Cross throws.
+class DecompileError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Throws DecompileError.
 Glsl write_glsl(GlslRequest request);
+using GlslWriter = std::function<Glsl(GlslRequest)>;
 
 }  // namespace shaderprobe

@@ -100,7 +100,8 @@ SourceMap best_map(const Module& module, const SourceOptions& options) {
   }
   map = blank_map(module);
   map.warnings = std::move(warnings);
-  if (options.text_for == nullptr || !decompile(map, module, *options.text_for)) {
+  if (options.text_for == nullptr ||
+      !decompile(map, module, *options.text_for, options.write_glsl)) {
     disassemble(map, module, options.text_for != nullptr);
   }
   return map;

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <unordered_map>
 
+#include "instrument/source/glsl_writer.h"
 #include "instrument/source/source.h"
 #include "instrument/spirv/module.h"
 
@@ -41,6 +42,8 @@ struct SourceMap {
   /// By position: from here on, the compiler no longer says where a variable's value is.
   std::unordered_map<uint32_t, Binding> losses;
   std::vector<std::string> warnings;
+  /// The text is HLSL or Slang, which spell types otherwise than GLSL.
+  bool is_hlsl = false;
 
   const Scope& scope_of(const spirv::Function& function) const {
     return scopes[function_scopes.at(function.id)];
@@ -53,6 +56,8 @@ struct SourceOptions {
   /// The entry point to decompile if the module has no source. If null, nothing is decompiled or
   /// disassembled: lines without text are kept, and otherwise line N is the Nth instruction.
   const spirv::EntryPoint* text_for = nullptr;
+  /// May run SPIRV-Cross where its crash does no harm.
+  GlslWriter write_glsl = shaderprobe::write_glsl;
 };
 
 SourceMap map_source(const spirv::Module& module, const SourceOptions& options = {});

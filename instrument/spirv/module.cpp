@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 
 #include "instrument/error.h"
 #include "instrument/limits.h"
@@ -127,7 +128,9 @@ void Module::split() {
 /// What walks through a type may then take it to end.
 void Module::check_types() const {
   std::unordered_map<Id, uint32_t> depths;
+  std::set<Id> declared_ahead;
   for (const Instruction& in : instructions_) {
+    if (in.op() == Op::OpTypeForwardPointer) declared_ahead.insert(in[1]);
     const std::span<const Id> parts = parts_of_type(in);
     if (parts.empty()) continue;
     if ((in.op() == Op::OpTypeVector || in.op() == Op::OpTypeMatrix) && in[3] - 2 > 14)
@@ -135,9 +138,10 @@ void Module::check_types() const {
     uint32_t depth = 0;
     for (const Id part : parts) {
       const auto known = depths.find(part);
-      // A struct may point to itself by a buffer address.
-      if (known == depths.end() && !parts_of_type(definition(part)).empty() &&
-          (in.op() == Op::OpTypePointer || definition(part).op() != Op::OpTypePointer)) {
+      // A buffer address may be used before it is defined, so that a struct can point to itself.
+      const bool is_early_address = definition(part).op() == Op::OpTypePointer &&
+                                    declared_ahead.contains(part) && part != in.result();
+      if (known == depths.end() && !parts_of_type(definition(part)).empty() && !is_early_address) {
         malformed(fmt::format("type {} is used before it is defined", part));
       }
       if (known != depths.end() && in.op() != Op::OpTypePointer)

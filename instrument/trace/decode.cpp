@@ -1,6 +1,7 @@
 #include "instrument/trace/decode.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace shaderprobe {
 namespace {
@@ -12,7 +13,9 @@ class Decoder {
         table_(steps_.table()),
         set_words_(table_.variables.size()),
         locals_(table_.scopes.size()),
-        seen_in_run_(table_.records.size()) {
+        seen_in_run_(table_.records.size()),
+        site_values_(table_.sites.size()),
+        variable_values_(table_.variables.size()) {
     for (uint32_t index = 0; index < table_.variables.size(); ++index) {
       uint32_t scope = table_.variables[index].scope;
       if (scope == kNone) continue;
@@ -81,9 +84,36 @@ class Decoder {
         if (&site == sites.data()) seen_in_run_[index] = runs_;
       }
       follow(site);
-      if (site.variable != kNone) track(step, site, values);
+      const uint32_t* value =
+          site.type != kNone ? values.data() + site.offset + site.value_offset() : nullptr;
+      if (value != nullptr && !site.formulas.empty()) work_out(step, site, value);
+      site_values_[&site - table_.sites.data()] = value;
+      if (site.variable != kNone) {
+        variable_values_[site.variable] = site.is_whole ? value : nullptr;
+        track(step, site, values);
+      }
       ++step;
     }
+  }
+
+  void work_out(uint32_t step, const Site& site, const uint32_t* recorded) {
+    const TermValues values = [this](const FormulaTerm& term) -> std::optional<uint32_t> {
+      const bool is_variable = term.kind == FormulaTerm::Kind::Variable;
+      const uint32_t* words = (is_variable ? variable_values_ : site_values_)[term.index];
+      if (words == nullptr || (is_variable && (set_words_[term.index] >> term.word & 1) == 0))
+        return std::nullopt;
+      return words[term.word];
+    };
+    Value as_written{site.type};
+    for (size_t i = 0; i < site.formulas.size(); ++i) {
+      const std::optional<float> result =
+          unexplained_result(site.formulas[i], std::bit_cast<float>(recorded[i]), values);
+      if (!result) continue;
+      if (as_written.words.empty())
+        as_written.words.assign(recorded, recorded + site.formulas.size());
+      as_written.words[i] = std::bit_cast<uint32_t>(*result);
+    }
+    if (!as_written.words.empty()) steps_.mark_regrouped(step, std::move(as_written));
   }
 
   void follow(const Site& site) {
@@ -94,6 +124,8 @@ class Decoder {
       stack_.pop_back();
     } else if (site.kind == StepKind::Resume) {
       std::ranges::fill(set_words_, ~uint64_t{0});
+      std::ranges::fill(site_values_, nullptr);
+      std::ranges::fill(variable_values_, nullptr);
     } else if (site.kind == StepKind::Emit && site.name == "vertex") {
       for (size_t i = 0; i < set_words_.size(); ++i) {
         if (table_.variables[i].is_output) set_words_[i] = 0;
@@ -118,6 +150,8 @@ class Decoder {
   std::vector<uint64_t> set_words_;
   std::vector<std::vector<uint32_t>> locals_;
   std::vector<uint32_t> seen_in_run_;
+  /// The words of each one's latest value, or null.
+  std::vector<const uint32_t*> site_values_, variable_values_;
   uint32_t runs_ = 0;
 };
 

@@ -19,7 +19,34 @@ struct TraceDiff {
   bool same() const { return inputs.empty() && !first_value && !parting; }
 };
 
-/// Steps correspond by kind and name, not by line, so an edited shader meets its old self.
-TraceDiff diff(const Invocation& a, const Invocation& b);
+/// Steps correspond by kind and name, not by line, so an edited shader meets its old self. Only
+/// what a trace of that `detail` holds is compared.
+TraceDiff diff(const Invocation& a, const Invocation& b, Detail detail = Detail::Everything);
+
+/// All invocations of one trace against all of another.
+struct TraceComparison {
+  struct Pair {
+    const Invocation* a;
+    const Invocation* b;
+    TraceDiff found;
+  };
+
+  /// The first pair that differs, or else the first.
+  std::optional<Pair> shown;
+  size_t pairs = 0, differing_pairs = 0;
+  /// Invocations of each trace that the other has no counterpart of.
+  std::array<std::vector<const Invocation*>, 2> unpaired;
+  /// A limit has cut steps or invocations from either.
+  bool truncated = false;
+  /// Set if one has more detail than this, which could not be compared.
+  std::optional<Detail> common_detail;
+
+  /// Nothing if no difference was found, but not all could be compared.
+  std::optional<bool> same() const;
+};
+
+/// Invocations meet at their pixel, thread, vertex or primitive. If the traces have none of those
+/// in common, they meet in their order. The traces must outlive the result.
+TraceComparison compare(const Trace& a, const Trace& b);
 
 }  // namespace shaderprobe

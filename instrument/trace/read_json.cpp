@@ -52,6 +52,7 @@ class Shader {
 
   void add_step(Steps& steps, Json& json) {
     const Json value = take_value(json);
+    const Json as_written = take_value(json, "as_written");
     const Json operand = json.contains("operand") ? take_value(json["operand"]) : Json();
     const auto [known, is_new] = records_.try_emplace(dump(json), table_->records.size());
     if (is_new) add_site(json);
@@ -67,13 +68,15 @@ class Shader {
       all.words.insert(all.words.end(), second.words.begin(), second.words.end());
     }
     steps.mark_unset(steps.size(), unset);
+    if (site.type != kNone && !as_written.is_null())
+      steps.mark_regrouped(steps.size(), value_from_json(table_->types, site.type, as_written));
     steps.append(known->second, all.words);
   }
 
  private:
-  static Json take_value(Json& json) {
-    Json value = json.contains("value") ? std::move(json["value"]) : Json();
-    json.erase("value");
+  static Json take_value(Json& json, const char* key = "value") {
+    Json value = json.contains(key) ? std::move(json[key]) : Json();
+    json.erase(key);
     return value;
   }
 
@@ -138,6 +141,8 @@ class TraceReader {
                 .truncated = document.at("truncated"),
                 .needed_bytes = document.value("needed_bytes", uint64_t{0}),
                 .warnings = document.value("warnings", std::vector<std::string>())};
+    if (document.contains("detail"))
+      trace.detail = enum_at<Detail>(document, "detail", kDetailNames);
     if (shaders_.empty()) read_shaders(document.at("shaders"));
     for (Json& json : document["invocations"]) {
       trace.invocations.push_back(read_invocation(json, trace.invocations.size()));

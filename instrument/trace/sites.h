@@ -1,8 +1,19 @@
 #pragma once
 
 #include "instrument/source/source.h"
+#include "instrument/trace/formula.h"
 
 namespace shaderprobe {
+
+/// Each level adds to the one before.
+enum class Detail : uint8_t {
+  Inputs,      ///< No steps but the inputs: enough to tell which invocations ran.
+  Lines,       ///< Lines, calls, branches, discards and outputs.
+  Variables,   ///< Writes, arguments, results of calls, stores and atomics.
+  Everything,  ///< Reads of textures and buffers, and results of built-in functions.
+};
+inline constexpr std::array<std::string_view, 4> kDetailNames = {"inputs", "lines", "variables",
+                                                                 "everything"};
 
 enum class StepKind : uint8_t {
   Line,
@@ -66,6 +77,8 @@ struct Site {
   std::optional<uint32_t> interface_location;
   std::string built_in;
 
+  /// By word, or empty: how the source computes the value.
+  std::vector<Formula> formulas;
   uint32_t offset = 0;  ///< Of its words, after the record's tag.
 
   uint32_t value_offset() const {

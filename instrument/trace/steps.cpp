@@ -34,8 +34,10 @@ Step Steps::step_of(const Entry& entry, uint32_t index) const {
   const Site& site = table_->sites[record.first_site + entry.skipped + index - entry.first_step];
   const auto unset = std::ranges::lower_bound(unset_steps_, index);
   const bool has_unset = unset != unset_steps_.end() && *unset == index;
+  const auto regrouped = as_written_.find(index);
   return {*table_, site, words_.data() + entry.tag_at + 1 + site.offset,
-          has_unset ? unset_words_[unset - unset_steps_.begin()] : 0};
+          has_unset ? unset_words_[unset - unset_steps_.begin()] : 0,
+          regrouped != as_written_.end() ? &regrouped->second : nullptr};
 }
 
 Step Steps::operator[](uint32_t index) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <span>
 
@@ -10,8 +11,9 @@ namespace shaderprobe {
 /// One thing that an invocation did. A view into its Steps.
 class Step {
  public:
-  Step(const SiteTable& table, const Site& site, const uint32_t* words, uint64_t unset)
-      : table_(&table), site_(&site), words_(words), unset_(unset) {}
+  Step(const SiteTable& table, const Site& site, const uint32_t* words, uint64_t unset,
+       const Value* as_written)
+      : table_(&table), site_(&site), words_(words), unset_(unset), as_written_(as_written) {}
 
   const Site& site() const { return *site_; }
   StepKind kind() const { return site_->kind; }
@@ -20,12 +22,15 @@ class Step {
   std::string name() const;
   Value value() const;
   Value operand() const;
+  /// Null unless the statement, worked out from the values shown, gives another: see formula.h.
+  const Value* as_written() const { return as_written_; }
 
  private:
   const SiteTable* table_;
   const Site* site_;
   const uint32_t* words_;
   uint64_t unset_;
+  const Value* as_written_;
 };
 
 /// An invocation's steps. They stay as the records that the GPU wrote, with an index on top, so
@@ -49,6 +54,9 @@ class Steps {
   void append(uint32_t record, std::span<const uint32_t> values, bool skip_first = false);
   /// Says which words of a step's value the shader has not written. Steps must come in order.
   void mark_unset(uint32_t step, uint64_t words);
+  void mark_regrouped(uint32_t step, Value as_written) {
+    as_written_[step] = std::move(as_written);
+  }
   void shrink();
 
  private:
@@ -65,6 +73,7 @@ class Steps {
   std::vector<Entry> entries_;
   std::vector<uint32_t> unset_steps_;
   std::vector<uint64_t> unset_words_;
+  std::map<uint32_t, Value> as_written_;
   uint32_t size_ = 0;
 };
 

@@ -39,6 +39,8 @@ struct Trace {
   /// The size of the buffer that would have held all steps, if it was too small.
   uint64_t needed_bytes = 0;
   std::vector<std::string> warnings;
+  /// A saved trace may not say.
+  std::optional<Detail> detail;
 };
 
 /// The index of the last invocation that was neither rejected nor discarded, which of several

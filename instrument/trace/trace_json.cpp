@@ -59,6 +59,8 @@ void write_step(std::ostream& out, const SiteTable& table, const SiteFields& fie
   if (fixed.empty() || !site.index_at.empty()) fixed = fields(site, step.name());
   out << fixed;
   if (site.type != kNone) out << ",\"value\":" << dump(value_to_json(table.types, step.value()));
+  if (const Value* other = step.as_written())
+    out << ",\"as_written\":" << dump(value_to_json(table.types, *other));
   if (site.operand_type != kNone) {
     out << fields.operand(site) << ",\"value\":" << dump(value_to_json(table.types, step.operand()))
         << '}';
@@ -153,6 +155,7 @@ void write_trace_json(std::ostream& out, const Trace& trace, const Json& head) {
   Json json = {{"format", kJsonFormat}};
   if (head.is_object()) json.update(head);
   json.update({{"truncated", trace.truncated}, {"matched", trace.matched}});
+  if (trace.detail) json["detail"] = kDetailNames[static_cast<size_t>(*trace.detail)];
   if (trace.needed_bytes != 0) json["needed_bytes"] = trace.needed_bytes;
   json["warnings"] = trace.warnings;
   std::vector<const SiteTable*> tables;

@@ -27,7 +27,7 @@ struct Type {
   };
 
   TypeKind kind = TypeKind::Bool;
-  std::string name;  ///< As GLSL spells it.
+  std::string name;  ///< As the source that is shown spells it.
   uint32_t bits = 0;
   TypeId element = kNone;
   uint32_t count = 0;  ///< Of components, columns or elements.

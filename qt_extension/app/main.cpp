@@ -59,7 +59,7 @@ int run(const cli::Common& common, const cli::UiCommand& command) {
   const bool is_screenshot = !command.screenshot.empty();
   if (is_screenshot) {
     check_png_path(command.screenshot);
-    cli::check_output(command.screenshot, common.capture);
+    cli::check_outputs(common, {command.screenshot});
   }
   std::error_code error;
   if (!common.capture.empty() && !std::filesystem::exists(common.capture, error))

@@ -33,22 +33,24 @@ std::shared_ptr<TraceInfo> trace_or_explain(Session& session, const TraceRequest
 std::shared_ptr<EditInfo> try_edits(Session& session, const std::vector<ShaderEdit>& edits,
                                     std::optional<uint32_t> event) {
   auto info = std::make_shared<EditInfo>();
+  std::optional<Change> change;
   try {
-    apply_edits(session, edits);
+    if (edits.empty() || !event) {
+      apply_edits(session, edits);
+    } else {
+      change = measure_change(session, *event, edits);
+    }
   } catch (const CompileError& error) {
     info->errors = error.diagnostics;
     if (info->errors.empty()) throw;
     return info;
   }
   info->replacements = session.replacements();
-  if (edits.empty() || !event) return info;
-  Change change{.after = outcome_of(session, *event)};
-  session.replace({});
-  change.before = outcome_of(session, *event);
-  info->summary = change_line(change);
+  if (!change) return info;
+  info->summary = change_line(*change);
   info->event = *event;
-  if (change.before.picture)
-    info->before = std::make_shared<Picture>(std::move(*change.before.picture));
+  if (change->before.picture)
+    info->before = std::make_shared<Picture>(std::move(*change->before.picture));
   return info;
 }
 

@@ -55,7 +55,7 @@ std::string brief(const SiteTable& table, const Step& step) {
   const std::string value = to_text(table.types, step.value());
   if (step.kind() == StepKind::Branch) return "→ " + value;
   if (step.kind() == StepKind::Exit) return "returns " + value;
-  return step.name() + " = " + value;
+  return step.name() + " = " + value + regrouping_note(table, step);
 }
 
 }  // namespace

@@ -17,38 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The one that the others are included in. Null if the shader's text is not GLSL.
-const SourceFile* main_file(const Source& source) {
-  const auto found = std::ranges::find_if(source.files, [](const SourceFile& file) {
-    return std::ranges::any_of(file.lines, [](const std::string& line) {
-      return line.find("#version") != std::string::npos;
-    });
-  });
-  return found == source.files.end() || source.origin == SourceOrigin::Disassembly ? nullptr
-                                                                                   : &*found;
-}
-
-/// Includes are taken from the shader's own files, never from the disk: their names are the
-/// capture's.
-GlslSource glsl_of(const Source& source, uint32_t edited, const std::string& text) {
-  std::map<std::string, std::string> texts;
-  for (uint32_t file = 0; file < source.files.size(); ++file) {
-    std::string& own = texts[fs::path(source.files[file].name).lexically_normal()];
-    for (const std::string& line : source.files[file].lines) own.append(line).push_back('\n');
-    if (file == edited) own = text;
-  }
-  const std::string& name = main_file(source)->name;
-  return {name, texts[fs::path(name).lexically_normal()],
-          [texts](const std::string& path) -> std::optional<std::string> {
-            auto found = texts.find(path);
-            const auto has_same_name = [&](const auto& entry) {
-              return fs::path(entry.first).filename() == fs::path(path).filename();
-            };
-            if (found == texts.end()) found = std::ranges::find_if(texts, has_same_name);
-            return found == texts.end() ? std::nullopt : std::optional(found->second);
-          }};
-}
-
 }  // namespace
 
 EditPane::EditPane(Document& document, const SourcePane& source)

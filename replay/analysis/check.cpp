@@ -6,8 +6,6 @@
 namespace shaderprobe {
 namespace {
 
-using Batch = std::vector<const Work*>;
-
 /// The most room that the records of one replay take, unless one event needs more.
 constexpr uint64_t kMostRecordWords = 1U << 22;
 
@@ -31,16 +29,25 @@ class Checker {
         }) {}
 
   CheckResult run() {
-    const Fidelity screened = narrow_down();
+    Fidelity screened = narrow_down();
+    // Screening reads every value. The probes that record the findings read only what those need.
+    screened.uncaptured.clear();
     CheckResult result =
         faithfully(request_.may_recompute, [&](bool recompute) { return record(recompute); });
-    result.events = static_cast<uint32_t>(sweep_.works().size());
+    result.about.skipped = sweep_.skipped();
+    result.events = std::ranges::count_if(sweep_.works(), [&](const Work* work) {
+      return !std::ranges::binary_search(sweep_.skipped(), work->event.id, {}, &Skipped::event);
+    });
     Fidelity& fidelity = result.about.fidelity;
     fidelity.merge(screened);
     add_warnings(result.about.warnings, sweep_.warnings());
     add_warnings(result.about.warnings, warnings_);
     if (!fidelity.identical && has_broken_loops(result))
       result.about.warnings.emplace_back(kLoopsWereBroken);
+    forget_cuts_of_broken_loops(result);
+    std::vector<InvocationId> examples;
+    for (const Finding& finding : result.findings) examples.push_back(finding.example);
+    note_shown(result.about, examples);
     return result;
   }
 
@@ -85,7 +92,7 @@ class Checker {
     return subjects;
   }
 
-  ProbeRequest request_for(const Batch& batch, CheckStep step, bool recompute) {
+  ProbeRequest request_for(const WorkList& batch, CheckStep step, bool recompute) {
     ProbeRequest probes;
     subjects_.clear();
     for (const Work* work : batch) {
@@ -105,7 +112,7 @@ class Checker {
   /// Adds the events that may have a fault.
   CheckResult screen(bool recompute, std::set<uint32_t>& events) {
     CheckResult result;
-    for_each_batch(session_, sweep_.works(), [&](const Batch& batch) {
+    sweep_.for_each_batch(sweep_.works(), [&](const WorkList& batch) {
       const ProbeResult found = session_.probe(request_for(batch, CheckStep::Screen, recompute));
       result.about.fidelity.merge(session_.check_fidelity());
       auto subject = subjects_.begin();
@@ -144,7 +151,7 @@ class Checker {
   /// Returns whether that left the outputs alone.
   bool locate(bool recompute, std::set<uint32_t>& events) {
     bool identical = true;
-    for_each_batch(session_, suspects_, [&](const Batch& batch) {
+    sweep_.for_each_batch(suspects_, [&](const WorkList& batch) {
       const ProbeRequest probes = request_for(batch, CheckStep::Locate, recompute);
       session_.probe(probes);
       identical &= session_.check_fidelity(false).identical;
@@ -169,25 +176,25 @@ class Checker {
 
   CheckResult record(bool recompute) {
     CheckResult result{Provenance::of(session_, request_.event)};
-    Batch part;
+    WorkList part;
     uint64_t words = 0;
     for (const Work* work : suspects_) {
       part.push_back(work);
       for (const Subject& subject : subjects_of(*work, CheckStep::Record, recompute))
         words += subject.module->table.words;
       if (words < kMostRecordWords && work != suspects_.back()) continue;
-      for_each_batch(session_, part, [&](const Batch& batch) { record(batch, recompute, result); });
+      sweep_.for_each_batch(part, [&](const WorkList& batch) { record(batch, recompute, result); });
       part.clear();
       words = 0;
     }
-    sort_findings(result.findings);
+    sort_and_drop_echoes(result.findings);
     // Then it is not the arithmetic that changed the outputs, and recomputing would not help.
     if (has_broken_loops(result)) result.about.fidelity.deterministic.reset();
     return result;
   }
 
   /// The second replay starts with the best ranks, so that each example is the same on every run.
-  void record(const Batch& batch, bool recompute, CheckResult& result) {
+  void record(const WorkList& batch, bool recompute, CheckResult& result) {
     ProbeRequest probes = request_for(batch, CheckStep::Record, recompute);
     session_.probe(probes);
     result.about.fidelity.merge(session_.check_fidelity());
@@ -223,7 +230,7 @@ class Checker {
   Session& session_;
   const CheckRequest& request_;
   Sweep sweep_;
-  Batch suspects_;
+  WorkList suspects_;
   std::map<const Shader*, std::vector<uint32_t>> sites_;
   std::set<const Shader*> runaways_;
   std::vector<Subject> subjects_;  ///< Of the last request.
@@ -233,9 +240,7 @@ class Checker {
 }  // namespace
 
 CheckResult check(Session& session, const CheckRequest& request) {
-  CheckResult result = Checker(session, request).run();
-  warn_of_unreachable_limit(result, session.device(), request.loop_limit);
-  return result;
+  return Checker(session, request).run();
 }
 
 Heatmap finding_mask(Session& session, CheckRequest request, const Finding* finding,

@@ -37,6 +37,8 @@ struct Finding {
   InvocationId example;
   std::vector<Operand> operands;
   uint32_t site = 0;  ///< Tells the findings of one event and stage apart.
+  /// See FaultSite::is_write.
+  bool is_write = false;
 };
 
 struct CheckResult {

@@ -7,7 +7,6 @@
 #include "instrument/check/loop_guard.h"
 #include "instrument/compile/interface.h"
 #include "instrument/spirv/validate.h"
-#include "replay/analysis/ranking.h"
 #include "replay/os/files.h"
 
 namespace shaderprobe {
@@ -35,14 +34,14 @@ std::vector<Work> users_of(Session& session, const ShaderEdit& edit) {
       count, name_of(edit.stage), users.empty() ? "none is" : "several are", name.string()));
 }
 
-spirv::Module module_of(const ShaderEdit& edit, const Shader& old) {
+spirv::Module module_of(Compiler& compiler, const ShaderEdit& edit, const Shader& old) {
   const std::string& text = edit.source.text;
   if (text.starts_with("\x03\x02\x23\x07") || text.starts_with("\x07\x23\x02\x03"))
     return spirv::Module::from_bytes(text);
   if (text.find('\0') != std::string::npos)
     throw InputError("it is neither SPIR-V nor GLSL in UTF-8");
-  return spirv::Module(
-      compile_glsl_source(edit.source, edit.stage, old.entry().name, old.module().version()));
+  return spirv::Module(compiler.compile_glsl_source(edit.source, edit.stage, old.entry().name,
+                                                    old.module().version()));
 }
 
 /// RenderDoc replaces a whole module, and keeps the pipeline's entry point unless there is only
@@ -75,7 +74,7 @@ Replacement replacement_for(Session& session, const ShaderEdit& edit,
     return replacement;
   }
   try {
-    const spirv::Module module = module_of(edit, old);
+    const spirv::Module module = module_of(session.compiler(), edit, old);
     if (const spirv::Validation found = spirv::validate(module.words());
         found.verdict == spirv::Validation::Verdict::Invalid)
       throw InputError("it is not valid SPIR-V: " + found.message);
@@ -118,24 +117,33 @@ void apply_edits(Session& session, const std::vector<ShaderEdit>& edits,
   }
 }
 
-EventOutcome outcome_of(Session& session, uint32_t event) {
-  const EventCost cost = cost_of(session, event);
-  return {cost.instructions, cost.time, session.target(event)};
+const SourceFile* main_file(const Source& source) {
+  const auto found = std::ranges::find_if(source.files, [](const SourceFile& file) {
+    return std::ranges::any_of(file.lines, [](const std::string& line) {
+      return line.find("#version") != std::string::npos;
+    });
+  });
+  return found == source.files.end() || source.origin == SourceOrigin::Disassembly ? nullptr
+                                                                                   : &*found;
 }
 
-std::optional<uint64_t> Change::changed_pixels() const {
-  if (!before.picture || !after.picture) return std::nullopt;
-  const Image& old = *before.picture;
-  const Image& now = *after.picture;
-  uint64_t count = 0;
-  for (size_t i = 0; i < old.texels.size(); ++i) {
-    using Bits = std::array<uint32_t, 4>;
-    const bool same = old.integers.empty() ? std::bit_cast<Bits>(old.texels[i]) ==
-                                                 std::bit_cast<Bits>(now.texels.at(i))
-                                           : old.integers[i] == now.integers.at(i);
-    count += same ? 0 : 1;
+GlslSource glsl_of(const Source& source, uint32_t edited, const std::string& text) {
+  std::map<std::string, std::string> texts;
+  for (uint32_t file = 0; file < source.files.size(); ++file) {
+    std::string& own = texts[fs::path(source.files[file].name).lexically_normal()];
+    for (const std::string& line : source.files[file].lines) own.append(line).push_back('\n');
+    if (file == edited) own = text;
   }
-  return count;
+  const std::string& name = main_file(source)->name;
+  return {name, texts[fs::path(name).lexically_normal()],
+          [texts](const std::string& path) -> std::optional<std::string> {
+            auto found = texts.find(path);
+            const auto has_same_name = [&](const auto& entry) {
+              return fs::path(entry.first).filename() == fs::path(path).filename();
+            };
+            if (found == texts.end()) found = std::ranges::find_if(texts, has_same_name);
+            return found == texts.end() ? std::nullopt : std::optional(found->second);
+          }};
 }
 
 }  // namespace shaderprobe

@@ -23,20 +23,10 @@ ShaderEdit read_edit(Stage stage, const std::filesystem::path& path);
 void apply_edits(Session& session, const std::vector<ShaderEdit>& edits,
                  std::optional<uint32_t> loop_limit = {});
 
-/// What an event costs and draws.
-struct EventOutcome {
-  uint64_t instructions = 0;
-  std::optional<double> time;  ///< In nanoseconds.
-  std::optional<Image> picture;
-};
-
-EventOutcome outcome_of(Session& session, uint32_t event);
-
-struct Change {
-  EventOutcome before, after;
-
-  /// Of the first target. Nothing if there is none.
-  std::optional<uint64_t> changed_pixels() const;
-};
+/// The file that the others are included in. Null if the text is not GLSL.
+const SourceFile* main_file(const Source& source);
+/// A shader's own text, which must have a main file, with `text` in place of the file `edited`.
+/// Includes are taken from the shader's files, never from the disk: their names are the capture's.
+GlslSource glsl_of(const Source& source, uint32_t edited = kNone, const std::string& text = {});
 
 }  // namespace shaderprobe

@@ -1,7 +1,9 @@
 #include "replay/analysis/findings.h"
 
 #include <cstring>
+#include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "replay/report/text.h"
 
@@ -27,7 +29,8 @@ Finding finding_of(uint32_t event, const StageSetup& setup, const FaultTable& ta
                   uint64_t{record.count[1]} << 32 | record.count[0],
                   InvocationId::of(setup, record.key),
                   {},
-                  site.offset};
+                  site.offset,
+                  site.is_write};
   words = words.subspan(site.offset + kFaultRecordWords);
   for (const auto& [name, type] : site.operands) {
     const Value value{type, {words.begin(), words.begin() + table.types[type].words}};
@@ -38,7 +41,16 @@ Finding finding_of(uint32_t event, const StageSetup& setup, const FaultTable& ta
   return finding;
 }
 
-void sort_findings(std::vector<Finding>& findings) {
+void sort_and_drop_echoes(std::vector<Finding>& findings) {
+  std::map<uint32_t, Stage> first_stages;
+  for (const Finding& finding : findings) {
+    if (finding.fault != Fault::Nan && finding.fault != Fault::Infinity) continue;
+    Stage& first = first_stages.try_emplace(finding.event, finding.example.stage).first->second;
+    first = std::min(first, finding.example.stage);
+  }
+  std::erase_if(findings, [&](const Finding& finding) {
+    return finding.is_write && finding.example.stage > first_stages.at(finding.event);
+  });
   std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
     return std::tie(finding.event, finding.example.stage, finding.file, finding.line);
   });
@@ -48,12 +60,12 @@ bool has_broken_loops(const CheckResult& result) {
   return std::ranges::count(result.findings, Fault::LoopLimit, &Finding::fault) != 0;
 }
 
-void warn_of_unreachable_limit(CheckResult& result, const layer::DeviceReport& device,
-                               uint32_t loop_limit) {
-  constexpr uint32_t kLavapipeLoopLimit = 65'535;
-  if (!device.can.is_cpu || loop_limit < kLavapipeLoopLimit) return;
-  result.about.warnings.emplace_back(
-      "lavapipe ends a shader's loops after 65,535 passes in all, so this limit is never reached");
+void forget_cuts_of_broken_loops(CheckResult& result) {
+  std::set<uint32_t> broken;
+  for (const Finding& finding : result.findings) {
+    if (finding.fault == Fault::LoopLimit) broken.insert(finding.event);
+  }
+  std::erase_if(result.about.fidelity.cut_events, [&](uint32_t id) { return broken.contains(id); });
 }
 
 }  // namespace shaderprobe

@@ -13,10 +13,11 @@ FaultRecord record_at(std::span<const uint32_t> words, uint32_t offset);
 /// `words` start at the header's `data`.
 Finding finding_of(uint32_t event, const StageSetup& setup, const FaultTable& table,
                    const FaultSite& site, std::span<const uint32_t> words);
-void sort_findings(std::vector<Finding>& findings);
+/// An echo is a NaN or an infinity that a stage writes out after an earlier stage made one.
+void sort_and_drop_echoes(std::vector<Finding>& findings);
 
 bool has_broken_loops(const CheckResult& result);
-void warn_of_unreachable_limit(CheckResult& result, const layer::DeviceReport& device,
-                               uint32_t loop_limit);
+/// A loop past our limit is a finding, which says more than that the driver ended it later.
+void forget_cuts_of_broken_loops(CheckResult& result);
 
 }  // namespace shaderprobe

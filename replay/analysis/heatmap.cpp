@@ -6,12 +6,12 @@
 
 #include "instrument/limits.h"
 #include "instrument/profile/profile.h"
+#include "replay/analysis/batches.h"
 #include "replay/analysis/heatmap_targets.h"
 
 namespace shaderprobe {
 namespace {
 
-using Batch = std::vector<const Work*>;
 using Cells = std::vector<uint64_t>;
 
 class Mapper {
@@ -37,6 +37,8 @@ class Mapper {
     if (!found_function_)
       throw InputError("no selected shader has a function called " + request_.function);
     std::ranges::sort(map_.events, {}, &HeatmapEvent::id);
+    if (is_single_ && map_.stage == Stage::Fragment && request_.selection.pixels)
+      map_.about.fidelity.note_shown({*request_.selection.pixels});
     return std::move(map_);
   }
 
@@ -61,10 +63,8 @@ class Mapper {
   }
 
   void choose_range() {
-    for (const Work& work : session_.frame()) {
-      if (work.event.id >= request_.first && work.event.id <= request_.last)
-        works_.push_back(&work);
-    }
+    works_ = probeable_works(session_, map_.about.skipped, request_.first, request_.last);
+    if (works_.empty()) throw_if_skipped();
     const auto has = [](Stage stage) {
       return [stage](const Work* work) { return work->use_of(stage) != nullptr; };
     };
@@ -80,6 +80,12 @@ class Mapper {
     throw InputError(had_work
                          ? fmt::format("none of those events has a {} shader", name_of(map_.stage))
                          : "there is no draw or dispatch among those events");
+  }
+
+  void throw_if_skipped() const {
+    if (map_.about.skipped.empty()) return;
+    const auto& [event, reason] = map_.about.skipped[0];
+    throw ShaderRefused(fmt::format("no event can be probed; event {}: {}", event, reason));
   }
 
   bool is_shown(const Work& work) const {
@@ -139,7 +145,9 @@ class Mapper {
     probed_.assign(repeats, 0);
     map_.events.clear();
     needed_ = {map_.width, map_.height};
-    for_each_batch(session_, works_, [&](const Batch& batch) { measure(batch); });
+    for_each_batch(session_, works_, is_single_ ? nullptr : &map_.about.skipped,
+                   [&](const WorkList& batch) { measure(batch); });
+    if (map_.events.empty()) throw_if_skipped();
     if (needed_ != std::array{map_.width, map_.height}) {
       map_.width = needed_[0];
       map_.height = needed_[1];
@@ -149,7 +157,7 @@ class Mapper {
     return true;
   }
 
-  ProbeRequest request_for(const Batch& batch) {
+  ProbeRequest request_for(const WorkList& batch) {
     ProbeRequest probes{.timed = map_.timing.has_value()};
     cells_at_ = probes.allocate(2 * cell_count());
     for (const Work* work : batch) {
@@ -172,7 +180,7 @@ class Mapper {
     return probes;
   }
 
-  void measure(const Batch& batch) {
+  void measure(const WorkList& batch) {
     const ProbeRequest probes = request_for(batch);
     for (size_t repeat = 0; repeat < repeats_.size(); ++repeat) {
       const ProbeResult result = session_.probe(probes);
@@ -191,7 +199,7 @@ class Mapper {
     }
   }
 
-  void note_events(const Batch& batch, const ProbeResult& result) {
+  void note_events(const WorkList& batch, const ProbeResult& result) {
     for (size_t i = 0; i < batch.size(); ++i) {
       const StageHeader& header = result.headers[i][0];
       needed_ = {std::max(needed_[0], header.needed_width),
@@ -228,7 +236,7 @@ class Mapper {
   bool is_single_;
   Heatmap map_;
   std::optional<Work> alone_;
-  Batch works_;
+  WorkList works_;
   HeatmapOptions options_;
   std::set<std::shared_ptr<const HeatmapModule>> modules_;
   bool found_function_ = false;

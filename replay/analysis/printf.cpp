@@ -9,7 +9,7 @@ constexpr uint64_t kFirstCapacity = 1U << 18;
 
 class Collector {
  public:
-  Collector(Session& session, const PrintfRequest& request, const Sweep& sweep, bool recompute)
+  Collector(Session& session, const PrintfRequest& request, Sweep& sweep, bool recompute)
       : session_(session),
         request_(request),
         sweep_(sweep),
@@ -21,11 +21,11 @@ class Collector {
 
   PrintfResult run() {
     try {
-      for_each_batch(session_, sweep_.works(), [&](const auto& batch) { collect(batch); });
+      sweep_.for_each_batch(sweep_.works(), [&](const auto& batch) { collect(batch); });
     } catch (const ReplayLost& lost) {
       result_.failure = lost.what();
       result_.matched = true;
-      result_.about.fidelity = {.identical = false};
+      result_.about.fidelity = {.checked = false};
       book_.keep(speakers_, std::span(lost.data).subspan(cursor_at_ + kMessageCursorWords));
     }
     book_.close();
@@ -96,7 +96,7 @@ class Collector {
 
   Session& session_;
   const PrintfRequest& request_;
-  const Sweep& sweep_;
+  Sweep& sweep_;
   bool recompute_;
   PrintfResult result_;
   std::vector<Speaker> speakers_;
@@ -112,14 +112,20 @@ PrintfResult collect_messages(Session& session, const PrintfRequest& request) {
     if (!request.event) throw InputError("a line without a file needs --event");
     selection.stages = stages_for(session, session.work(*request.event), selection);
   }
-  const Sweep sweep(session, request.event, selection, [&](StageSetup& setup) {
+  Sweep sweep(session, request.event, selection, [&](StageSetup& setup) {
     if (!request.point && !has_printf(setup.shader->module())) return false;
     return !setup.shader->printing(setup.options, request.point)->table.sites.empty();
   });
   PrintfResult result = faithfully(request.may_recompute, [&](bool recompute) {
     return Collector(session, request, sweep, recompute).run();
   });
-  if (sweep.works().empty()) result.about.warnings.emplace_back(kNothingPrints);
+  result.about.skipped = sweep.skipped();
+  std::vector<InvocationId> shown;
+  for (const Message& message : result.messages) shown.push_back(message.id);
+  note_shown(result.about, shown);
+  if (result.messages.empty()) result.about.fidelity.uncaptured.clear();
+  if (sweep.works().empty() && sweep.skipped().empty())
+    result.about.warnings.emplace_back(kNothingPrints);
   return result;
 }
 

@@ -50,6 +50,8 @@ class Profiler {
       }
       timing.spread = total.spread();
     }
+    if (request_.selection.pixels && setups_.size() == 1)
+      result_.about.fidelity.note_shown({*request_.selection.pixels});
     return std::move(result_);
   }
 

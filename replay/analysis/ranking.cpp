@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "replay/analysis/batches.h"
 #include "replay/analysis/selection.h"
 
 namespace shaderprobe {
@@ -17,14 +18,22 @@ class Ranker {
         repeats_(repeats),
         result_{Provenance::of(session, {})} {}
 
-  Ranking run(const std::vector<Work>& all) {
-    std::vector<const Work*> works;
-    for (const Work& work : all) {
-      const auto is_wanted = [&](const layer::ShaderUse& use) { return wants(use.stage); };
-      if (std::ranges::any_of(work.pipeline.shaders, is_wanted)) works.push_back(&work);
-    }
-    for_each_batch(session_, works, [&](const auto& batch) { measure(batch); });
+  Ranking rank_frame() {
+    WorkList works = probeable_works(session_, result_.about.skipped);
+    const auto is_wanted = [&](const layer::ShaderUse& use) { return wants(use.stage); };
+    std::erase_if(works, [&](const Work* work) {
+      return std::ranges::none_of(work->pipeline.shaders, is_wanted);
+    });
+    for_each_batch(session_, works, &result_.about.skipped,
+                   [&](const WorkList& batch) { measure(batch); });
     sum_up(result_);
+    return std::move(result_);
+  }
+
+  Ranking rank_event(uint32_t event) {
+    const Work work = session_.work(event);
+    require_shaders(work);
+    measure({&work});
     return std::move(result_);
   }
 
@@ -40,12 +49,10 @@ class Ranker {
   }
 
   void measure(const std::vector<const Work*>& batch) {
-    const size_t first = result_.events.size();
     ProbeRequest request;
     std::set<std::shared_ptr<const HeatmapModule>> modules;
     for (const Work* work : batch) {
       EventProbe& probe = request.events.emplace_back(EventProbe{work});
-      EventCost& cost = result_.events.emplace_back(EventCost{work->event});
       for (const layer::ShaderUse& use : work->pipeline.shaders) {
         if (!wants(use.stage)) continue;
         StageSetup setup = set_up(session_, *work, use.stage, {});
@@ -54,18 +61,19 @@ class Ranker {
         const auto& module =
             *modules.insert(setup.shader->heat(setup.options, {Metric::Instructions})).first;
         probe.stages.push_back({use.stage, &module->words, setup.header});
-        cost.stages.push_back({use.stage, shader_index(*setup.shader, use)});
       }
     }
     const ProbeResult counts = session_.probe(request);
     result_.about.fidelity.merge(session_.check_fidelity());
     const std::vector<std::optional<double>> times = median_times(batch);
     for (size_t i = 0; i < batch.size(); ++i) {
-      EventCost& cost = result_.events[first + i];
-      cost.time = times[i];
-      for (size_t stage = 0; stage < cost.stages.size(); ++stage) {
-        cost.stages[stage].invocations = counts.headers[i][stage].invocations;
-        cost.instructions += cost.stages[stage].instructions = counts.headers[i][stage].total;
+      EventCost& cost = result_.events.emplace_back(EventCost{batch[i]->event, {}, 0, times[i]});
+      for (size_t stage = 0; stage < counts.headers[i].size(); ++stage) {
+        const layer::ShaderUse& use = *batch[i]->use_of(request.events[i].stages[stage].stage);
+        const StageHeader& header = counts.headers[i][stage];
+        cost.stages.push_back(
+            {use.stage, shader_index(session_.shader(use), use), header.invocations, header.total});
+        cost.instructions += header.total;
       }
     }
   }
@@ -123,8 +131,7 @@ void sort_shaders(Ranking& ranking) {
 }  // namespace
 
 ShaderCost unmeasured(Shader& shader, const layer::ShaderUse& use) {
-  const std::string file = shader.file_name();
-  return {use.stage, file.empty() ? fmt::format("{:016x}", use.module) : file, use.entry};
+  return {use.stage, shader.name(), use.entry};
 }
 
 void sum_up(Ranking& ranking) {
@@ -135,11 +142,11 @@ void sum_up(Ranking& ranking) {
 }
 
 Ranking rank_frame(Session& session, const std::vector<Stage>& stages, uint32_t repeats) {
-  return Ranker(session, stages, repeats).run(session.frame());
+  return Ranker(session, stages, repeats).rank_frame();
 }
 
-EventCost cost_of(Session& session, uint32_t event, uint32_t repeats) {
-  return Ranker(session, {}, repeats).run({session.work(event)}).events.at(0);
+Ranking rank_event(Session& session, uint32_t event, uint32_t repeats) {
+  return Ranker(session, {}, repeats).rank_event(event);
 }
 
 }  // namespace shaderprobe

@@ -21,7 +21,7 @@ struct EventCost {
 
 struct ShaderCost {
   Stage stage = Stage::Fragment;
-  std::string name;  ///< Its source file, or else its hash.
+  std::string name;  ///< See Shader::name.
   std::string entry;
   std::vector<uint32_t> events;
   uint64_t invocations = 0;
@@ -47,6 +47,6 @@ Ranking rank_frame(Session& session, const std::vector<Stage>& stages = {},
                    uint32_t repeats = kDefaultRepeats);
 
 /// The same for one event.
-EventCost cost_of(Session& session, uint32_t event, uint32_t repeats = kDefaultRepeats);
+Ranking rank_event(Session& session, uint32_t event, uint32_t repeats = kDefaultRepeats);
 
 }  // namespace shaderprobe

@@ -9,6 +9,13 @@ Provenance Provenance::of(const Session& session, std::optional<uint32_t> event)
   return about;
 }
 
+void add_skipped(std::vector<Skipped>& to, const std::vector<Skipped>& more) {
+  for (const Skipped& one : more) {
+    const auto place = std::ranges::lower_bound(to, one.event, {}, &Skipped::event);
+    if (place == to.end() || place->event != one.event) to.insert(place, one);
+  }
+}
+
 std::optional<double> median(std::vector<double> values) {
   if (values.empty()) return std::nullopt;
   std::ranges::sort(values);

@@ -6,6 +6,15 @@
 
 namespace shaderprobe {
 
+/// An event that a result should cover, and that could not be probed.
+struct Skipped {
+  uint32_t event = 0;
+  std::string reason;
+};
+
+/// Adds the events that are not there yet, and keeps the list in order.
+void add_skipped(std::vector<Skipped>& to, const std::vector<Skipped>& more);
+
 /// What every result of a replay says about itself.
 struct Provenance {
   std::string capture;
@@ -17,6 +26,10 @@ struct Provenance {
   std::vector<std::string> replaced;
   /// Of a live run. `capture` is then the program's name.
   std::optional<uint64_t> frame;
+  std::vector<Skipped> skipped;
+
+  /// No event was left out, and none was cut short.
+  bool is_complete() const { return skipped.empty() && fidelity.cut_events.empty(); }
 
   static Provenance of(const Session& session, std::optional<uint32_t> event);
 };

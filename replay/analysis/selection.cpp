@@ -66,8 +66,7 @@ std::vector<Stage> implied_stages(const Work& work, const Selection& selection) 
 }
 
 std::vector<Stage> stages_for(ProbeHost& session, const Work& work, const Selection& selection) {
-  if (work.pipeline.shaders.empty())
-    throw InputError(fmt::format("event {} has no shaders", work.event.id));
+  require_shaders(work);
   check_kind(work, selection);
   std::vector<Stage> stages =
       selection.stages.empty() ? implied_stages(work, selection) : selection.stages;
@@ -101,19 +100,6 @@ std::string explain_no_match(uint32_t event, const Selection& selection) {
                      selection.vertex ? "; in an indexed draw a vertex is an index plus the vertex "
                                         "offset, and `--stage vertex --instance N` lists them"
                                       : "");
-}
-
-void for_each_batch(Session& session, const std::vector<const Work*>& works,
-                    const std::function<void(const std::vector<const Work*>&)>& probe) {
-  for (const std::vector<const Work*>& batch : session.batches(works)) {
-    if (batch.size() > 1) {
-      probe(batch);
-      continue;
-    }
-    // Alone, RenderDoc may replay an event with its own copy of the pipeline.
-    const Work alone = session.work(batch[0]->event.id);
-    probe({&alone});
-  }
 }
 
 void add_warnings(std::vector<std::string>& to, const std::vector<std::string>& warnings) {

@@ -7,10 +7,7 @@ namespace shaderprobe {
 
 /// Which invocations an analysis looks at. All that is given must hold.
 struct Selection {
-  struct Pixels {
-    uint32_t x, y;
-    uint32_t width = 1, height = 1;
-  };
+  using Pixels = PixelBox;
   using Id = std::array<uint32_t, 3>;
 
   std::optional<Pixels> pixels;
@@ -73,6 +70,10 @@ StageSetup set_up(ProbeHost& session, const Work& work, const layer::ShaderUse& 
 /// fragments may run under probes that a driver would otherwise skip.
 std::optional<std::string> keep_early_tests(StageSetup& setup, const Work& work);
 
+/// A warning, or an empty string. A shader that writes depth or memory runs for hidden fragments
+/// with or without probes, so their cost is real, but their values reach no target.
+std::string warn_of_hidden_values(const StageSetup& setup, const Work& work);
+
 /// The size of a stage's workgroups. Throws InputError if it cannot be told.
 Selection::Id workgroup_size(ProbeHost& session, const Work& work, Stage stage = Stage::Compute);
 
@@ -83,10 +84,6 @@ bool knows_extent(const Work& work, Stage stage);
 
 /// Why a selection found nothing, as in "event 11 does not cover pixel 3,4".
 std::string explain_no_match(uint32_t event, const Selection& selection);
-
-/// Runs `probe` for each group of `works` that can share a replay.
-void for_each_batch(Session& session, const std::vector<const Work*>& works,
-                    const std::function<void(const std::vector<const Work*>&)>& probe);
 
 /// Adds the warnings that are not there yet.
 void add_warnings(std::vector<std::string>& to, const std::vector<std::string>& warnings);

@@ -129,12 +129,12 @@ ProbeOptions options_for(const layer::DeviceReport& device, const Work& work,
   const layer::Capabilities& can = device.can;
   if (stage == Stage::Fragment ? !can.fragment_stores
                                : stage <= Stage::Geometry && !can.vertex_stores) {
-    throw ReplayError(fmt::format("{} cannot write to buffers from {} shaders, which probes need",
-                                  device.name, name_of(stage)));
+    throw ShaderRefused(fmt::format("{} cannot write to buffers from {} shaders, which probes need",
+                                    device.name, name_of(stage)));
   }
   const bool by_address = work.pipeline.free_set == layer::kNoSet;
   if (by_address && !can.addresses) {
-    throw ReplayError(fmt::format(
+    throw ShaderRefused(fmt::format(
         "the pipeline of event {} leaves no descriptor set free, and {} has no buffer addresses",
         work.event.id, device.name));
   }
@@ -143,7 +143,8 @@ ProbeOptions options_for(const layer::DeviceReport& device, const Work& work,
           .set = by_address ? 0 : work.pipeline.free_set,
           .by_address = by_address,
           .int64_atomics = can.int64_atomics,
-          .subgroup_vote = (can.vote_stages >> static_cast<uint32_t>(stage) & 1) != 0};
+          .subgroup_vote = (can.vote_stages >> static_cast<uint32_t>(stage) & 1) != 0,
+          .driver_caps_loops = can.is_cpu};
 }
 
 }  // namespace
@@ -191,6 +192,16 @@ std::optional<std::string> keep_early_tests(StageSetup& setup, const Work& work)
   }
   setup.options.early_tests = EarlyTests::Force;
   return std::nullopt;
+}
+
+std::string warn_of_hidden_values(const StageSetup& setup, const Work& work) {
+  const spirv::Behaviour& does = setup.shader->behaviour();
+  if (setup.stage != Stage::Fragment || !work.has_tests() || does.declares_early_tests ||
+      (!does.writes_depth && !does.has_side_effects)) {
+    return {};
+  }
+  return "fragments that the depth or stencil test hides are included: the shader writes depth "
+         "or memory, so it runs before the tests";
 }
 
 Selection::Id workgroup_size(ProbeHost& session, const Work& work, Stage stage) {

@@ -42,6 +42,7 @@ StageTracer::StageTracer(const StageSetup& setup, const TracerJob& job, uint32_t
     : setup_(setup),
       module_(setup.shader->traced(setup.options, job.options)),
       header_(setup.header),
+      detail_(job.options.detail),
       limit_(limit),
       budget_(budget) {
   const uint64_t volume = box_volume(header_.box, setup.stage);
@@ -121,6 +122,7 @@ void StageTracer::collect(ProbeHost& session, Trace& trace, size_t stages) const
                     trace.needed_bytes));
   }
   add_warnings(trace.warnings, module_->table.warnings);
+  trace.detail = detail_;
   std::ranges::move(found, std::back_inserter(trace.invocations));
 }
 

@@ -34,6 +34,7 @@ class StageTracer {
   const StageSetup& setup_;
   std::shared_ptr<const TraceModule> module_;
   StageHeader header_;
+  Detail detail_;
   uint32_t limit_;
   uint64_t budget_;
   uint64_t wanted_words_ = 0;

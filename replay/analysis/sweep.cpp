@@ -24,9 +24,12 @@ Sweep::Sweep(Session& session, std::optional<uint32_t> event, const Selection& s
   if (event) {
     add(alone_.emplace(session.work(*event)));
   } else {
-    for (const Work& work : session.frame()) add(work);
+    for (const Work* work : probeable_works(session, skipped_)) {
+      if (const auto refusal = refusal_of([&] { add(*work); }))
+        add_skipped(skipped_, {{work->event.id, *refusal}});
+    }
   }
-  if (works_.empty() && !problem_.empty()) throw InputError(problem_);
+  if (works_.empty() && skipped_.empty() && !problem_.empty()) throw InputError(problem_);
 }
 
 void Sweep::note(const InputError& error) {
@@ -41,7 +44,19 @@ StageSetup Sweep::set_up_stage(const Work& work, Stage stage) const {
   return setup;
 }
 
+bool Sweep::prepare(StageSetup& setup) {
+  const Shader* shader = setup.shader;
+  if (refusals_.contains(shader)) throw ShaderRefused(refusals_[shader]);
+  const auto [prepared, is_new] = prepared_.try_emplace(shader, false);
+  if (!is_new) return prepared->second;
+  if (alone_) return prepared->second = prepare_(setup);
+  if (const auto refusal = refusal_of([&] { prepared_[shader] = prepare_(setup); }))
+    throw ShaderRefused(refusals_[shader] = *refusal);
+  return prepared->second;
+}
+
 void Sweep::add(const Work& work) {
+  require_shaders(work);
   std::vector<Stage> stages;
   for (const layer::ShaderUse& use : work.pipeline.shaders) stages.push_back(use.stage);
   try {
@@ -65,10 +80,8 @@ void Sweep::add(const Work& work) {
     try {
       StageSetup setup = set_up_stage(work, stage);
       const std::optional<std::string> warning = keep_early_tests(setup, work);
-      const auto [prepared, is_new] = prepared_.try_emplace(setup.shader, false);
-      if (is_new) prepared->second = prepare_(setup);
-      if (!prepared->second) continue;
-      add_warnings(warnings_, {warning.value_or("")});
+      if (!prepare(setup)) continue;
+      add_warnings(warnings_, {warning.value_or(""), warn_of_hidden_values(setup, work)});
       stages_[work.event.id].push_back(stage);
     } catch (const UnreadableShader& error) {
       throw UnreadableShader("event " + std::to_string(work.event.id) + ": " + error.what());
@@ -77,6 +90,25 @@ void Sweep::add(const Work& work) {
     }
   }
   if (stages_.contains(work.event.id)) works_.push_back(&work);
+}
+
+void Sweep::for_each_batch(const WorkList& works,
+                           const std::function<void(const WorkList&)>& probe) {
+  WorkList left;
+  std::ranges::copy_if(works, std::back_inserter(left), [&](const Work* work) {
+    return !std::ranges::binary_search(skipped_, work->event.id, {}, &Skipped::event);
+  });
+  shaderprobe::for_each_batch(session_, left, alone_ ? nullptr : &skipped_, probe);
+}
+
+void note_shown(Provenance& about, const std::vector<InvocationId>& shown) {
+  if (!about.event || shown.empty()) return;
+  std::vector<PixelBox> pixels;
+  for (const InvocationId& id : shown) {
+    if (id.stage != Stage::Fragment) return;
+    pixels.push_back({id.key.x, id.key.y});
+  }
+  about.fidelity.note_shown(pixels);
 }
 
 std::vector<StageSetup> Sweep::setups(const Work& work) const {

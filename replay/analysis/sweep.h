@@ -3,6 +3,7 @@
 // What the analyses share that ask every invocation of an event, or of the frame.
 
 #include "instrument/trace/trace.h"
+#include "replay/analysis/batches.h"
 #include "replay/analysis/result.h"
 #include "replay/analysis/selection.h"
 
@@ -38,12 +39,16 @@ class Sweep {
   const std::vector<std::string>& warnings() const { return warnings_; }
   /// In order, without those that have no stage left.
   const std::vector<const Work*>& works() const { return works_; }
+  const std::vector<Skipped>& skipped() const { return skipped_; }
+  /// Runs `probe` for some of works(), as in batches.h.
+  void for_each_batch(const WorkList& works, const std::function<void(const WorkList&)>& probe);
   /// For one of the works that for_each_batch gives.
   std::vector<StageSetup> setups(const Work& work) const;
 
  private:
   StageSetup set_up_stage(const Work& work, Stage stage) const;
   void add(const Work& work);
+  bool prepare(StageSetup& setup);
   void note(const InputError& error);
 
   Session& session_;
@@ -53,9 +58,14 @@ class Sweep {
   std::vector<const Work*> works_;
   std::map<uint32_t, std::vector<Stage>> stages_;
   std::map<const Shader*, bool> prepared_;
+  std::map<const Shader*, std::string> refusals_;
+  std::vector<Skipped> skipped_;
   std::vector<std::string> warnings_;
   std::string problem_;
 };
+
+/// Tells a result's fidelity which invocations it shows, if they are all fragments of one event.
+void note_shown(Provenance& about, const std::vector<InvocationId>& shown);
 
 /// Calls `run` with false, and if its probes changed the outputs, with true to have sums and
 /// products recomputed. Returns the result that left them alone, or else the first.

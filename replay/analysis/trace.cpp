@@ -1,6 +1,10 @@
 #include "replay/analysis/trace.h"
 
+#include <set>
+
+#include "instrument/source/identifiers.h"
 #include "replay/analysis/rejection.h"
+#include "replay/analysis/sweep.h"
 
 namespace shaderprobe {
 
@@ -53,6 +57,44 @@ TracerOutput trace_faithfully(Session& session, const Work& work, const TraceReq
   return std::move(*direct);
 }
 
+/// The driver names a block by its type, which the statements that read it do not spell. So it is
+/// taken to be read.
+bool names_a_block(const Trace& trace, std::string_view name) {
+  std::set<const Source*> sources;
+  for (const Invocation& each : trace.invocations) sources.insert(&each.steps.table().source);
+  for (const Source* source : sources) {
+    for (const SourceFile& file : source->files) {
+      for (const std::string& line : file.lines) {
+        const std::vector<std::string_view> words = identifiers_in(line);
+        const auto at = std::ranges::find(words, name);
+        if (at != words.end() && at != words.begin() && (at[-1] == "uniform" || at[-1] == "buffer"))
+          return true;
+      }
+    }
+  }
+  return false;
+}
+
+/// Leaves the uniforms and attributes that the trace shows, or shows something computed from.
+void keep_those_read(std::vector<std::string>& names, const Trace& trace) {
+  if (names.empty()) return;
+  std::set<std::string, std::less<>> read;
+  std::set<const Site*> seen;
+  for (const Invocation& invocation : trace.invocations) {
+    const Source& source = invocation.steps.table().source;
+    invocation.steps.for_each([&](uint32_t, const Step& step) {
+      if (!seen.insert(&step.site()).second) return;
+      for (const std::string_view word : identifiers_in(step.site().name)) read.emplace(word);
+      for (const std::string_view word : identifiers_in(source.text(step.location())))
+        read.emplace(word);
+    });
+  }
+  std::erase_if(names, [&](const std::string& name) {
+    const std::vector<std::string_view> words = identifiers_in(name);
+    return !words.empty() && !read.contains(words[0]) && !names_a_block(trace, words[0]);
+  });
+}
+
 }  // namespace
 
 TraceResult trace(Session& session, const TraceRequest& request) {
@@ -68,6 +110,10 @@ TraceResult trace(Session& session, const TraceRequest& request) {
   TraceResult result{Provenance::of(session, request.event), std::move(output.trace)};
   result.about.fidelity = *output.fidelity;
   result.about.warnings = result.trace.warnings;
+  std::vector<InvocationId> shown;
+  for (const Invocation& each : result.trace.invocations) shown.push_back(InvocationId::of(each));
+  note_shown(result.about, shown);
+  keep_those_read(result.about.fidelity.uncaptured, result.trace);
   return result;
 }
 

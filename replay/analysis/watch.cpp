@@ -45,6 +45,10 @@ class Watcher {
         throw ReplayError("the event's invocations differ from one replay to the next");
     }
     if (contested_ > 0 && result_.stage != Stage::Vertex) warn_of_contest();
+    if (result_.stage == Stage::Fragment) {
+      result_.about.fidelity.note_shown(
+          {request_.selection.pixels.value_or(PixelBox{0, 0, result_.width, result_.height})});
+    }
     return std::move(result_);
   }
 
@@ -67,13 +71,7 @@ class Watcher {
     can_read_primitive_ = std::exchange(setup_.options.read_primitive,
                                         selection.primitive && setup_.options.read_primitive);
     add_warnings(result_.about.warnings, {keep_early_tests(setup_, work_).value_or("")});
-    const spirv::Behaviour& does = setup_.shader->behaviour();
-    if (result_.stage == Stage::Fragment && work_.has_tests() && !does.declares_early_tests &&
-        (does.writes_depth || does.has_side_effects)) {
-      result_.about.warnings.emplace_back(
-          "fragments that the depth or stencil test hides are included: the shader writes depth "
-          "or memory, so it runs before the tests");
-    }
+    add_warnings(result_.about.warnings, {warn_of_hidden_values(setup_, work_)});
   }
 
   uint32_t first_z() {

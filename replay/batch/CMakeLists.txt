@@ -1,12 +1,21 @@
 add_library(shaderprobe_batch STATIC
-  align.cpp
   budget.cpp
+  budget_gate.cpp
+  cost_gates.cpp
+  finding_gate.cpp
   folder.cpp
   html_report.cpp
   judge.cpp
+  judging.cpp
+  kept_outputs.cpp
+  matching.cpp
   measure.cpp
+  picture_gate.cpp
+  record.cpp
+  record_json.cpp
   reports.cpp
   run.cpp
+  runner.cpp
   sources.cpp
   thumbnails.cpp)
 target_compile_options(shaderprobe_batch PRIVATE -O1)

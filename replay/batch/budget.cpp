@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 #include <toml++/toml.h>
 
+#include <algorithm>
 #include <map>
 
 #include "instrument/error.h"
@@ -12,11 +13,14 @@
 namespace shaderprobe::batch {
 namespace {
 
-const std::map<std::string_view, std::string Rule::*> kPatterns = {
-    {"capture", &Rule::capture}, {"marker", &Rule::marker}, {"shader", &Rule::shader}};
+const std::map<std::string_view, std::string Rule::*> kPatterns = {{"capture", &Rule::capture},
+                                                                   {"marker", &Rule::marker},
+                                                                   {"shader", &Rule::shader},
+                                                                   {"output", &Rule::output}};
 const std::map<std::string_view, std::optional<double> Rule::*> kNumbers = {
     {"tolerance", &Rule::tolerance},
     {"time_tolerance", &Rule::time_tolerance},
+    {"picture_tolerance", &Rule::picture_tolerance},
     {"max_instructions", &Rule::max_instructions},
     {"max_instructions_per_invocation", &Rule::max_instructions_per_invocation},
     {"max_gpu_ms", &Rule::max_gpu_ms},
@@ -59,6 +63,19 @@ void set(Rule& rule, std::string_view key, const toml::node& value) {
   }
 }
 
+/// An output belongs to no event, so its keys do not mix with theirs.
+void check_keys_fit(const Rule& rule, const toml::source_region& where) {
+  const auto is_for_events = [&](const auto& key) {
+    return key.second != &Rule::picture_tolerance && (rule.*key.second).has_value();
+  };
+  if (rule.picture_tolerance && !(rule.marker + rule.shader).empty())
+    reject(where, "picture_tolerance goes with capture and output, not with marker or shader");
+  if (!rule.output.empty() && (!rule.picture_tolerance || rule.allow_findings ||
+                               std::ranges::any_of(kNumbers, is_for_events))) {
+    reject(where, "a rule with output takes picture_tolerance, and no other setting");
+  }
+}
+
 Budget rules_of(const toml::table& top) {
   Budget budget = {{.line = 1}};
   for (const auto& [key, value] : top) {
@@ -70,16 +87,26 @@ Budget rules_of(const toml::table& top) {
     for (const toml::node& table : *value.as_array()) {
       Rule& rule = budget.emplace_back(Rule{.line = table.source().begin.line});
       for (const auto& [name, setting] : *table.as_table()) set(rule, name, setting);
+      check_keys_fit(rule, table.source());
     }
   }
+  check_keys_fit(budget[0], top.source());
   return budget;
 }
 
 }  // namespace
 
+bool Rule::matches_capture(const std::string& capture_name) const {
+  return fits(capture, capture_name);
+}
+
+bool Rule::matches_output(const std::string& capture_name, const std::string& output_name) const {
+  return matches_capture(capture_name) && fits(output, output_name);
+}
+
 bool Rule::matches(const std::string& capture_name, std::string marker_path,
                    const std::string& shader_name) const {
-  if (!fits(capture, capture_name) ||
+  if (!matches_capture(capture_name) ||
       (!fits(shader, shader_name) && !fits(shader, std::filesystem::path(shader_name).filename())))
     return false;
   // A marker holds all that is beneath it.

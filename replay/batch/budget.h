@@ -8,14 +8,16 @@ namespace shaderprobe::batch {
 
 /// Settings for the shaders that its patterns match. An empty pattern matches all.
 struct Rule {
-  std::string capture, marker, shader;
+  std::string capture, marker, shader, output;
   /// In percent. Where several rules match, the last that has one holds.
-  std::optional<double> tolerance, time_tolerance;
+  std::optional<double> tolerance, time_tolerance, picture_tolerance;
   std::optional<bool> allow_findings;
   /// For the sum of all that it matches in one capture, but for the one that is per invocation.
   std::optional<double> max_instructions, max_instructions_per_invocation, max_gpu_ms, max_findings;
   uint32_t line = 0;
 
+  bool matches_capture(const std::string& capture_name) const;
+  bool matches_output(const std::string& capture_name, const std::string& output_name) const;
   bool matches(const std::string& capture_name, std::string marker_path,
                const std::string& shader_name) const;
 };

@@ -5,6 +5,8 @@
 
 #include "replay/batch/reports.h"
 #include "replay/os/files.h"
+#include "replay/report/check_report.h"
+#include "replay/report/fidelity_report.h"
 #include "replay/report/text.h"
 
 namespace shaderprobe::batch {
@@ -59,25 +61,26 @@ std::string base64(std::string_view bytes) {
   return text;
 }
 
-std::string text_of(const Json& object, const char* key) {
-  return escaped(object.value(key, ""));
-}
-
 std::string cell(const std::string& html) {
   return "<td>" + html + "</td>";
 }
 
-std::string number_cell(const Json& number) {
-  if (!number.is_number()) return R"(<td data-n="0"></td>)";
-  return fmt::format(
-      R"(<td data-n="{}">{}</td>)", number.get<double>(),
-      number.is_number_float() ? fmt::format("{:.3f}", number.get<double>()) : grouped(number));
+using Count = std::optional<uint64_t>;
+
+std::string number_cell(Count count) {
+  return fmt::format(R"(<td data-n="{}">{}</td>)", count.value_or(0), count ? grouped(*count) : "");
+}
+
+std::string time_cell(std::optional<double> time) {
+  return fmt::format(R"(<td data-n="{}">{}</td>)", time.value_or(0),
+                     time ? fmt::format("{:.3f}", *time) : "");
 }
 
 /// The number before, the number now, and the change.
-std::string change_cells(const Json& before, const Json& now) {
-  const bool known = before.is_number() && now.is_number() && before != 0;
-  const double change = known ? 100 * (now.get<double>() / before.get<double>() - 1) : 0;
+std::string change_cells(Count before, Count now) {
+  const bool known = now && before.value_or(0) != 0;
+  const double change =
+      known ? 100 * (static_cast<double>(*now) / static_cast<double>(*before) - 1) : 0;
   return number_cell(before) + number_cell(now) +
          fmt::format(R"(<td data-n="{}" class="{}">{}</td>)", change,
                      change > 5    ? "bad"
@@ -107,55 +110,54 @@ void write_costliest(std::ostream& out, std::initializer_list<std::string_view> 
     out << "<p>" << rows.size() - kMostRows << " more are in results.json.</p>\n";
 }
 
-std::string place_of(const Json& node) {
-  return node.contains("file") ? text_of(node, "file") + ":" + escaped(dump(node.at("line"))) : "";
+std::string place_of(const std::optional<SourceLine>& place) {
+  return place ? fmt::format("{}:{}", escaped(place->file), place->line) : "";
 }
 
-std::string status_of(const Json& record) {
-  if (record.at("status") != "ok") return R"(<span class="bad">error</span>)";
-  if (!record.at("regressions").empty()) return R"(<span class="bad">failed</span>)";
-  return record.at("baseline") == "added" ? "added" : R"(<span class="good">passed</span>)";
+std::string status_of(const Record& record) {
+  if (!record.is_complete()) return R"(<span class="bad">error</span>)";
+  if (!record.verdict.regressions.empty()) return R"(<span class="bad">failed</span>)";
+  const bool is_added = record.verdict.baseline == Verdict::Baseline::Added;
+  return is_added ? "added" : R"(<span class="good">passed</span>)";
 }
 
 void write_views(std::ostream& out, const Folder& folder, const std::string& id) {
   out << "<div class=\"views\">";
-  for (const auto& [which, caption] : {std::pair("picture-before", "Picture before"),
-                                       {"picture", "Picture"},
-                                       {"heatmap-before", "Instructions before"},
-                                       {"heatmap", "Instructions"}}) {
-    if (!std::filesystem::exists(folder.image(id, which))) continue;
+  for (const auto& [which, caption] : {std::pair(Attachment::PictureBefore, "Picture before"),
+                                       {Attachment::Picture, "Picture"},
+                                       {Attachment::HeatmapBefore, "Instructions before"},
+                                       {Attachment::Heatmap, "Instructions"}}) {
+    if (!std::filesystem::exists(folder.file_of(id, which))) continue;
     out << "<figure><figcaption>" << caption << "</figcaption><img alt=\"" << caption
-        << "\" src=\"data:image/png;base64," << base64(os::read_file(folder.image(id, which)))
+        << "\" src=\"data:image/png;base64," << base64(os::read_file(folder.file_of(id, which)))
         << "\"></figure>";
   }
   out << "</div>\n";
 }
 
-void write_tables(std::ostream& out, const Json& record) {
+void write_tables(std::ostream& out, const Measurement& measured) {
   std::vector<std::pair<uint64_t, std::string>> findings, events, functions;
-  for (const Json& finding : record.at("findings")) {
-    findings.emplace_back(finding.at("count"),
-                          cell(text_of(finding, "text")) + cell(place_of(finding)) +
-                              cell(text_of(finding, "select")) + number_cell(finding.at("event")) +
-                              number_cell(finding["count"]));
+  for (const Finding& finding : measured.findings) {
+    findings.emplace_back(finding.count,
+                          cell(escaped(describe(finding))) +
+                              cell(place_of(SourceLine{finding.file, finding.line})) +
+                              cell(escaped(select_text(finding))) + number_cell(finding.event) +
+                              number_cell(finding.count));
   }
-  for (const Json& event : record.at("events")) {
-    const Json before = event.value("before", Json::object());
+  for (const EventRecord& event : measured.events) {
+    const auto& before = event.before;
     events.emplace_back(
-        event.at("instructions"),
-        number_cell(event.at("id")) + cell(text_of(event, "marker")) +
-            cell(text_of(event, "kind")) +
-            change_cells(before.value("instructions", Json()), event["instructions"]) +
-            number_cell(before.value("gpu_ms", Json())) +
-            number_cell(event.value("gpu_ms", Json())));
-    for (const Json& shader : event.at("shaders")) {
-      for (const Json& function : shader.at("functions")) {
-        functions.emplace_back(
-            function.at("total_instructions"),
-            number_cell(event["id"]) + cell(text_of(function, "name")) + cell(place_of(function)) +
-                number_cell(function.at("calls")) +
-                change_cells(function.value("before", Json()), function["total_instructions"]) +
-                number_cell(function.value("total_ticks", Json())));
+        event.instructions,
+        number_cell(event.id) + cell(escaped(event.marker)) + cell(escaped(event.kind)) +
+            change_cells(before ? Count(before->instructions) : Count(), event.instructions) +
+            time_cell(before ? before->gpu_ms : std::nullopt) + time_cell(event.gpu_ms));
+    for (const ShaderRecord& shader : event.shaders) {
+      for (const CodeCost& function : shader.functions) {
+        functions.emplace_back(function.total_instructions,
+                               number_cell(event.id) + cell(escaped(function.name)) +
+                                   cell(place_of(function.place)) + number_cell(function.calls) +
+                                   change_cells(function.before, function.total_instructions) +
+                                   number_cell(function.total_ticks));
       }
     }
   }
@@ -170,25 +172,25 @@ void write_tables(std::ostream& out, const Json& record) {
 }
 
 void write_capture(std::ostream& out, const Folder& folder, const std::string& id,
-                   const Json& record) {
-  const bool is_ok = record.at("status") == "ok";
+                   const Record& record) {
+  const std::vector<Regression>& regressions = record.verdict.regressions;
   out << "<details id=\"c" << id << '"'
-      << (is_ok && record.at("regressions").empty() ? "" : " open") << "><summary>"
-      << text_of(record, "name") << ": " << status_of(record) << "</summary>\n";
-  if (!is_ok) out << "<p>" << text_of(record, "error") << "</p>\n";
-  for (const Json& regression : record["regressions"])
-    out << "<p>" << escaped(describe_regression(regression)) << "</p><pre>"
-        << text_of(regression, "command") << "</pre>\n";
-  if (is_ok) {
-    out << "<ul><li>Replayed on " << text_of(record, "device") << "</li>";
-    for (const char* key : {"notes", "warnings"}) {
-      for (const Json& note : record.at(key))
-        out << "<li>" << escaped(note.get<std::string>()) << "</li>";
-    }
-    if (record.at("fidelity").at("identical") != true)
-      out << "<li>The outputs under the probes differ from those of a plain replay</li>";
+      << (record.is_complete() && regressions.empty() ? "" : " open") << "><summary>"
+      << escaped(record.name) << ": " << status_of(record) << "</summary>\n";
+  for (const std::string& problem : record.problems()) out << "<p>" << escaped(problem) << "</p>\n";
+  for (const Regression& regression : regressions) {
+    out << "<p>" << escaped(describe(regression)) << "</p>\n";
+    if (!regression.command.empty()) out << "<pre>" << escaped(regression.command) << "</pre>\n";
+  }
+  if (const auto& measured = record.measured) {
+    std::vector<std::string> notes = record.verdict.notes;
+    add_warnings(notes, measured->about.warnings);
+    if (measured->about.fidelity.verdict() == false)
+      notes.push_back(fidelity_line(measured->about.fidelity));
+    out << "<ul><li>Replayed on " << escaped(measured->about.device) << "</li>";
+    for (const std::string& note : notes) out << "<li>" << escaped(note) << "</li>";
     write_views(out << "</ul>\n", folder, id);
-    write_tables(out, record);
+    write_tables(out, *measured);
   }
   out << "</details>\n";
 }
@@ -197,25 +199,27 @@ void write_capture(std::ostream& out, const Folder& folder, const std::string& i
 
 void write_html(std::ostream& out, const Folder& folder, const Totals& totals) {
   out << kHead << "<h1>shaderprobe: "
-      << (totals.errors + totals.failed == 0 ? "<span class=\"good\">passed"
-                                             : "<span class=\"bad\">failed")
+      << (totals.passed() ? "<span class=\"good\">passed" : "<span class=\"bad\">failed")
       << "</span></h1>\n<p>" << totals.text() << ". Click on a heading to sort.</p>\n";
+  for (const std::string& text : totals.uncompared)
+    out << "<p class=\"bad\">Not compared: " << escaped(text) << "</p>\n";
   start_table(out, {"Capture", "Status", "#Regressions", "#Findings", "#Before", "#Instructions",
                     "#Change"});
-  for_each_record(folder, [&](const std::string& id, const Json& record) {
-    out << "<tr>" << cell("<a href=\"#c" + id + "\">" + text_of(record, "name") + "</a>")
-        << cell(status_of(record)) << number_cell(record["regressions"].size())
-        << number_cell(record.value("findings", Json::array()).size())
-        << change_cells(record.at("instructions_before"), record.value("instructions", Json()))
+  folder.for_each_record([&](const std::string& id, const Record& record) {
+    const auto& measured = record.measured;
+    out << "<tr>" << cell("<a href=\"#c" + id + "\">" + escaped(record.name) + "</a>")
+        << cell(status_of(record)) << number_cell(record.verdict.regressions.size())
+        << number_cell(measured ? Count(measured->findings.size()) : Count())
+        << change_cells(record.verdict.instructions_before,
+                        measured ? Count(measured->instructions) : Count())
         << "</tr>\n";
   });
   for (const std::string& name : totals.missing)
     out << "<tr>" << cell(escaped(name)) << cell("missing") << number_cell({}) << number_cell({})
         << change_cells({}, {}) << "</tr>\n";
   out << "</tbody></table>\n";
-  for_each_record(folder, [&](const std::string& id, const Json& record) {
-    write_capture(out, folder, id, record);
-  });
+  folder.for_each_record(
+      [&](const std::string& id, const Record& record) { write_capture(out, folder, id, record); });
   out << kTail;
 }
 

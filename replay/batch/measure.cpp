@@ -3,68 +3,78 @@
 #include <cmath>
 #include <mutex>
 
-#include "instrument/source/source_json.h"
+#include "replay/analysis/batches.h"
 #include "replay/analysis/profile.h"
-#include "replay/batch/costliest.h"
-#include "replay/batch/hash.h"
+#include "replay/batch/kept_outputs.h"
 #include "replay/batch/thumbnails.h"
-#include "replay/report/check_report.h"
-#include "replay/report/common.h"
+#include "replay/session/hash.h"
 
 namespace shaderprobe::batch {
 namespace {
 
-using Batch = std::vector<const Work*>;
-
 constexpr uint32_t kTimingRepeats = 5;
 
-Json node_to_json(const ShaderProfile& shader, const ProfileNode& node) {
-  Json json = {{"name", node.is_function() ? node.name : node.function}};
-  add_location(json, shader.source, node.location);
-  json.update({{"calls", node.calls},
-               {"total_instructions", node.total.instructions},
-               {"self_instructions", node.self.instructions}});
-  if (!node.is_function()) json["iterations"] = node.iterations;
-  return json;
+CodeCost cost_of(const ShaderProfile& shader, const ProfileNode& node) {
+  CodeCost cost{.name = node.is_function() ? node.name : node.function,
+                .calls = node.calls,
+                .total_instructions = node.total.instructions,
+                .self_instructions = node.self.instructions};
+  if (node.location.known())
+    cost.place = {std::string(shader.source.file_name(node.location)), node.location.line};
+  if (!node.is_function()) cost.iterations = node.iterations;
+  return cost;
 }
 
-Json shader_to_json(const std::string& name, ShaderProfile profile) {
-  Json json = {{"stage", shaderprobe::name_of(profile.stage)},
-               {"name", name},
-               {"invocations", profile.invocations},
-               {"instructions", profile.tree.empty() ? 0 : profile.tree[0].total.instructions},
-               {"functions", Json::array()},
-               {"loops", Json::array()}};
+ShaderRecord record_of(const std::string& name, ShaderProfile profile) {
+  ShaderRecord shader{
+      .stage = profile.stage,
+      .name = name,
+      .invocations = profile.invocations,
+      .instructions = profile.tree.empty() ? 0 : profile.tree[0].total.instructions};
   for (const ProfileNode& node : profile.functions)
-    json["functions"].push_back(node_to_json(profile, node));
+    shader.functions.push_back(cost_of(profile, node));
   std::ranges::stable_sort(profile.regions, {}, &ProfileNode::location);
   for (const ProfileNode& node : profile.regions) {
-    if (node.kind == Region::Kind::Loop) json["loops"].push_back(node_to_json(profile, node));
+    if (node.kind == Region::Kind::Loop) shader.loops.push_back(cost_of(profile, node));
   }
-  return json;
+  return shader;
+}
+
+std::vector<std::string> hashes_of(const Outputs& outputs) {
+  std::vector<std::string> hashes;
+  const char* bytes = reinterpret_cast<const char*>(outputs.bytes.data());
+  for (const Output& output : outputs.resources)
+    hashes.push_back(Hash().add({std::exchange(bytes, bytes + output.size), output.size}).text());
+  return hashes;
 }
 
 class Measurer {
  public:
-  Measurer(const std::filesystem::path& capture, const MeasureOptions& options)
+  Measurer(const std::filesystem::path& capture, const MeasureOptions& options,
+           const Folder& folder, const std::string& id)
       : options_(options),
+        folder_(folder),
+        id_(id),
         session_(capture, options.session),
-        about_(Provenance::of(session_, {})) {
-    for (const Work& work : session_.frame()) works_.push_back(&work);
-  }
+        result_{.about = Provenance::of(session_, {}), .driver = session_.device().driver},
+        works_(probeable_works(session_, result_.about.skipped)) {}
 
   void count() {
+    Provenance& about = result_.about;
     list_events();
-    for_each_batch(session_, works_, [&](const Batch& batch) { count(batch); });
+    for_each_batch(session_, works_, &about.skipped, [&](const WorkList& batch) { count(batch); });
+    std::erase_if(works_,
+                  [&](const Work* work) { return events_.at(work->event.id).shaders.empty(); });
     hash_outputs();
-    const CheckResult checked = check(session_, {.loop_limit = options_.loop_limit});
-    about_.fidelity.merge(checked.about.fidelity);
-    add_warnings(about_.warnings, checked.about.warnings);
-    findings_ = check_to_json(checked)["findings"];
+    CheckResult checked = check(session_, {.loop_limit = options_.loop_limit});
+    about.fidelity.merge(checked.about.fidelity);
+    add_warnings(about.warnings, checked.about.warnings);
+    add_skipped(about.skipped, checked.about.skipped);
+    result_.findings = std::move(checked.findings);
   }
 
   /// The last target as the picture, and a heatmap of the costliest, or else of the threads.
-  void draw(const Folder& folder, const std::string& id) {
+  void draw() {
     if (works_.empty()) return;
     std::map<std::string, uint64_t> costs;
     uint64_t most = 0;
@@ -73,50 +83,38 @@ class Measurer {
       const Event& event = work->event;
       if (!event.is_draw()) continue;
       last_draw = event.id;
-      const uint64_t cost = costs[event.target] +=
-          events_.at(event.id).at("instructions").get<uint64_t>();
+      const uint64_t cost = costs[event.target] += events_.at(event.id).instructions;
       if (cost < most) continue;
       most = cost;
       last_of_costliest = event.id;
     }
+    if (const std::optional<Image> image = last_draw ? session_.target(*last_draw) : std::nullopt)
+      save_thumbnail(folder_.file_of(id_, Attachment::Picture), *image);
+    std::optional<Heatmap> map;
     try {
-      if (const std::optional<Image> image = last_draw ? session_.target(*last_draw) : std::nullopt)
-        save_thumbnail(folder.image(id, "picture"), *image);
-      const Heatmap map = heatmap(
-          session_, {.last = last_of_costliest.value_or(~0U), .metric = Metric::Instructions});
-      save_thumbnail(folder.image(id, "heatmap"), map);
+      map = heatmap(session_,
+                    {.last = last_of_costliest.value_or(~0U), .metric = Metric::Instructions});
     } catch (const InputError& error) {
-      add_warnings(about_.warnings, {std::string("there is no heatmap: ") + error.what()});
+      add_warnings(result_.about.warnings, {std::string("there is no heatmap: ") + error.what()});
     }
+    if (map) save_thumbnail(folder_.file_of(id_, Attachment::Heatmap), *map);
   }
 
   void time() {
-    for_each_batch(session_, works_, [&](const Batch& batch) { time(batch); });
-    std::vector<Json*> ranked;
-    ranked.reserve(events_.size());
+    for_each_batch(session_, works_, nullptr, [&](const WorkList& batch) { time(batch); });
+    std::vector<EventRecord*> ranked;
     for (auto& [id, event] : events_) ranked.push_back(&event);
-    std::ranges::stable_sort(ranked, std::greater(), [](const Json* event) {
-      return event->at("instructions").get<uint64_t>();
-    });
+    std::ranges::stable_sort(ranked, std::greater(), &EventRecord::instructions);
     ranked.resize(std::min<size_t>(ranked.size(), options_.timed_events));
-    for (Json* event : ranked) time_functions(*event);
+    for (EventRecord* event : ranked) time_functions(*event);
   }
 
-  Json finish() {
-    Json json = provenance_to_json(about_);
-    json.erase("capture");
-    uint64_t total = 0;
-    Json events = Json::array();
+  Measurement finish() {
     for (auto& [id, event] : events_) {
-      total += event["instructions"].get<uint64_t>();
-      events.push_back(std::move(event));
+      result_.instructions += event.instructions;
+      result_.events.push_back(std::move(event));
     }
-    json.update({{"driver", session_.device().driver},
-                 {"instructions", total},
-                 {"outputs", outputs_},
-                 {"findings", findings_}});
-    json["events"] = std::move(events);
-    return json;
+    return std::move(result_);
   }
 
  private:
@@ -130,20 +128,21 @@ class Measurer {
                                 ? around
                                 : (around.empty() ? "" : around + "/") + event.name;
       if (!event.runs_shaders()) continue;
-      const Json size = event.is_draw() ? Json{event.vertices, event.instances, event.first_vertex,
-                                               event.first_instance}
-                                        : Json(event.groups);
-      events_[event.id] = {{"id", event.id},          {"kind", event.kind}, {"marker", around},
-                           {"target", event.target},  {"size", size},       {"instructions", 0U},
-                           {"shaders", Json::array()}};
+      events_[event.id] = {.id = event.id,
+                           .kind = event.kind,
+                           .marker = around,
+                           .target = event.target,
+                           .size = event.is_draw() && !event.is_mesh
+                                       ? std::vector{event.vertices, event.instances,
+                                                     event.first_vertex, event.first_instance}
+                                       : std::vector(event.groups.begin(), event.groups.end())};
     }
   }
 
-  void count(const Batch& batch) {
+  void count(const WorkList& batch) {
     struct Counted {
       uint32_t event;
       StageSetup setup;
-      std::string name;
       std::shared_ptr<const ProfileModule> module;
     };
     std::vector<Counted> all;
@@ -152,105 +151,93 @@ class Measurer {
       EventProbe& event = probes.events.emplace_back(EventProbe{work});
       for (const layer::ShaderUse& use : work->pipeline.shaders) {
         StageSetup setup = set_up(session_, *work, use.stage, {});
-        add_warnings(about_.warnings, {keep_early_tests(setup, *work).value_or("")});
+        add_warnings(result_.about.warnings, {keep_early_tests(setup, *work).value_or("")});
         auto module = setup.shader->counted(setup.options);
         setup.header.data = probes.allocate(uint64_t{2} * module->sums);
         event.stages.push_back({use.stage, &module->words, setup.header});
-        all.push_back({work->event.id, setup, name_of(*setup.shader), std::move(module)});
+        all.push_back({work->event.id, setup, std::move(module)});
       }
     }
     session_.probe(probes);
-    about_.fidelity.merge(session_.check_fidelity());
+    result_.about.fidelity.merge(session_.check_fidelity());
     const layer::Words words = session_.read({{0, static_cast<uint32_t>(probes.data_words)}});
-    for (const auto& [id, setup, name, module] : all) {
+    for (const auto& [id, setup, module] : all) {
       const auto own = std::span(words).subspan(setup.header.data, size_t{2} * module->sums);
-      Json shader = shader_to_json(
-          name, ProfileBuilder(setup.stage, module->table, sum_shards(own, module->sums)).finish());
-      Json& event = events_.at(id);
-      event["instructions"] =
-          event["instructions"].get<uint64_t>() + shader["instructions"].get<uint64_t>();
-      event["shaders"].push_back(std::move(shader));
+      EventRecord& event = events_.at(id);
+      event.shaders.push_back(record_of(
+          setup.shader->name(),
+          ProfileBuilder(setup.stage, module->table, sum_shards(own, module->sums)).finish()));
+      event.instructions += event.shaders.back().instructions;
     }
-  }
-
-  const std::string& name_of(Shader& shader) {
-    std::string& name = names_[&shader];
-    if (name.empty()) name = shader.file_name();
-    const spirv::Words& words = shader.module().words();
-    if (name.empty())
-      name = Hash().add({reinterpret_cast<const char*>(words.data()), words.size() * 4}).text();
-    return name;
   }
 
   /// Twice, to know the outputs that differ from themselves.
   void hash_outputs() {
-    for (int replay = 0; replay < 2; ++replay) {
-      const Outputs& outputs = session_.frame_outputs();
-      const char* bytes = reinterpret_cast<const char*>(outputs.bytes.data());
-      for (size_t i = 0; i < outputs.resources.size(); ++i) {
-        const auto& [name, size] = outputs.resources[i];
-        const std::string hash = Hash().add({std::exchange(bytes, bytes + size), size}).text();
-        if (replay == 0) outputs_.push_back({{"name", name}, {"bytes", size}, {"hash", hash}});
-        if (replay == 1) outputs_.at(i)["stable"] = outputs_[i]["hash"] == hash;
-      }
+    std::map<uint64_t, ResourceUse> uses = session_.output_uses();
+    const std::vector<std::string> first = hashes_of(session_.frame_outputs());
+    const Outputs& outputs = session_.frame_outputs();
+    const std::vector<std::string> second = hashes_of(outputs);
+    for (size_t i = 0; i < second.size(); ++i) {
+      const Output& output = outputs.resources[i];
+      result_.outputs.push_back(
+          {output, second[i], first.at(i) == second[i], uses[output.resource]});
     }
+    keep_outputs(folder_.file_of(id_, Attachment::Outputs), result_.outputs, outputs);
   }
 
-  void time(const Batch& batch) {
+  void time(const WorkList& batch) {
     std::vector<std::vector<double>> samples(batch.size());
     for (uint32_t repeat = 0; repeat < kTimingRepeats; ++repeat) {
       const std::vector<std::optional<double>> times = session_.time_plain(batch);
       for (size_t i = 0; i < batch.size(); ++i) {
-        if (times[i]) samples[i].push_back(*times[i]);
+        if (times[i]) samples[i].push_back(*times[i] / 1e6);
       }
     }
     for (size_t i = 0; i < batch.size(); ++i) {
       if (samples[i].empty()) continue;
-      const auto [least, most] = std::ranges::minmax(samples[i]);
-      events_.at(batch[i]->event.id)
-          .update({{"gpu_ms", milliseconds(median(samples[i]))},
-                   {"spread_ms", milliseconds(most - least)}});
+      EventRecord& event = events_.at(batch[i]->event.id);
+      event.gpu_ms = median(samples[i]);
+      event.spread_ms = std::ranges::max(samples[i]) - std::ranges::min(samples[i]);
     }
   }
 
   /// Of the event's costliest stage.
-  void time_functions(Json& event) {
-    Json* shader = costliest(event["shaders"], "instructions");
-    if (shader == nullptr || (*shader)["instructions"] == 0) return;
+  void time_functions(EventRecord& event) {
+    if (event.instructions == 0) return;
+    ShaderRecord& shader =
+        *std::ranges::max_element(event.shaders, {}, &ShaderRecord::instructions);
     const Clock clock = session_.device().can.subgroup_clock ? Clock::Subgroup : Clock::Device;
-    const ProfileResult result = profile(
-        session_,
-        {event["id"], {.stages = {enum_at<Stage>(*shader, "stage", kStageNames)}}, {clock}});
+    const ProfileResult result = profile(session_, {event.id, {.stages = {shader.stage}}, {clock}});
     if (result.timings.empty()) return;
-    for (Json& function : (*shader)["functions"]) {
+    for (CodeCost& function : shader.functions) {
       const std::vector<ProfileNode>& timed = result.shaders.at(0).functions;
       const auto node = std::ranges::find_if(timed, [&](const ProfileNode& each) {
-        return function["name"] == each.name && function.value("line", 0U) == each.location.line;
+        return function.name == each.name &&
+               function.place.value_or(SourceLine()).line == each.location.line;
       });
       if (node == timed.end() || result.below_resolution(*node)) continue;
-      function.update({{"total_ticks", std::llround(node->total.on(clock).mean())},
-                       {"self_ticks", std::llround(node->self.on(clock).mean())}});
+      function.total_ticks = std::llround(node->total.on(clock).mean());
+      function.self_ticks = std::llround(node->self.on(clock).mean());
     }
   }
 
   const MeasureOptions& options_;
+  const Folder& folder_;
+  const std::string& id_;
   Session session_;
-  Provenance about_;
-  Batch works_;
-  std::map<uint32_t, Json> events_;
-  std::map<const Shader*, std::string> names_;
-  Json outputs_ = Json::array();
-  Json findings_;
+  Measurement result_;
+  WorkList works_;
+  std::map<uint32_t, EventRecord> events_;
 };
 
 }  // namespace
 
-Json measure(const std::filesystem::path& capture, const MeasureOptions& options,
-             std::shared_mutex& device, const Folder& folder, const std::string& id) {
+Measurement measure(const std::filesystem::path& capture, const MeasureOptions& options,
+                    std::shared_mutex& device, const Folder& folder, const std::string& id) {
   std::shared_lock counting(device);
-  Measurer measurer(capture, options);
+  Measurer measurer(capture, options, folder, id);
   measurer.count();
-  measurer.draw(folder, id);
+  measurer.draw();
   counting.unlock();
   if (options.timed) {
     const std::unique_lock timing(device);

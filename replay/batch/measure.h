@@ -15,9 +15,9 @@ struct MeasureOptions {
   uint32_t loop_limit = kDefaultLoopLimit;
 };
 
-/// Replays a capture, writes its pictures, and returns the measured fields of its record. It holds
-/// `device` shared while it counts, and alone while it times.
-Json measure(const std::filesystem::path& capture, const MeasureOptions& options,
-             std::shared_mutex& device, const Folder& folder, const std::string& id);
+/// Replays a capture, and writes its attachments to `folder`. It holds `device` shared while it
+/// counts, and alone while it times.
+Measurement measure(const std::filesystem::path& capture, const MeasureOptions& options,
+                    std::shared_mutex& device, const Folder& folder, const std::string& id);
 
 }  // namespace shaderprobe::batch

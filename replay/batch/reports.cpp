@@ -1,8 +1,8 @@
 #include "replay/batch/reports.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
-#include "instrument/error.h"
 #include "instrument/source/source_json.h"
 #include "replay/os/files.h"
 #include "replay/report/text.h"
@@ -29,55 +29,68 @@ std::string markdown(std::string_view text) {
 }
 
 Totals count(const Folder& folder) {
-  Totals totals{.missing = folder.read_run().at("missing")};
-  for_each_record(folder, [&](const std::string&, const Json& record) {
+  const RunInfo run = folder.read_run();
+  Totals totals{
+      .regressions = run.uncompared.size(), .missing = run.missing, .uncompared = run.uncompared};
+  folder.for_each_record([&](const std::string&, const Record& record) {
     ++totals.captures;
-    totals.errors += record.at("status") == "ok" ? 0 : 1;
-    totals.failed += record.at("regressions").empty() ? 0 : 1;
-    totals.regressions += record["regressions"].size();
-    totals.findings += record.value("findings", Json::array()).size();
-    if (record.at("baseline") == "added") totals.added.push_back(record.at("name"));
+    totals.errors += record.is_complete() ? 0 : 1;
+    totals.failed += record.verdict.regressions.empty() ? 0 : 1;
+    totals.regressions += record.verdict.regressions.size();
+    totals.findings += record.measured ? record.measured->findings.size() : 0;
+    if (record.verdict.baseline == Verdict::Baseline::Added) totals.added.push_back(record.name);
   });
   return totals;
 }
 
-void write_json(std::ostream& out, const Folder& folder, const Totals& totals) {
+void write_results(std::ostream& out, const Folder& folder, const Totals& totals) {
   out << opened({{"format", kJsonFormat},
+                 {"passed", totals.passed()},
                  {"errors", totals.errors},
                  {"regressions", totals.regressions},
                  {"findings", totals.findings},
                  {"added", totals.added},
-                 {"missing", totals.missing}})
+                 {"missing", totals.missing},
+                 {"uncompared", totals.uncompared}})
       << "\n\"captures\":[";
   const char* separator = "\n";
-  for_each_record(folder, [&](const std::string&, const Json& record) {
-    out << std::exchange(separator, ",\n") << dump(record);
+  Json skipped = Json::array();
+  folder.for_each_record([&](const std::string&, const Record& record) {
+    out << std::exchange(separator, ",\n") << dump(record_to_json(record));
+    if (!record.measured) return;
+    for (const auto& [event, reason] : record.measured->about.skipped)
+      skipped.push_back({{"capture", record.name}, {"event", event}, {"reason", reason}});
   });
-  out << "]}\n";
+  out << "],\n\"skipped\":" << dump(skipped) << "}\n";
 }
 
 void write_junit(std::ostream& out, const Folder& folder, const Totals& totals) {
   out << fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
 <testsuites><testsuite name="shaderprobe" tests="{}" failures="{}" errors="{}" skipped="{}">
 )",
-                     totals.captures + totals.missing.size(), totals.failed, totals.errors,
+                     totals.captures + totals.missing.size() + totals.uncompared.size(),
+                     totals.failed + totals.uncompared.size(), totals.errors,
                      totals.missing.size());
   const auto start = [&](const std::string& name) {
     out << R"(<testcase classname="shaderprobe" name=")" << escaped(name) << "\">";
   };
-  for_each_record(folder, [&](const std::string&, const Json& record) {
-    start(record.at("name"));
-    if (record.contains("error"))
-      out << "<error message=\"" << escaped(record["error"].get<std::string>()) << "\"/>";
-    if (const Json& all = record.at("regressions"); !all.empty()) {
-      out << "<failure message=\"" << escaped(describe_regression(all[0])) << "\">";
-      for (const Json& each : all)
-        out << escaped(describe_regression(each)) << "\n  "
-            << escaped(each.at("command").get<std::string>()) << '\n';
+  folder.for_each_record([&](const std::string&, const Record& record) {
+    start(record.name);
+    if (!record.is_complete())
+      out << "<error message=\"" << escaped(fmt::format("{}", fmt::join(record.problems(), "; ")))
+          << "\"/>";
+    if (const std::vector<Regression>& all = record.verdict.regressions; !all.empty()) {
+      out << "<failure message=\"" << escaped(describe(all[0])) << "\">";
+      for (const Regression& each : all)
+        out << escaped(describe(each)) << "\n  " << escaped(each.command) << '\n';
       out << "</failure>";
     }
     out << "</testcase>\n";
   });
+  for (const std::string& text : totals.uncompared) {
+    start(text);
+    out << "<failure message=\"" << escaped(text) << "\"/></testcase>\n";
+  }
   for (const std::string& name : totals.missing) {
     start(name);
     out << "<skipped message=\"in the baseline, but not in this run\"/></testcase>\n";
@@ -86,7 +99,7 @@ void write_junit(std::ostream& out, const Folder& folder, const Totals& totals) 
 }
 
 void write_summary(std::ostream& out, const Folder& folder, const Totals& totals) {
-  out << "## shaderprobe: " << (totals.errors + totals.failed == 0 ? "passed" : "failed") << "\n\n"
+  out << "## shaderprobe: " << (totals.passed() ? "passed" : "failed") << "\n\n"
       << totals.text() << ".\n\n";
   size_t lines = 0;
   const auto item = [&](const std::string& name, const std::string& text,
@@ -96,16 +109,16 @@ void write_summary(std::ostream& out, const Folder& folder, const Totals& totals
     // An indented block is code whatever it holds.
     if (!command.empty()) out << "\n      " << printable(command) << "\n\n";
   };
-  for_each_record(folder, [&](const std::string&, const Json& record) {
-    if (record.contains("error"))
-      item(record.at("name"), "error: " + record["error"].get<std::string>());
-    for (const Json& each : record.at("regressions"))
-      item(record.at("name"), describe_regression(each), each.at("command"));
+  for (const std::string& text : totals.uncompared) item("Not compared", text);
+  folder.for_each_record([&](const std::string&, const Record& record) {
+    for (const std::string& problem : record.problems()) item(record.name, "error: " + problem);
+    for (const Regression& each : record.verdict.regressions)
+      item(record.name, describe(each), each.command);
   });
   for (const std::string& name : totals.added) item(name, "added");
   for (const std::string& name : totals.missing) item(name, "missing");
-  for_each_record(folder, [&](const std::string&, const Json& record) {
-    for (const Json& note : record.at("notes")) item(record.at("name"), note);
+  folder.for_each_record([&](const std::string&, const Record& record) {
+    for (const std::string& note : record.verdict.notes) item(record.name, note);
   });
   if (lines > kMostSummaryLines)
     out << "\n" << lines - kMostSummaryLines << " more are in index.html.\n";
@@ -120,27 +133,6 @@ std::string Totals::text() const {
   return added.size() + missing.size() == 0
              ? line
              : fmt::format("{}; {} added, {} missing", line, added.size(), missing.size());
-}
-
-void for_each_record(const Folder& folder,
-                     const std::function<void(const std::string&, const Json&)>& visit) {
-  for (const std::string& id : folder.read_run().at("captures").get<std::vector<std::string>>()) {
-    const std::optional<Json> record = folder.read(id);
-    if (!record)
-      throw InputError(folder.path().string() + " lacks the record captures/" + id + ".json");
-    visit(id, *record);
-  }
-}
-
-std::string describe_regression(const Json& regression) {
-  std::string text = "event " + dump(regression.at("event"));
-  if (const std::string marker = regression.at("marker"); !marker.empty())
-    text += " (" + marker + ")";
-  if (regression.at("function").is_string())
-    text += ", " + regression["function"].get<std::string>();
-  if (regression.at("file").is_string())
-    text += " at " + regression["file"].get<std::string>() + ":" + dump(regression.at("line"));
-  return text + ": " + regression.at("text").get<std::string>();
 }
 
 std::string escaped(std::string_view text) {
@@ -158,7 +150,7 @@ Totals write_reports(const Folder& folder) {
   for (const auto& report : {std::pair("junit.xml", &write_junit),
                              {"summary.md", &write_summary},
                              {"index.html", &write_html},
-                             {"results.json", &write_json}}) {
+                             {"results.json", &write_results}}) {
     os::write_atomically(folder.path() / report.first,
                          [&](std::ostream& out) { report.second(out, folder, totals); });
   }

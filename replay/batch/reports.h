@@ -1,22 +1,28 @@
 #pragma once
 
+#include <ostream>
+
 #include "replay/batch/folder.h"
 
 namespace shaderprobe::batch {
 
 struct Totals {
-  size_t captures = 0, errors = 0, failed = 0, regressions = 0, findings = 0;
-  std::vector<std::string> added, missing;
+  size_t captures = 0;
+  /// Captures with an error, or with an event that was left out or cut short.
+  size_t errors = 0;
+  /// Captures with a regression.
+  size_t failed = 0;
+  /// With `uncompared`.
+  size_t regressions = 0;
+  size_t findings = 0;
+  std::vector<std::string> added;
+  std::set<std::string> missing, uncompared;
 
+  bool passed() const { return errors + regressions == 0; }
   /// As in `12 capture(s): 3 regression(s) in 1, 0 error(s), 2 finding(s)`.
   std::string text() const;
 };
 
-/// Gives each record of a finished run in turn, with its id.
-void for_each_record(const Folder& folder,
-                     const std::function<void(const std::string&, const Json&)>& visit);
-/// As in `event 26 (World/Sky), fbm at sky.frag:33: the fragment shader runs ...`.
-std::string describe_regression(const Json& regression);
 /// For XML and HTML, in text and in attributes.
 std::string escaped(std::string_view text);
 

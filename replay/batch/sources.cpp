@@ -99,14 +99,27 @@ void add_file(const fs::path& file, const std::string& name, const std::string& 
   }
 }
 
+/// Links to folders are followed, but not back to one that we are in.
+void add_files_under(const fs::path& folder, std::vector<fs::path> outer,
+                     std::vector<fs::path>& files) {
+  const fs::path real = fs::canonical(folder);
+  if (std::ranges::count(outer, real) != 0) return;
+  outer.push_back(real);
+  std::error_code ignored;
+  for (const fs::path& entry : fs::directory_iterator(folder)) {
+    // A link that leads nowhere may be a folder of captures that is not mounted.
+    const bool is_lost_folder = !fs::exists(entry, ignored) && !entry.has_extension();
+    if (fs::is_directory(entry, ignored)) {
+      add_files_under(entry, outer, files);
+    } else if (is_capture(entry) || is_archive(entry) || is_lost_folder) {
+      files.push_back(entry);
+    }
+  }
+}
+
 std::vector<fs::path> files_under(const fs::path& folder, const fs::path& output) {
   std::vector<fs::path> files;
-  std::error_code ignored;
-  for (auto entry = fs::recursive_directory_iterator(folder); entry != fs::end(entry); ++entry) {
-    if (fs::equivalent(*entry, output, ignored)) entry.disable_recursion_pending();
-    if (!entry->is_directory(ignored) && (is_capture(entry->path()) || is_archive(*entry)))
-      files.push_back(*entry);
-  }
+  add_files_under(folder, {fs::weakly_canonical(fs::absolute(output))}, files);
   std::ranges::sort(files);
   return files;
 }
@@ -158,6 +171,7 @@ void Extractor::unpack(const Source& source) {
   for (; next_index_ <= source.index; ++next_index_) {
     if (next_entry(reader_.get(), source.file) == nullptr) fail(reader_.get(), source.file);
   }
+  fs::remove(scratch_);
   os::write_atomically(scratch_, [&](std::ostream& out) {
     std::vector<char> block(1 << 16);
     // The size in a member's header may be a lie.

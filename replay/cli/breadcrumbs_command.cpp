@@ -128,7 +128,7 @@ void check_run(const BreadcrumbsCommand& command, const Reports& reports,
 int run(const Common& common, const BreadcrumbsCommand& command) {
   if (command.arguments.empty()) throw InputError("no program to run");
   if (command.timeout && std::isnan(*command.timeout)) throw InputError("--timeout takes a number");
-  check_output(command.output, command.arguments.front());
+  check_outputs(common, {command.output}, {command.arguments.begin(), command.arguments.end()});
   const launch::DeferredInterrupt interrupt;
   launch::Journal journal;
   Reports reports(common, command);

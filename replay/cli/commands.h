@@ -1,5 +1,6 @@
 #pragma once
 
+#include "replay/analysis/edits.h"
 #include "replay/cli/options.h"
 
 namespace shaderprobe::cli {
@@ -30,6 +31,7 @@ SessionOptions session_options(const Common& common);
 void check_has_capture(const Common& common, bool given, const std::string& option);
 /// `common` must have one.
 LiveProgram live_program(const Common& common);
+std::vector<ShaderEdit> read_edits(const Common& common, std::optional<uint32_t> event);
 /// Applies --replace, to the shaders of `event` if there is one.
 void replace_shaders(Session& session, const Common& common, std::optional<uint32_t> event,
                      std::optional<uint32_t> loop_limit = {});
@@ -39,7 +41,9 @@ void tell(const std::string& message);
 void tell_warnings(const std::vector<std::string>& warnings);
 void print_json(const Json& json);
 
-/// Fails early, before a long replay, if `output` is `input` or cannot be written.
-void check_output(const std::filesystem::path& output, const std::filesystem::path& input);
+/// Fails early, before a long replay, if an output cannot be written, or is an input or another
+/// output. `inputs` are those that `common` does not name. Empty paths are passed over.
+void check_outputs(const Common& common, const std::vector<std::filesystem::path>& outputs,
+                   std::vector<std::filesystem::path> inputs = {});
 
 }  // namespace shaderprobe::cli

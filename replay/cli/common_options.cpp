@@ -1,10 +1,12 @@
 // Puts to use the options that the commands share.
 
 #include <cmath>
+#include <set>
 
 #include "replay/analysis/edits.h"
 #include "replay/cli/commands.h"
 #include "replay/os/files.h"
+#include "replay/report/text.h"
 #include "replay/session/devices.h"
 
 namespace shaderprobe::cli {
@@ -37,19 +39,45 @@ LiveProgram live_program(const Common& common) {
   return program;
 }
 
-void replace_shaders(Session& session, const Common& common, std::optional<uint32_t> event,
-                     std::optional<uint32_t> loop_limit) {
+std::vector<ShaderEdit> read_edits(const Common& common, std::optional<uint32_t> event) {
   std::vector<ShaderEdit> edits;
   edits.reserve(common.replacements.size());
   for (const auto& [stage, path] : common.replacements)
     edits.emplace_back(read_edit(stage, path)).event = event;
-  apply_edits(session, edits, loop_limit);
+  return edits;
 }
 
-void check_output(const std::filesystem::path& output, const std::filesystem::path& input) {
-  if (output.empty()) return;
-  os::check_not_input(output, input);
-  os::check_writable(output);
+void replace_shaders(Session& session, const Common& common, std::optional<uint32_t> event,
+                     std::optional<uint32_t> loop_limit) {
+  apply_edits(session, read_edits(common, event), loop_limit);
+}
+
+void check_outputs(const Common& common, const std::vector<std::filesystem::path>& outputs,
+                   std::vector<std::filesystem::path> inputs) {
+  namespace fs = std::filesystem;
+  // Which files are included, or are found in a --source-dir, is known only after the replay.
+  static const std::set<std::string> source_extensions = {
+      ".vert", ".tesc", ".tese",  ".geom",  ".frag",  ".comp",  ".task",
+      ".mesh", ".rgen", ".rint",  ".rahit", ".rchit", ".rmiss", ".rcall",
+      ".glsl", ".hlsl", ".hlsli", ".slang", ".h",     ".inc"};
+  inputs.push_back(common.capture);
+  for (const auto& [stage, path] : common.replacements) inputs.push_back(path);
+  if (common.live)
+    inputs.insert(inputs.end(), common.live->arguments.begin(), common.live->arguments.end());
+
+  std::set<fs::path> written;
+  for (const fs::path& output : outputs) {
+    if (output.empty()) continue;
+    for (const fs::path& input : inputs) os::check_not_input(output, input);
+    os::check_writable(output);
+    std::error_code ignored;
+    if (fs::is_other(output, ignored)) continue;
+    const fs::path real = fs::weakly_canonical(fs::absolute(output), ignored);
+    if (fs::exists(real, ignored) && source_extensions.contains(lower_case(real.extension())))
+      throw InputError("cannot write " + output.string() + ": it is a shader's source");
+    if (!written.insert(real).second)
+      throw InputError("cannot write " + output.string() + ": it is named for two outputs");
+  }
 }
 
 }  // namespace shaderprobe::cli

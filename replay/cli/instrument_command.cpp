@@ -52,6 +52,7 @@ Json table_to_json(const FaultTable& table) {
   for (const FaultSite& site : table.sites) {
     Json entry = {{"kind", kFaultNames[static_cast<size_t>(site.fault)]},
                   {"read", site.is_read},
+                  {"written", site.is_write},
                   {"operation", site.operation},
                   {"function", site.function},
                   {"offset", site.offset},
@@ -139,7 +140,7 @@ int run(const Common& common, const InstrumentCommand& command) {
                                       : to_device
                                           ? command.output
                                           : std::filesystem::path(command.output) += ".json";
-  for (const auto& output : {command.output, sites}) check_output(output, command.input);
+  check_outputs(common, {command.output, sites}, {command.input});
   const std::string bytes = os::read_file(command.input, limits::kModuleBytes);
   Json head = {{"format", kJsonFormat}, {"mode", command.mode}, {"entry_points", Json::array()}};
   Instrumented result;

@@ -29,7 +29,12 @@ class OptionKit {
 
   CLI::Option* path(const std::string& name, const std::string& help,
                     std::filesystem::path& target) {
-    return value(name, "FILE", help, [&target](const std::string& given) { target = given; });
+    return value(name, "FILE", help, [name, &target](const std::string& given) {
+      // As from a variable that is not set, which must not switch a gate off.
+      if (given.empty())
+        throw InputError(name.substr(name.find(',') + 1) + " is given an empty path");
+      target = given;
+    });
   }
 
   CLI::Option* texts(const std::string& name, const std::string& type, const std::string& help,

@@ -21,7 +21,7 @@ class Parser : OptionKit {
         "Exit status: 0 success; 1 a finding, a difference, or no invocation matched; 2 bad usage "
         "or "
         "input;\n"
-        "3 the replay failed.");
+        "3 the replay failed, or not all could be checked or compared.");
     add_info();
     add_capture();
     add_breadcrumbs();
@@ -296,6 +296,11 @@ class Parser : OptionKit {
           })
         ->trigger_on_parse()
         ->needs("--baseline");
+    command_
+        ->add_option("--picture-tolerance", batch_.picture_tolerance,
+                     "How far a channel of a pixel may be off, in percent of its range (0)")
+        ->type_name("PERCENT")
+        ->check(CLI::Range(0.0, 100.0));
   }
 
   void add_batch() {

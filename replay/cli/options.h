@@ -14,7 +14,14 @@
 
 namespace shaderprobe::cli {
 
-enum ExitStatus : int { kSuccess = 0, kFinding = 1, kBadInput = 2, kReplayFailed = 3 };
+enum ExitStatus : int {
+  kSuccess = 0,
+  kFinding = 1,
+  kBadInput = 2,
+  kReplayFailed = 3,
+  /// A verdict was asked for, and not all could be looked at.
+  kIncomplete = kReplayFailed,
+};
 
 /// What the commands that replay have in common.
 struct Common {
@@ -129,6 +136,7 @@ struct BatchCommand {
   std::vector<std::string> paths;
   std::filesystem::path output, baseline, budget;
   bool gates_pictures = false, gates_time = false;
+  double picture_tolerance = 0;
   uint32_t jobs = 1;
   std::array<uint32_t, 2> shard = {1, 1};
   bool resume = false, force = false, untimed = false;

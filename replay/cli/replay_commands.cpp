@@ -36,11 +36,10 @@ int print_ranking(const Common& common, const ProfileCommand& command) {
 }
 
 /// Applies --replace, and measures the event before and after.
-std::optional<Change> try_replacements(Session& session, const Common& common, uint32_t event) {
+std::optional<Change> try_replacements(Session& session, const Common& common, uint32_t event,
+                                       std::optional<uint32_t> target = {}) {
   if (common.replacements.empty()) return std::nullopt;
-  EventOutcome before = outcome_of(session, event);
-  replace_shaders(session, common, event);
-  return Change{std::move(before), outcome_of(session, event)};
+  return measure_change(session, event, read_edits(common, event), target);
 }
 
 ProfileResult measure(const Common& common, const ProfileRequest& request,
@@ -117,8 +116,7 @@ int run(const Common& common, const StateCommand& command) {
 
 int run(const Common& common, const ProfileCommand& command) {
   if (!command.event) return print_ranking(common, command);
-  for (const auto& output : {command.folded, command.speedscope})
-    check_output(output, common.capture);
+  check_outputs(common, {command.folded, command.speedscope});
   ProfileRequest request = command.request;
   request.event = *command.event;
   std::optional<Change> change;
@@ -146,7 +144,7 @@ int run(const Common& common, const ProfileCommand& command) {
 
 int run(const Common& common, const HeatmapCommand& command) {
   check_heatmap_path(command.output);
-  check_output(command.output, common.capture);
+  check_outputs(common, {command.output});
   std::optional<Image> backdrop;
   const Heatmap map = measure(common, command, backdrop);
   save_heatmap(command.output, map,
@@ -166,9 +164,10 @@ int run(const Common& common, const HeatmapCommand& command) {
 
 int run(const Common& common, const PictureCommand& command) {
   check_grid_path(command.output);
-  check_output(command.output, common.capture);
+  check_outputs(common, {command.output});
   Session session(common.capture, session_options(common));
-  const std::optional<Change> change = try_replacements(session, common, command.event);
+  const std::optional<Change> change =
+      try_replacements(session, common, command.event, command.target);
   const std::optional<Image> image = session.target(command.event, command.target);
   if (!image)
     throw InputError("event " + std::to_string(command.event) +

@@ -81,7 +81,7 @@ int run(const Common& common, const PrintfCommand& command) {
 
 int run(const Common& common, const WatchCommand& command) {
   check_grid_path(command.output);
-  check_output(command.output, common.capture);
+  check_outputs(common, {command.output});
   Session session(common.capture, session_options(common));
   replace_shaders(session, common, command.request.event);
   const Watch result = watch(session, command.request);
@@ -101,7 +101,7 @@ int run(const Common& common, const WatchCommand& command) {
 
 int run(const Common& common, const CheckCommand& command) {
   if (!command.output.empty()) check_grid_path(command.output);
-  check_output(command.output, common.capture);
+  check_outputs(common, {command.output});
   const CheckResult result = gather(common, command);
   if (common.json) {
     print_json(check_to_json(result));
@@ -109,6 +109,7 @@ int run(const Common& common, const CheckCommand& command) {
     write_check_text(std::cout, result, trace_command(common), program_words(common));
   }
   tell_warnings(warnings_of(result.about));
+  if (!result.about.is_complete()) return kIncomplete;
   return result.findings.empty() ? kSuccess : kFinding;
 }
 

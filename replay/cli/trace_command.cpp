@@ -47,47 +47,42 @@ std::vector<TraceResult> gather(const Common& common, const TraceCommand& comman
   return results;
 }
 
-const Invocation& visible_one(const Trace& trace) {
-  const Invocation& chosen = trace.invocations[visible_invocation(trace)];
-  if (trace.invocations.size() > 1) {
-    tell(fmt::format("warning: of {} invocations, the {} is compared", trace.invocations.size(),
-                     describe(chosen)));
-  }
-  return chosen;
-}
-
-int compare(const Common& common, std::vector<TraceResult>& results) {
-  const std::vector<Invocation>& first = results[0].trace.invocations;
+int print_diff(const Common& common, std::vector<TraceResult>& results) {
+  std::vector<Invocation>& first = results[0].trace.invocations;
   if (results.size() == 1 && first.size() != 2) {
     throw InputError(fmt::format(
         "--diff needs two invocations, not {}: give a selector twice, or two saved traces",
         first.size()));
   }
-  const Invocation& a = results.size() == 1 ? first[0] : visible_one(results[0].trace);
-  const Invocation& b = results.size() == 1 ? first[1] : visible_one(results[1].trace);
-  const TraceDiff found = diff(a, b);
+  if (results.size() == 1) {
+    results.push_back(results[0]);
+    results[0].trace.invocations.pop_back();
+    results[1].trace.invocations.erase(results[1].trace.invocations.begin());
+  }
+  TraceComparison found = compare(results[0].trace, results[1].trace);
   Provenance about = results[0].about;
   about.fidelity.merge(results.back().about.fidelity);
   add_warnings(about.warnings, results.back().about.warnings);
+  found.truncated |= !about.is_complete();
   if (common.json) {
     Json json = provenance_to_json(about);
-    json.update(diff_to_json(a, b, found));
+    json.update(diff_to_json(found));
     print_json(json);
   } else {
-    write_diff_text(std::cout, a, b, found);
+    write_diff_text(std::cout, found);
   }
   tell_warnings(warnings_of(about));
-  return found.same() ? kSuccess : kFinding;
+  return !found.same() ? kIncomplete : *found.same() ? kSuccess : kFinding;
 }
 
 }  // namespace
 
 int run(const Common& common, const TraceCommand& command) {
-  check_output(command.output, common.capture);
+  check_outputs(common, {command.output}, {command.other});
   std::vector<TraceResult> results = gather(common, command);
   const auto is_empty = [](const TraceResult& result) { return result.trace.invocations.empty(); };
   const auto empty = std::ranges::find_if(results, is_empty);
-  if (command.diff && empty == results.end()) return compare(common, results);
+  if (command.diff && empty == results.end()) return print_diff(common, results);
 
   const TraceResult& result = empty == results.end() ? results[0] : *empty;
   if (!command.output.empty()) {

@@ -1,3 +1,3 @@
 add_library(shaderprobe_launch STATIC capture_program.cpp exchange.cpp journal.cpp supervision.cpp)
 target_link_libraries(shaderprobe_launch PRIVATE fmt::fmt shaderprobe_mailbox shaderprobe_os)
-add_dependencies(shaderprobe_launch shaderprobe_opengl_trigger shaderprobe_trigger)
+add_dependencies(shaderprobe_launch shaderprobe_guard shaderprobe_opengl_trigger shaderprobe_trigger)

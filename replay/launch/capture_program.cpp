@@ -6,6 +6,7 @@
 #include "replay/launch/exchange.h"
 #include "replay/launch/supervision.h"
 #include "replay/os/files.h"
+#include "replay/os/guard.h"
 
 namespace shaderprobe {
 namespace {
@@ -35,7 +36,6 @@ fs::path trigger_manifests() {
   return folder;
 }
 
-/// As it loads, RenderDoc sets the loader's two variables from its own, for the program's children.
 os::Launch describe_opengl_launch(const CaptureRequest& request, const Exchange& exchange) {
   // By name alone, since LD_PRELOAD cannot hold a path with a space.
   const std::string preload =
@@ -45,9 +45,7 @@ os::Launch describe_opengl_launch(const CaptureRequest& request, const Exchange&
           .environment = {{trigger::kFolderVariable, exchange.folder()},
                           {"RENDERDOC_TEMP", exchange.folder()},
                           {"LD_PRELOAD", preload},
-                          {"RENDERDOC_ORIGPRELOAD", preload},
-                          {"LD_LIBRARY_PATH", folders},
-                          {"RENDERDOC_ORIGLIBPATH", folders}}};
+                          {"LD_LIBRARY_PATH", folders}}};
 }
 
 os::Launch describe_launch(const CaptureRequest& request, const Exchange& exchange) {
@@ -63,9 +61,6 @@ os::Launch describe_launch(const CaptureRequest& request, const Exchange& exchan
                os::prepend_to_list(trigger_manifests(), "XDG_CONFIG_DIRS", "/etc/xdg")},
               // RenderDoc's log, which it removes only on a clean exit.
               {"RENDERDOC_TEMP", exchange.folder()},
-              // As it loads, RenderDoc sets the loader's two variables from these.
-              {"RENDERDOC_ORIGLIBPATH", os::environment("LD_LIBRARY_PATH")},
-              {"RENDERDOC_ORIGPRELOAD", os::environment("LD_PRELOAD")},
               // Mesa's device selection layer can crash beside RenderDoc's, which turns it off
               // too late when nothing preloads it.
               {"NODEVICE_SELECT", "1"},
@@ -118,7 +113,12 @@ std::vector<fs::path> capture_program(const CaptureRequest& given) {
   const DeferredInterrupt interrupt;
   Exchange exchange(request);
   const trigger::Mailbox& mailbox = exchange.mailbox();
-  launch::Program program(describe_launch(request, exchange), mailbox.owner);
+  os::Launch launch = describe_launch(request, exchange);
+  os::guard_renderdoc(launch, exchange.folder());
+  // As it loads, RenderDoc sets the loader's two variables from these, for the program's children.
+  launch.environment["RENDERDOC_ORIGPRELOAD"] = os::variable_of(launch, "LD_PRELOAD");
+  launch.environment["RENDERDOC_ORIGLIBPATH"] = os::variable_of(launch, "LD_LIBRARY_PATH");
+  launch::Program program(launch, mailbox.owner);
   const std::optional<os::ExitStatus> status = program.wait(request.timeout, [&] {
     exchange.collect();
     return exchange.complete() || mailbox.failed || lacks_renderdoc(mailbox);

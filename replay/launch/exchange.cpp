@@ -6,6 +6,7 @@
 #include <ostream>
 
 #include "capture/hook/frame_path.h"
+#include "capture/hook/replacing.h"
 #include "replay/error.h"
 #include "replay/os/files.h"
 
@@ -37,8 +38,10 @@ trigger::Boundary boundary(const CaptureRequest& request) {
 
 Exchange::Exchange(const CaptureRequest& request) : request_(request) {
   check_replaceable(destination(0));
+  for (const std::string& argument : request.arguments)
+    os::check_not_input(destination(0), argument);
   try {
-    folder_.emplace(fs::absolute(request.output).parent_path());
+    folder_.emplace(fs::absolute(hook::link_target(destination(0))).parent_path());
   } catch (const std::system_error& error) {
     throw InputError(cannot_write(request.output, error.code().message()));
   }
@@ -62,7 +65,9 @@ void Exchange::collect() {
   while (!complete() && collected_.size() < mailbox_->written) {
     const fs::path path = destination(collected_.size());
     std::error_code error;
-    fs::rename(trigger::capture_file(folder(), collected_.size()), path, error);
+    const fs::path fresh = trigger::capture_file(folder(), collected_.size());
+    hook::inherit_permissions(fresh, path);
+    fs::rename(fresh, hook::link_target(path), error);
     if (error) throw ReplayError(cannot_write(path, error.message()));
     collected_.push_back(path);
     if (request_.on_written) request_.on_written(path);

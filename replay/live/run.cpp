@@ -28,7 +28,7 @@ std::set<uint32_t> slots_of(const SubmittedWork& submitted) {
 }  // namespace
 
 Run::Run(const LiveProgram& program)
-    : ProbeHost(program.options.source_directories), program_(program) {}
+    : ProbeHost(program.options.source_directories, program.options.worker), program_(program) {}
 
 void Run::attend(Guest& guest) {
   guest_ = &guest;
@@ -125,12 +125,12 @@ layer::Arming Run::arm(const layer::Submission& submission) {
 void Run::leave_out(const Event& event, const std::string& reason) {
   if (plan.is_single())
     throw ReplayError(fmt::format("event {} cannot be probed: {}", event.id, reason));
-  left_out_[reason].push_back(event.id);
+  add_skipped(skipped_, {{event.id, reason}});
 }
 
 void Run::arm(const SubmittedWork& submitted, const SlotUses& uses, layer::Arming& arming) {
   const Work& work = submitted.work;
-  if (work.pipeline.shaders.empty()) throw ReplayError("it runs shader objects, and no pipeline");
+  require_shaders(work);
   ProbedEvent event{work};
   std::vector<uint32_t> slots;
   for (const auto& [setup, fixed_slot] : pipelines_.probes_of(guest_->number, work, warnings_)) {
@@ -172,13 +172,10 @@ void Run::arm(const SubmittedWork& submitted, const SlotUses& uses, layer::Armin
 void Run::finish() {
   if (!plan.instrument) return;
   if (plan.is_single()) find_event(events(), plan.first, fmt::format("frame {}", program_.frame));
-  for (const auto& [reason, ids] : left_out_) {
-    const std::string text =
-        fmt::format("{} event(s) are left out, first {}: {}", ids.size(), ids[0], reason);
-    if (probed_.empty()) throw ReplayError(text);
-    warnings_.push_back(text);
-  }
-  if (probed_.empty() && !misfit_.empty()) throw InputError(misfit_);
+  if (probed_.empty() && skipped_.empty() && !misfit_.empty()) throw InputError(misfit_);
+  if (probed_.empty() && !skipped_.empty() && !plan.all_stages)
+    throw ReplayError(
+        fmt::format("no event can be probed; event {}: {}", skipped_[0].event, skipped_[0].reason));
   const layer::Words words = read(headers_);
   const uint32_t* next = words.data();
   for (ProbedEvent& event : probed_) {
@@ -191,12 +188,17 @@ void Run::finish() {
 }
 
 Provenance Run::provenance() const {
+  Fidelity fidelity{.checked = false};
+  for (const ProbedEvent& event : probed_) {
+    if (has_cut_loops(event.after)) fidelity.cut_events.push_back(event.work.event.id);
+  }
   return {.capture = std::filesystem::path(program_.arguments[0]).filename(),
           .device = device_.name,
           .event = plan.is_single() ? std::optional(plan.first) : std::nullopt,
-          .fidelity = {.checked = false},
+          .fidelity = fidelity,
           .warnings = warnings_,
-          .frame = program_.frame};
+          .frame = program_.frame,
+          .skipped = skipped_};
 }
 
 }  // namespace shaderprobe::live

@@ -53,8 +53,7 @@ class Run : public ProbeHost {
   /// Of all their setups, in order.
   std::vector<layer::Range> headers_;
   std::vector<std::string> warnings_;
-  /// Events that should have been probed, by the reason why they were not.
-  std::map<std::string, std::vector<uint32_t>> left_out_;
+  std::vector<Skipped> skipped_;
   std::string misfit_;
 };
 

@@ -90,6 +90,7 @@ CheckResult check(const LiveProgram& program, const CheckRequest& request) {
         const std::shared_ptr<const CheckModule> module = module_of(setups[i]);
         const FaultTable& table = module->table;
         add_warnings(result.about.warnings, table.warnings);
+        add_warnings(result.about.warnings, {warn_of_hidden_values(setups[i], work)});
         if (after[i].invocations == 0) continue;
         const layer::Words words = run.read({{setups[i].header.data, table.words}});
         for (const FaultSite& site : table.sites) {
@@ -100,9 +101,9 @@ CheckResult check(const LiveProgram& program, const CheckRequest& request) {
     }
   };
   run.execute();
-  sort_findings(result.findings);
+  sort_and_drop_echoes(result.findings);
   if (has_broken_loops(result)) result.about.warnings.emplace_back(kLoopsWereBroken);
-  warn_of_unreachable_limit(result, run.device(), request.loop_limit);
+  forget_cuts_of_broken_loops(result);
   return result;
 }
 

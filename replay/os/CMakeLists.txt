@@ -1,4 +1,4 @@
-add_library(shaderprobe_os STATIC descriptor.cpp files.cpp listener.cpp process.cpp
+add_library(shaderprobe_os STATIC descriptor.cpp files.cpp guard.cpp listener.cpp process.cpp
                                   scratch.cpp)
 target_compile_definitions(shaderprobe_os PRIVATE
                            SHADERPROBE_PRIVATE_DIR="${SHADERPROBE_PRIVATE_DIR}")

@@ -12,6 +12,7 @@
 #include <cstring>
 #include <fstream>
 
+#include "capture/hook/replacing.h"
 #include "replay/error.h"
 
 namespace shaderprobe::os {
@@ -36,12 +37,26 @@ fs::path folder_of(const fs::path& path) {
 
 /// `shown` is its name in errors.
 void write_to(const fs::path& file, const fs::path& shown,
-              const std::function<void(std::ostream&)>& write) {
-  std::ofstream out(file, std::ios::binary);
+              const std::function<void(std::ostream&)>& write, std::ios::openmode mode = {}) {
+  std::ofstream out(file, std::ios::binary | mode);
   if (!out) fail("write", shown, errno);
   write(out);
   out.close();
   if (!out) fail("write", shown, errno);
+}
+
+/// Renaming over a device, a pipe or an open file such as /dev/stdout would replace its name.
+bool is_stream(const fs::path& target) {
+  std::error_code ignored;
+  return fs::is_other(target, ignored) || target.native().starts_with("/proc/");
+}
+
+/// A capture may be the only record of a bug, and no result is ever meant to take its place.
+void check_is_no_capture(const fs::path& path) {
+  std::array<char, 4> magic{};
+  std::ifstream(path, std::ios::binary).read(magic.data(), magic.size());
+  if (std::string_view(magic.data(), magic.size()) == "RDOC")
+    throw InputError("cannot write " + path.string() + ": it is a RenderDoc capture");
 }
 
 /// While it lives, Ctrl-C waits.
@@ -109,8 +124,12 @@ void check_writable(const fs::path& path) {
   std::error_code ignored;
   if (fs::is_directory(path, ignored))
     throw InputError("cannot write " + path.string() + ": it is a folder");
-  if (!fs::is_other(path, ignored) && access(folder_of(path).c_str(), W_OK) != 0)
-    fail("write", path, errno);
+  const fs::path target = hook::link_target(path);
+  if (is_stream(target)) return;
+  if (fs::is_symlink(target, ignored)) fail("write", path, ELOOP);
+  if (access(folder_of(target).c_str(), W_OK) != 0) fail("write", path, errno);
+  if (access(target.c_str(), W_OK) != 0 && errno != ENOENT) fail("write", path, errno);
+  check_is_no_capture(path);
 }
 
 Descriptor lock_folder(const fs::path& folder) {
@@ -134,23 +153,37 @@ fs::path temporary_sibling(const fs::path& path) {
 }
 
 void write_atomically(const fs::path& path, const std::function<void(std::ostream&)>& write) {
-  std::error_code ignored;
-  // Renaming over a device or a pipe, such as /dev/null, would replace it.
-  if (fs::is_other(fs::status(path, ignored))) return write_to(path, path, write);
+  check_writable(path);
+  const fs::path target = hook::link_target(path);
+  if (is_stream(target)) return write_to(path, path, write, std::ios::app);
+  // The permissions come first, so that a private file's contents are never open to others.
+  const auto fill = [&](const fs::path& fresh, const std::function<void(std::ostream&)>& with) {
+    write_to(fresh, path, [&](std::ostream& out) {
+      hook::inherit_permissions(fresh, target);
+      with(out);
+    });
+  };
+
   // A file with no name leaves nothing behind, even if we are killed.
-  const Descriptor file(open(folder_of(path).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
+  const Descriptor file(open(folder_of(target).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
   const std::string unnamed = fmt::format("/proc/self/fd/{}", file.number());
   if (file.number() < 0 || access(unnamed.c_str(), W_OK) != 0)
-    return replace_file(path, [&](const fs::path& hidden) { write_to(hidden, path, write); });
-  write_to(unnamed, path, write);
+    return replace_file(target, [&](const fs::path& hidden) { fill(hidden, write); });
+  fill(unnamed, write);
   const auto name_it = [&](const fs::path& name) {
     return linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
   };
-  if (name_it(path)) return;
-  replace_file(path, [&](const fs::path& hidden) {
-    if (!name_it(hidden))
-      write_to(hidden, path, [&](std::ostream& out) { copy_file_to(unnamed, out); });
+  if (name_it(target)) return;
+  replace_file(target, [&](const fs::path& hidden) {
+    if (!name_it(hidden)) fill(hidden, [&](std::ostream& out) { copy_file_to(unnamed, out); });
   });
+}
+
+std::pair<Descriptor, fs::path> open_under_alias(const fs::path& path) {
+  Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (file.number() < 0) fail("read", path, errno);
+  const fs::path alias = fs::canonical("/proc/self") / "fd" / std::to_string(file.number());
+  return {std::move(file), alias};
 }
 
 fs::path own_program() {

@@ -16,7 +16,8 @@ std::string read_file(const std::filesystem::path& path, uint64_t most = limits:
 /// The same without holding it in memory.
 void copy_file_to(const std::filesystem::path& path, std::ostream& out);
 
-/// Gives `path` all that `write` produces, or leaves it as it was. Throws InputError.
+/// Gives `path` all that `write` produces, or leaves it as it was. Links are followed, and
+/// permissions kept. Throws InputError, also for a capture or a read-only file.
 void write_atomically(const std::filesystem::path& path,
                       const std::function<void(std::ostream&)>& write);
 
@@ -31,6 +32,9 @@ void check_not_input(const std::filesystem::path& output, const std::filesystem:
 
 /// A hidden name beside `path` that no other run uses, for a file that will be renamed to it.
 std::filesystem::path temporary_sibling(const std::filesystem::path& path);
+
+/// A name of ASCII letters by which our children can open the file while the descriptor is open.
+std::pair<Descriptor, std::filesystem::path> open_under_alias(const std::filesystem::path& path);
 
 std::filesystem::path own_program();
 /// The folder of our layers and worker, found from the running program's own place.

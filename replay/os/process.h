@@ -47,6 +47,8 @@ class Process {
   int id() const { return id_; }
   ExitStatus wait();
   std::optional<ExitStatus> wait_for(std::chrono::milliseconds patience);
+  /// The names of those that compute, as opposed to waiting. Takes a quarter of a second to tell.
+  std::vector<std::string> busy_threads() const;
   /// Asks the child to end, and kills it after `grace`.
   ExitStatus stop(std::chrono::milliseconds grace = {});
 
@@ -77,6 +79,8 @@ bool errors_go_to_terminal();
 /// The variable's value, unless it is unset or empty.
 std::optional<std::string> environment(const char* name);
 
+/// The same as a child would see it.
+std::optional<std::string> variable_of(const Launch& launch, const char* name);
 /// `first`, followed by what the colon-separated variable `name` holds, or else by `fallback`.
 std::string prepend_to_list(const std::string& first, const char* name,
                             const std::string& fallback = {});

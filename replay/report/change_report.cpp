@@ -18,7 +18,8 @@ std::string growth(double before, double after) {
 }  // namespace
 
 std::string change_line(const Change& change) {
-  const auto& [before, after] = change;
+  const EventOutcome& before = change.before;
+  const EventOutcome& after = change.after;
   std::string line = fmt::format(
       "Before and after: {} and {} instructions{}", grouped(before.instructions),
       grouped(after.instructions),
@@ -29,7 +30,11 @@ std::string change_line(const Change& change) {
   if (const auto changed = change.changed_pixels())
     line += fmt::format("; {} of {} pixels differ", grouped(*changed),
                         grouped(after.picture->texels.size()));
-  return line + ".";
+  line += ".";
+  if (change.is_recompiled)
+    line += " The cost before is that of the unedited text, compiled in the same way.";
+  if (change.is_cut) line += " The driver ended loops early, so the counts are too low.";
+  return line;
 }
 
 Json change_to_json(const Change& change) {
@@ -39,6 +44,8 @@ Json change_to_json(const Change& change) {
   const std::optional<uint64_t> changed = change.changed_pixels();
   return {{"before", cost(change.before)},
           {"after", cost(change.after)},
+          {"recompiled", change.is_recompiled},
+          {"cut", change.is_cut},
           {"changed_pixels", changed ? Json(*changed) : Json()}};
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/analysis/edits.h"
+#include "replay/analysis/change.h"
 
 namespace shaderprobe {
 

@@ -10,13 +10,10 @@
 #include "replay/report/text.h"
 
 namespace shaderprobe {
-namespace {
 
 std::string select_text(const Finding& finding) {
   return fmt::format("{}", fmt::join(options_of(finding.example.selection()), " "));
 }
-
-}  // namespace
 
 std::string describe(const Finding& finding) {
   const std::string& operation = finding.operation;
@@ -33,6 +30,7 @@ std::string describe(const Finding& finding) {
       return "a loop passes its limit";
     default:
       const char* number = finding.fault == Fault::Nan ? "a NaN" : "an infinity";
+      if (finding.is_write) return fmt::format("{} is written to {}", number, operation);
       return finding.is_read ? fmt::format("{} is read from {}", number, operation)
                              : fmt::format("{} makes {}", name, number);
   }
@@ -63,8 +61,16 @@ void write_check_text(std::ostream& out, const CheckResult& result,
 
 std::string summary_of(const CheckResult& result) {
   const size_t count = result.findings.size();
-  return fmt::format("{} finding{} in {} event{}.", count == 0 ? "No" : grouped(count),
-                     count == 1 ? "" : "s", grouped(result.events), result.events == 1 ? "" : "s");
+  std::string text =
+      fmt::format("{} finding{} in {} event{}.", count == 0 ? "No" : grouped(count),
+                  count == 1 ? "" : "s", grouped(result.events), result.events == 1 ? "" : "s");
+  const Provenance& about = result.about;
+  if (result.events == 0 && !about.skipped.empty()) text = "Nothing was checked.";
+  if (!about.skipped.empty())
+    text += fmt::format(" {} event(s) could not be checked.", grouped(about.skipped.size()));
+  if (const size_t cut = about.fidelity.cut_events.size(); cut != 0)
+    text += fmt::format(" {} event(s) could not be checked to the end.", grouped(cut));
+  return text;
 }
 
 Json finding_to_json(const Finding& finding) {
@@ -83,6 +89,7 @@ Json finding_to_json(const Finding& finding) {
           {"function", finding.function},
           {"operation", finding.operation},
           {"read", finding.is_read},
+          {"written", finding.is_write},
           {"text", describe(finding)},
           {"source", finding.source},
           {"operands", operands},
@@ -106,6 +113,7 @@ Finding finding_from_json(const Json& json) {
       json.at("function"), json.at("file"),
       json.at("line"),     json.at("source"),
       json.at("count"),    InvocationId::of(invocation_id_from_json(json.at("invocation")))};
+  finding.is_write = json.value("written", false);
   for (const Json& operand : json.at("operands"))
     finding.operands.push_back(
         {operand.at("name"), operand.at("type"), operand.at("text"), dump(operand.at("value"))});

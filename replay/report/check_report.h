@@ -8,6 +8,8 @@ namespace shaderprobe {
 
 /// As in `sqrt makes a NaN`.
 std::string describe(const Finding& finding);
+/// The options that select its example, as in `--pixel 3,4`.
+std::string select_text(const Finding& finding);
 /// As in `a = -1, result = nan`.
 std::string operands_text(const Finding& finding);
 

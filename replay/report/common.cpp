@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "replay/report/text.h"
@@ -12,16 +14,15 @@ Json provenance_to_json(const Provenance& about) {
   Json json = {{"format", kJsonFormat}, {"capture", about.capture}, {"device", about.device}};
   if (about.event) json["event"] = *about.event;
   if (about.frame) json["frame"] = *about.frame;
-  const Fidelity& fidelity = about.fidelity;
-  json["fidelity"] = {
-      {"identical", fidelity.checked ? Json(fidelity.identical) : Json()},
-      {"deterministic", fidelity.deterministic ? Json(*fidelity.deterministic) : Json()},
-      {"recomputed", fidelity.recomputed},
-      {"compared_bytes", fidelity.compared_bytes},
-      {"differing_bytes", fidelity.differing_bytes},
-      {"differing_resources", fidelity.differing_resources}};
-  if (!fidelity.uncaptured.empty()) json["fidelity"]["uncaptured"] = fidelity.uncaptured;
-  json["warnings"] = about.warnings;
+  json["fidelity"] = fidelity_to_json(about.fidelity);
+  json["skipped"] = json["cut"] = Json::array();
+  for (const auto& [event, reason] : about.skipped)
+    json["skipped"].push_back({{"event", event}, {"reason", reason}});
+  for (const uint32_t event : about.fidelity.cut_events)
+    json["cut"].push_back({{"event", event}, {"reason", kLoopsWereCut}});
+  std::vector<std::string> warnings = describe_skipped(about.skipped);
+  add_warnings(warnings, about.warnings);
+  json["warnings"] = warnings;
   if (!about.replaced.empty()) json["replaced"] = about.replaced;
   return json;
 }
@@ -30,19 +31,14 @@ Provenance provenance_from_json(const Json& json) {
   try {
     Provenance about{json.value("capture", ""), json.value("device", "")};
     if (json.contains("event")) about.event = json["event"].get<uint32_t>();
-    const Json& fidelity = json.at("fidelity");
-    about.fidelity = {fidelity.at("identical").is_null() || fidelity["identical"].get<bool>(),
-                      std::nullopt,
-                      fidelity.value("recomputed", false),
-                      fidelity.value("compared_bytes", uint64_t{0}),
-                      fidelity.value("differing_bytes", uint64_t{0}),
-                      fidelity.value("differing_resources", std::vector<std::string>())};
-    about.fidelity.checked = !fidelity["identical"].is_null();
-    about.fidelity.uncaptured = fidelity.value("uncaptured", std::vector<std::string>());
     if (json.contains("frame")) about.frame = json["frame"].get<uint64_t>();
-    if (fidelity.value("deterministic", Json()).is_boolean()) {
-      about.fidelity.deterministic = fidelity["deterministic"].get<bool>();
-    }
+    about.fidelity = fidelity_from_json(json.at("fidelity"));
+    about.fidelity.checked = !about.frame && !json.contains("failure");
+    for (const Json& each : json.value("skipped", Json::array()))
+      add_skipped(about.skipped, {{each.at("event"), each.at("reason")}});
+    for (const Json& each : json.value("cut", Json::array()))
+      about.fidelity.cut_events.push_back(each.at("event"));
+    std::ranges::sort(about.fidelity.cut_events);
     about.warnings = json.value("warnings", std::vector<std::string>());
     about.replaced = json.value("replaced", std::vector<std::string>());
     return about;
@@ -51,31 +47,23 @@ Provenance provenance_from_json(const Json& json) {
   }
 }
 
-std::vector<std::string> warnings_of(const Provenance& about) {
-  std::vector<std::string> warnings = about.warnings;
-  if (!about.fidelity.identical) warnings.push_back(about.fidelity.warning());
-  if (!about.fidelity.uncaptured.empty()) {
-    warnings.push_back(
-        fmt::format("the driver dropped {} as unused, so the capture has no value for it; what is "
-                    "shown of it, and what is computed "
-                    "from it, is not the program's",
-                    fmt::join(about.fidelity.uncaptured, ", ")));
+std::vector<std::string> describe_skipped(const std::vector<Skipped>& skipped) {
+  std::map<std::string, std::vector<uint32_t>> by_reason;
+  for (const auto& [event, reason] : skipped) by_reason[reason].push_back(event);
+  std::vector<std::string> lines;
+  for (const auto& [reason, events] : by_reason) {
+    lines.push_back(events.size() == 1 ? fmt::format("event {} is left out: {}", events[0], reason)
+                                       : fmt::format("{} events are left out, first {}: {}",
+                                                     events.size(), events[0], reason));
   }
-  return warnings;
+  return lines;
 }
 
-std::string fidelity_line(const Fidelity& fidelity) {
-  if (!fidelity.checked) return "Fidelity: unchecked, as there is no plain run to compare with.";
-  if (!fidelity.identical) return "Fidelity: " + printable(fidelity.warning()) + ".";
-  if (fidelity.recomputed) {
-    return "Fidelity: the outputs are identical to a plain replay's. To keep them so, sums and "
-           "products\n"
-           "are shown from a copy of the arithmetic, which may round otherwise; --no-recompute "
-           "shows their own.";
-  }
-  if (fidelity.compared_bytes == 0)
-    return "Fidelity: there is no target or bound resource to compare.";
-  return "Fidelity: the outputs are identical to a plain replay's.";
+std::vector<std::string> warnings_of(const Provenance& about) {
+  std::vector<std::string> warnings = describe_skipped(about.skipped);
+  add_warnings(warnings, about.warnings);
+  add_warnings(warnings, warnings_of(about.fidelity));
+  return warnings;
 }
 
 std::vector<std::string> options_of(const Selection& selection) {

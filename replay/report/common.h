@@ -2,6 +2,7 @@
 
 #include "replay/analysis/result.h"
 #include "replay/analysis/selection.h"
+#include "replay/report/fidelity_report.h"
 
 namespace shaderprobe {
 
@@ -9,10 +10,11 @@ namespace shaderprobe {
 Json provenance_to_json(const Provenance& about);
 /// Reads what it can of that back.
 Provenance provenance_from_json(const Json& json);
-/// All that the user should be told: the result's warnings, and any loss of fidelity.
+/// A line for each reason.
+std::vector<std::string> describe_skipped(const std::vector<Skipped>& skipped);
+/// All that the user should be told: what was left out, the result's warnings, and any loss of
+/// fidelity.
 std::vector<std::string> warnings_of(const Provenance& about);
-/// One line on whether the probes changed the outputs.
-std::string fidelity_line(const Fidelity& fidelity);
 
 /// As the command line takes it, as in `--pixel 3,4`.
 std::vector<std::string> options_of(const Selection& selection);

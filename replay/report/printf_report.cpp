@@ -29,7 +29,7 @@ void write_messages_json(std::ostream& out, const PrintfResult& result) {
   head["dropped"] = result.dropped;
   if (!result.failure.empty()) {
     head["failure"] = result.failure;
-    head["dropped"] = head["fidelity"]["identical"] = nullptr;
+    head["dropped"] = nullptr;
   }
   head["mismatches"] = Json::array();
   for (const MessageOrigin& origin : result.origins) {

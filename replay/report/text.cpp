@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <utf8.h>
 #include <algorithm>
 #include <bit>
 #include <ostream>
@@ -13,15 +14,21 @@ bool is_continuation(char byte) {
   return (static_cast<unsigned char>(byte) & 0xC0) == 0x80;
 }
 
+/// Not control characters, those that XML forbids, or those that reorder the text around them.
+bool is_printable(uint32_t code) {
+  const auto is_in = [code](uint32_t first, uint32_t last) {
+    return code >= first && code <= last;
+  };
+  return code == '\t' || !(code < ' ' || is_in(0x7F, 0x9F) || is_in(0x2028, 0x202E) ||
+                           is_in(0x2066, 0x2069) || is_in(0xFFFE, 0xFFFF));
+}
+
 /// The length of the character at the start of `text`, or 0 if it is not one to print.
 size_t printable_length(std::string_view text) {
-  const auto first = static_cast<unsigned char>(text[0]);
-  if (first < 0x80) return (first >= ' ' && first != 0x7F) || first == '\t' ? 1 : 0;
-  const size_t length = std::countl_one(first);
-  if (first < 0xC2 || length > 4 || length > text.size()) return 0;
-  if (!std::ranges::all_of(text.substr(1, length - 1), is_continuation)) return 0;
-  const bool is_control = first == 0xC2 && static_cast<unsigned char>(text[1]) < 0xA0;
-  return is_control ? 0 : length;
+  const std::string_view start = text.substr(0, 4);
+  auto next = start.begin();
+  if (utf8::find_invalid(start.begin(), start.end()) == next) return 0;
+  return is_printable(utf8::unchecked::next(next)) ? next - start.begin() : 0;
 }
 
 size_t width_of(std::string_view text) {
@@ -50,6 +57,12 @@ std::string shell_word(const std::string& text) {
     return letter >= 0x80 || std::isalnum(letter) != 0 ||
            std::string_view("_-+=.,:/@").find(static_cast<char>(letter)) != std::string_view::npos;
   };
+  if (printable(text) != text) {
+    std::string quoted;
+    for (const char letter : text)
+      quoted.append(letter == '\'' || letter == '\\' ? "\\" : "") += letter;
+    return "$'" + printable(quoted) + "'";
+  }
   if (!text.empty() && std::ranges::all_of(text, is_plain)) return text;
   std::string quoted = "'";
   for (const char letter : text)

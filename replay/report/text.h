@@ -13,7 +13,8 @@ std::string printable(std::string_view text);
 
 std::string_view without_indent(std::string_view line);
 
-/// Quoted, if a POSIX shell would otherwise take it for anything but one word.
+/// Quoted, if a POSIX shell would otherwise take it for anything but one word. What cannot be
+/// printed is spelt as in `$'\xe9'`.
 std::string shell_word(const std::string& text);
 
 std::string lower_case(std::string text);

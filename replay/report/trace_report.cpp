@@ -8,6 +8,7 @@
 #include <ostream>
 #include <utility>
 
+#include "instrument/source/statements.h"
 #include "instrument/trace/trace_json.h"
 #include "replay/os/files.h"
 #include "replay/report/common.h"
@@ -56,12 +57,24 @@ class StatementWriter {
     const Location at = statement.location;
     if (at.known()) {
       const bool other_file = std::exchange(file_, at.file) != at.file;
-      print(fmt::format("{}{}. {}",
-                        other_file ? std::string(table_.source.file_name(at)) + ":" : "", at.line,
-                        without_indent(table_.source.text(at))));
+      const LineRange lines = statement_at(table_.source, at);
+      for (uint32_t i = 0; i <= lines.last - lines.first; ++i) {
+        print(
+            fmt::format("{}{}. {}{}",
+                        other_file && i == 0 ? std::string(table_.source.file_name(at)) + ":" : "",
+                        lines.first + i, i == 0 ? "" : "    ",
+                        without_indent(table_.source.text({at.file, lines.first + i}))));
+      }
     }
     if (at.known() || !statement.written.empty() || !statement.used.empty()) out_ << '\n';
     statement = {};
+  }
+
+  /// A statement that is written over several lines goes back and forth among them.
+  bool continues_statement(Location next) const {
+    const Location now = open_.back().location;
+    return now.known() && next.file == now.file && next.line != now.line &&
+           statement_at(table_.source, next) == statement_at(table_.source, now);
   }
 
   void leave() {
@@ -93,11 +106,14 @@ class StatementWriter {
       call_ += (call_.ends_with('(') ? "" : ", ") + site.name + " = " +
                to_text(table_.types, step.value());
     } else if (site.kind == StepKind::Line) {
-      close();
+      if (!continues_statement(site.location)) close();
       open_.back().location = site.location;
     } else if (site.kind == StepKind::Resume) {
       close();
-      std::ranges::fill(latest_, std::nullopt);
+      // Inputs cannot have changed in the pause.
+      for (std::optional<Step>& known : latest_) {
+        if (known && known->kind() != StepKind::Input) known.reset();
+      }
       print("... recording is switched on");
       out_ << '\n';
     } else {
@@ -170,7 +186,14 @@ std::string step_text(const SiteTable& table, const Step& step) {
   const std::string value = to_text(table.types, step.value());
   if (site.kind == StepKind::Branch) return text + " is " + value;
   if (site.kind == StepKind::Exit) return text + " returns " + value;
-  return table.types[site.type].name + " " + text + " = " + value;
+  return table.types[site.type].name + " " + text + " = " + value + regrouping_note(table, step);
+}
+
+std::string regrouping_note(const SiteTable& table, const Step& step) {
+  const Value* as_written = step.as_written();
+  if (as_written == nullptr) return {};
+  return " (as written, the values shown give " + to_text(table.types, *as_written) +
+         "; a driver may regroup arithmetic that is not `precise`)";
 }
 
 void write_trace_text(std::ostream& out, const TraceResult& result) {

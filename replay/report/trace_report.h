@@ -16,13 +16,14 @@ bool is_saved_result(const std::filesystem::path& path);
 /// Reopens what write_trace_json wrote. Throws InputError.
 TraceResult load_trace(const std::filesystem::path& path);
 
-void write_diff_text(std::ostream& out, const Invocation& a, const Invocation& b,
-                     const TraceDiff& found);
-Json diff_to_json(const Invocation& a, const Invocation& b, const TraceDiff& found);
+void write_diff_text(std::ostream& out, const TraceComparison& comparison);
+Json diff_to_json(const TraceComparison& comparison);
 
 /// Which invocation it is, and what became of it.
 std::string heading(const Invocation& invocation);
 /// As in `vec2 cell = {3, 1}`.
 std::string step_text(const SiteTable& table, const Step& step);
+/// What to say behind a value that the statement does not give as it is written. Usually nothing.
+std::string regrouping_note(const SiteTable& table, const Step& step);
 
 }  // namespace shaderprobe

@@ -28,7 +28,8 @@ std::string file_name(Stage stage, const std::string& text) {
 
 class OpenGl : public Dialect {
  public:
-  explicit OpenGl(const layer::Capabilities& can) : is_es_(can.is_es), version_(can.glsl_version) {}
+  OpenGl(const layer::Capabilities& can, Compiler& compiler)
+      : compiler_(compiler), is_es_(can.is_es), version_(can.glsl_version) {}
 
   spirv::Words to_spirv(const layer::ShaderUse& use, layer::Words stored) override {
     const opengl::ShaderText text = opengl::unpack(stored);
@@ -38,7 +39,7 @@ class OpenGl : public Dialect {
     std::map<std::string, uint32_t> locations;
     for (const auto& [name, location] : text.locations) locations[name] = location;
     try {
-      OpenGlModule module = from_opengl(sources, use.stage, is_es_, locations);
+      OpenGlModule module = compiler_.from_opengl(sources, use.stage, is_es_, locations);
       notes_[use.module] = std::move(module.notes);
       return std::move(module.words);
     } catch (const CompileError& error) {
@@ -46,6 +47,8 @@ class OpenGl : public Dialect {
                                          name_of(use.stage), error.what()));
     }
   }
+
+  void forget(uint64_t module) override { notes_.erase(module); }
 
   /// The stages without probes are converted too: names must match, and on ES versions.
   void translate(layer::Plan& plan, const ProbeRequest& request, ProbeHost& host) override {
@@ -77,7 +80,7 @@ class OpenGl : public Dialect {
   std::optional<layer::Words> as_replacement(const GlslSource& source, Stage stage) const override {
     if (source.text.find('\0') != std::string::npos)
       throw InputError(source.name + " is no GLSL, which is all that OpenGL takes");
-    from_opengl({source}, stage, is_es_);
+    compiler_.from_opengl({source}, stage, is_es_);
     constexpr uint32_t kLineEnds = 0x0A0A0A0A;
     layer::Words words(source.text.size() / 4 + 1, kLineEnds);
     std::memcpy(words.data(), source.text.data(), source.text.size());
@@ -96,11 +99,12 @@ class OpenGl : public Dialect {
   layer::Words text_of(const spirv::Words& words, const OpenGlNotes& notes) {
     const size_t key = std::hash<std::string_view>()(bytes_of(words));
     if (const auto known = texts_.find(key); known != texts_.end()) return known->second;
-    layer::Words text = opengl::pack({{to_opengl(words, notes, is_es_, version_)}});
+    layer::Words text = opengl::pack({{compiler_.to_opengl(words, notes, is_es_, version_)}});
     if (texts_.size() >= kKeptTexts) texts_.clear();
     return texts_[key] = std::move(text);
   }
 
+  Compiler& compiler_;
   bool is_es_;
   uint32_t version_;
   std::map<uint64_t, OpenGlNotes> notes_;
@@ -109,9 +113,9 @@ class OpenGl : public Dialect {
 
 }  // namespace
 
-std::unique_ptr<Dialect> Dialect::of(const layer::DeviceReport& device) {
+std::unique_ptr<Dialect> Dialect::of(const layer::DeviceReport& device, Compiler& compiler) {
   if (device.can.glsl_version == 0) return std::make_unique<Dialect>();
-  return std::make_unique<OpenGl>(device.can);
+  return std::make_unique<OpenGl>(device.can, compiler);
 }
 
 }  // namespace shaderprobe

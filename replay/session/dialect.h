@@ -10,11 +10,13 @@ namespace shaderprobe {
 /// pixels that count from the top. This is Vulkan's, where there is nothing to do.
 class Dialect {
  public:
-  static std::unique_ptr<Dialect> of(const layer::DeviceReport& device);
+  static std::unique_ptr<Dialect> of(const layer::DeviceReport& device, Compiler& compiler);
   virtual ~Dialect() = default;
 
   /// `stored` is what the layer keeps of a shader. Throws InputError if it cannot be converted.
   virtual spirv::Words to_spirv(const layer::ShaderUse&, layer::Words stored) { return stored; }
+  /// The module is no longer in use.
+  virtual void forget(uint64_t /*module*/) {}
   /// Puts the shaders of a request's plan in the form that the layer takes.
   virtual void translate(layer::Plan&, const ProbeRequest&, ProbeHost&) {}
   virtual layer::Words translate_job(spirv::Words shader) { return shader; }

@@ -1,7 +1,5 @@
 #include "replay/session/fidelity.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cstring>
 
@@ -14,9 +12,46 @@ void add_new(std::vector<std::string>& to, const std::vector<std::string>& names
   }
 }
 
+void keep_worse(Difference& ours, const Difference& theirs) {
+  ours.differing = std::max(ours.differing, theirs.differing);
+  ours.largest =
+      ours.largest && theirs.largest ? std::max(ours.largest, theirs.largest) : std::nullopt;
+  ours.is_slight &= theirs.is_slight;
+  if (!ours.pixels || !theirs.pixels || ours.pixels->size() != theirs.pixels->size())
+    return ours.pixels.reset();
+  auto both = std::make_shared<std::vector<bool>>(*ours.pixels);
+  for (size_t i = 0; i < both->size(); ++i) (*both)[i] = (*both)[i] || (*theirs.pixels)[i];
+  ours.pixels = std::move(both);
+}
+
+bool differs_in(const Difference& difference, PixelBox box) {
+  const uint64_t width = difference.width;
+  const uint64_t right = std::min(uint64_t{box.x} + box.width, width);
+  const uint64_t bottom = std::min(uint64_t{box.y} + box.height, difference.pixels->size() / width);
+  for (uint64_t y = box.y; y < bottom; ++y) {
+    for (uint64_t x = box.x; x < right; ++x) {
+      if ((*difference.pixels)[y * width + x]) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
+std::optional<bool> Fidelity::verdict() const {
+  if (!checked) return std::nullopt;
+  if (!identical) return false;
+  return compared_bytes == 0 || !cut_events.empty() ? std::nullopt : std::optional(true);
+}
+
+bool Fidelity::is_slight() const {
+  return !differences.empty() && shown_differ != true && !lacks_state &&
+         std::ranges::all_of(differences, &Difference::is_slight);
+}
+
 void Fidelity::merge(const Fidelity& other) {
+  if (!other.identical && (identical || shown_differ == false || other.shown_differ == true))
+    shown_differ = other.shown_differ;
   identical &= other.identical;
   checked &= other.checked;
   recomputed |= other.recomputed;
@@ -26,24 +61,28 @@ void Fidelity::merge(const Fidelity& other) {
   differing_bytes = std::max(differing_bytes, other.differing_bytes);
   add_new(differing_resources, other.differing_resources);
   add_new(uncaptured, other.uncaptured);
+  for (const Difference& theirs : other.differences) {
+    const auto ours = std::ranges::find(differences, theirs.resource, &Difference::resource);
+    ours != differences.end() ? keep_worse(*ours, theirs) : differences.push_back(theirs);
+  }
+  std::vector<uint32_t> all_cut;
+  std::ranges::set_union(cut_events, other.cut_events, std::back_inserter(all_cut));
+  cut_events = std::move(all_cut);
 }
 
-std::string Fidelity::warning() const {
-  if (identical) return {};
-  const std::string where = fmt::format("{} of {} bytes, in {}", differing_bytes, compared_bytes,
-                                        fmt::join(differing_resources, ", "));
-  if (deterministic == false) {
-    return "the outputs differ from a plain replay's (" + where +
-           "), but plain replays also differ from each other: the shader has a race or uses "
-           "atomics";
+void Fidelity::note_shown(const std::vector<PixelBox>& boxes) {
+  if (identical || differences.empty()) return;
+  shown_differ = false;
+  for (const Difference& difference : differences) {
+    if (!difference.pixels) {
+      // Any invocation may have written it.
+      shown_differ.reset();
+    } else if (std::ranges::any_of(boxes,
+                                   [&](PixelBox box) { return differs_in(difference, box); })) {
+      shown_differ = true;
+      return;
+    }
   }
-  if (lacks_state) {
-    return "the probes changed the outputs (" + where +
-           "); the pipeline has state that is newer than shaderprobe, and its probed copy lacks it";
-  }
-  return "the probes changed the outputs (" + where +
-         "); the driver has compiled the arithmetic otherwise, so values may differ from the "
-         "program's";
 }
 
 Fidelity compare(const Outputs& plain, const Outputs& probed) {
@@ -52,14 +91,15 @@ Fidelity compare(const Outputs& plain, const Outputs& probed) {
     return {false, {}, false, plain.bytes.size(), plain.bytes.size(), {"the list of outputs"}};
   }
   size_t offset = 0;
-  for (const Outputs::Resource& resource : plain.resources) {
-    const std::byte* a = plain.bytes.data() + offset;
-    const std::byte* b = probed.bytes.data() + offset;
-    offset += resource.size;
-    if (std::memcmp(a, b, resource.size) == 0) continue;
-    for (size_t i = 0; i < resource.size; ++i) result.differing_bytes += a[i] != b[i] ? 1 : 0;
+  for (const Output& output : plain.resources) {
+    const auto a = std::span(plain.bytes).subspan(offset, output.size);
+    const auto b = std::span(probed.bytes).subspan(offset, output.size);
+    offset += output.size;
+    if (a.empty() || std::memcmp(a.data(), b.data(), a.size()) == 0) continue;
+    for (size_t i = 0; i < a.size(); ++i) result.differing_bytes += a[i] != b[i] ? 1 : 0;
     result.identical = false;
-    result.differing_resources.push_back(resource.name);
+    add_new(result.differing_resources, {output.name});
+    result.differences.push_back(difference_of(output, a, b));
   }
   return result;
 }

@@ -1,43 +1,57 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "replay/session/difference.h"
+
 namespace shaderprobe {
 
-/// Whether the probes changed what the event wrote. They can: a driver may fuse or order
-/// arithmetic otherwise once a value in the middle of it is recorded.
+struct PixelBox {
+  uint32_t x, y;
+  uint32_t width = 1, height = 1;
+};
+
+/// Whether the probed shaders did what the program's do. They may not: a driver may compile
+/// `a * b + c` to one FMA, and once a probe reads `a * b` it may not, so the last bit can differ.
 struct Fidelity {
-  /// Whether targets and writable resources hold the same bytes as after a plain replay.
+  /// No compared byte differs from a plain replay's. See verdict().
   bool identical = true;
-  /// If they do not: whether plain replays agree with each other. Races and atomics break that.
+  /// If some do: whether plain replays agree with each other.
   std::optional<bool> deterministic;
   /// Sums and products were recorded from a copy of the arithmetic, to keep the outputs identical.
   bool recomputed = false;
   uint64_t compared_bytes = 0;
   uint64_t differing_bytes = 0;
   std::vector<std::string> differing_resources;
-  /// False where there is no plain run to compare with. The rest then means nothing.
+  /// False where there is no plain run to compare with. The above then mean nothing.
   bool checked = true;
-  /// Uniforms and attributes that an OpenGL driver dropped as unused, and that probes bring back.
+  /// Uniforms and attributes that an OpenGL driver dropped as unused, and that the result shows.
   std::vector<std::string> uncaptured;
   /// A probed pipeline lacks state that is newer than the layer.
   bool lacks_state = false;
+  /// One for each differing resource. A saved result may have none.
+  std::vector<Difference> differences;
+  /// Whether the invocations that the result shows wrote any of that, if it can be told.
+  std::optional<bool> shown_differ;
+  /// In order: the events whose loops the driver ended early, as it does in a plain replay too.
+  std::vector<uint32_t> cut_events;
 
+  /// Whether the outputs are the program's. Nothing if that was not compared.
+  std::optional<bool> verdict() const;
+  /// They differ by no more than a last bit, and not where the result looks.
+  bool is_slight() const;
   void merge(const Fidelity& other);
-  /// A sentence for the user, or nothing if all is well.
-  std::string warning() const;
+  /// Sets `shown_differ`, for a result that shows the fragments of one event at these pixels.
+  void note_shown(const std::vector<PixelBox>& boxes);
 };
 
 /// The contents of all that an event, or a frame, can write to.
 struct Outputs {
-  struct Resource {
-    std::string name;
-    size_t size;
-  };
-  std::vector<Resource> resources;
+  std::vector<Output> resources;
   std::vector<std::byte> bytes;
 };
 

@@ -11,12 +11,8 @@
 namespace shaderprobe {
 namespace {
 
-enum class Number : uint8_t { UNorm, SNorm, UInt, SInt, Float };
-
-struct Field {
-  uint32_t shift;
-  uint32_t bits;
-};
+using Number = TexelReader::Number;
+using Field = TexelReader::Field;
 
 /// A float with a 5-bit exponent: a half, or one of the unsigned 11- and 10-bit kinds.
 float small_float(uint32_t value, uint32_t bits) {
@@ -72,32 +68,45 @@ Number number_of(const TexelFormat& format, uint32_t bits) {
 
 }  // namespace
 
+TexelReader::TexelReader(const TexelFormat& format)
+    : fields_(fields_of(format)), number_(number_of(format, fields_.empty() ? 0 : bits(0))) {}
+
+TexelReader::Codes TexelReader::codes(const std::byte* texel) const {
+  Codes words{}, codes{};
+  std::memcpy(words.data(), texel, bytes());
+  for (size_t i = 0; i < fields_.size(); ++i) {
+    const auto [shift, bits] = fields_[i];
+    codes[i] = words[shift / 32] >> shift % 32 & ~0U >> (32 - bits);
+  }
+  return codes;
+}
+
+float TexelReader::value(const Codes& codes, size_t component) const {
+  return convert(codes[component], bits(component), number_);
+}
+
 bool decode_texels(Image& image, const TexelFormat& format, std::span<const std::byte> bytes) {
-  const std::vector<Field> fields = fields_of(format);
+  const TexelReader reader(format);
   const size_t count = size_t{image.width} * image.height;
-  if (fields.empty() || count == 0) return false;
-  const size_t needed = (fields.back().shift + fields.back().bits + 7) / 8;
-  // A depth texel may be followed by its stencil and by padding.
+  if (reader.components() == 0 || count == 0) return false;
   image.is_depth = format.number == "Depth";
-  const size_t stride = image.is_depth ? bytes.size() / count : needed;
-  if (stride < needed || bytes.size() < count * stride) return false;
-  const Number number = number_of(format, fields[0].bits);
-  image.components = static_cast<uint32_t>(fields.size());
+  const size_t stride = image.is_depth ? bytes.size() / count : reader.bytes();
+  if (stride < reader.bytes() || bytes.size() < count * stride) return false;
+
+  const Number number = reader.number();
+  image.components = static_cast<uint32_t>(reader.components());
   image.is_float = number == Number::Float && !image.is_depth;
   image.texels.assign(count, {0, 0, 0, 1});
-  const bool is_wide = fields[0].bits == 32 && (number == Number::UInt || number == Number::SInt);
+  const bool is_wide = reader.bits(0) == 32 && (number == Number::UInt || number == Number::SInt);
   image.integers.assign(is_wide ? count : 0, {});
   for (size_t index = 0; index < count; ++index) {
-    std::array<uint32_t, 4> words{};
-    std::memcpy(words.data(), &bytes[index * stride], needed);
-    for (size_t i = 0; is_wide && i < fields.size(); ++i) {
-      image.integers[index][i] =
-          number == Number::SInt ? int64_t{static_cast<int32_t>(words[i])} : int64_t{words[i]};
-    }
+    const TexelReader::Codes codes = reader.codes(&bytes[index * stride]);
     std::array<float, 4>& texel = image.texels[index];
-    for (size_t i = 0; i < fields.size(); ++i) {
-      const auto [shift, bits] = fields[i];
-      texel[i] = convert(words[shift / 32] >> shift % 32 & ~0U >> (32 - bits), bits, number);
+    for (size_t i = 0; i < image.components; ++i) {
+      texel[i] = reader.value(codes, i);
+      if (!is_wide) continue;
+      image.integers[index][i] =
+          number == Number::SInt ? int64_t{static_cast<int32_t>(codes[i])} : int64_t{codes[i]};
     }
     if (format.bgra) std::swap(texel[0], texel[2]);
   }

@@ -39,6 +39,33 @@ struct TexelFormat {
   bool bgra = false;
 };
 
+/// Takes the texels of one format apart.
+class TexelReader {
+ public:
+  enum class Number : uint8_t { UNorm, SNorm, UInt, SInt, Float };
+  struct Field {
+    uint32_t shift;
+    uint32_t bits;
+  };
+  using Codes = std::array<uint32_t, 4>;
+
+  explicit TexelReader(const TexelFormat& format);
+
+  /// 0 for a format that we cannot read.
+  size_t components() const { return fields_.size(); }
+  /// Of the components. A depth texel may be followed by its stencil and by padding.
+  size_t bytes() const { return (fields_.back().shift + fields_.back().bits + 7) / 8; }
+  Number number() const { return number_; }
+  uint32_t bits(size_t component) const { return fields_[component].bits; }
+  /// The bits of each component, in the order of memory.
+  Codes codes(const std::byte* texel) const;
+  float value(const Codes& codes, size_t component) const;
+
+ private:
+  std::vector<Field> fields_;
+  Number number_;
+};
+
 /// Fills `image`'s texels, given its size. False for a format that we cannot read.
 bool decode_texels(Image& image, const TexelFormat& format, std::span<const std::byte> bytes);
 

@@ -106,16 +106,16 @@ Json run_marked(const WorkerOptions& options, bool dry_run,
 bool is_hang_or_loss(const ReplayError& error) {
   const auto* failure = dynamic_cast<const WorkerFailure*>(&error);
   if (failure != nullptr) return failure->kind.ends_with("DeviceLost");
+  if (const auto* late = dynamic_cast<const TimedOut*>(&error)) return !late->was_computing;
   // The layer's errors come as text.
-  return dynamic_cast<const TimedOut*>(&error) != nullptr ||
-         std::string_view(error.what()).ends_with("the device was lost");
+  return std::string_view(error.what()).ends_with("the device was lost");
 }
 
 std::string find_in_flight(const std::filesystem::path& capture, const SessionOptions& options,
                            const std::vector<Event>& events, const Repeat& again) {
   const auto start = std::chrono::steady_clock::now();
   if (options.progress) {
-    options.progress("the replay hung or lost the device; replaying with markers to find where");
+    options.progress("replaying with markers, to see whether a command does not finish");
   }
   std::optional<uint32_t> last;
   const Json report = run_marked(options.worker, false, [&](Worker& worker) {

@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <utf8.h>
 #include <algorithm>
 #include <cstring>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "replay/os/files.h"
 #include "replay/session/replies.h"
 
 namespace shaderprobe {
@@ -59,7 +61,10 @@ std::vector<Event> open_capture(Worker& worker, const std::filesystem::path& pat
   const std::string activity = "opening " + path.string();
   std::vector<Event> events;
   try {
-    const std::string name = worker.call("open_file", {{"path", path}}, activity);
+    // RenderDoc's Python API takes only UTF-8.
+    const auto [file, alias] = os::open_under_alias(path);
+    const std::string name = worker.call(
+        "open_file", {{"path", utf8::is_valid(path.native()) ? path : alias}}, activity);
     if (api != nullptr) *api = name;
     if (name != kVulkan && !name.starts_with("OpenGL")) {
       throw InputError(fmt::format("{} is a capture of {}{}; only Vulkan and OpenGL are supported",

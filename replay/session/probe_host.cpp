@@ -28,7 +28,9 @@ std::string nearest_events(const std::vector<Event>& events, uint32_t id,
 }  // namespace
 
 const Event& find_event(const std::vector<Event>& events, uint32_t id, const std::string& whole) {
-  const auto found = std::ranges::find(events, id, &Event::id);
+  // A long frame asks for each of its events, and a saved list need not be in order.
+  auto found = std::ranges::lower_bound(events, id, {}, &Event::id);
+  if (found == events.end() || found->id != id) found = std::ranges::find(events, id, &Event::id);
   if (found != events.end() && (found->runs_shaders() || found->traces_rays())) return *found;
   const std::string problem =
       found != events.end()                     ? "is " + found->name + ", not a draw or a dispatch"
@@ -46,6 +48,7 @@ layer::Words ProbeHost::as_asked(layer::Words words, const std::vector<layer::Ra
 
 Shader& ProbeHost::shader(const Work& work, Stage stage) {
   if (const layer::ShaderUse* use = work.use_of(stage)) return shader(*use);
+  require_shaders(work);
   std::string has;
   for (const layer::ShaderUse& other : work.pipeline.shaders) {
     if (&other == work.use_of(other.stage))
@@ -57,8 +60,28 @@ Shader& ProbeHost::shader(const Work& work, Stage stage) {
 Shader& ProbeHost::shader(const layer::ShaderUse& use) {
   const std::tuple key(use.module, use.stage, use.entry);
   if (const auto found = shaders_.find(key); found != shaders_.end()) return found->second;
-  return shaders_.try_emplace(key, code_of(use), use.stage, use.entry, source_directories_)
-      .first->second;
+  if (const auto found = unreadable_.find(key); found != unreadable_.end())
+    throw UnreadableShader(found->second);
+  const SourceOptions options{
+      .directories = source_directories_,
+      .write_glsl = [this](const GlslRequest& request) { return compiler_.write_glsl(request); }};
+  try {
+    return shaders_.try_emplace(key, code_of(use), use.stage, use.entry, options).first->second;
+  } catch (const InputError& error) {
+    throw UnreadableShader(unreadable_[key] = error.what());
+  }
+}
+
+void ProbeHost::forget_shaders(uint64_t module) {
+  const auto is_its = [module](const auto& entry) { return std::get<0>(entry.first) == module; };
+  std::erase_if(shaders_, is_its);
+  std::erase_if(unreadable_, is_its);
+}
+
+void require_shaders(const Work& work) {
+  if (!work.pipeline.shaders.empty()) return;
+  throw ShaderRefused(
+      "its shaders are not known, as with shader objects or a program loaded from a binary");
 }
 
 }  // namespace shaderprobe

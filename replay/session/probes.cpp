@@ -37,6 +37,11 @@ layer::Words slots_for(const ProbeRequest& request) {
 
 }  // namespace
 
+bool has_cut_loops(const std::vector<StageHeader>& headers) {
+  return std::ranges::any_of(headers,
+                             [](const StageHeader& header) { return header.loops_cut != 0; });
+}
+
 StageHeader moved(StageHeader header, uint32_t distance) {
   for (uint32_t* offset : {&header.data, &header.filter, &header.match_list}) {
     if (*offset != 0) *offset += distance;

@@ -59,6 +59,9 @@ struct ProbeResult {
   int64_t samples_passed = -1;
 };
 
+/// Whether the driver ended loops early in any of those stages.
+bool has_cut_loops(const std::vector<StageHeader>& headers);
+
 /// With the offsets that it has moved on.
 StageHeader moved(StageHeader header, uint32_t distance);
 

@@ -23,6 +23,11 @@ auto reading(const Read& read) {
   }
 }
 
+TexelFormat format_from(const Json& json) {
+  return {json.at("packing"), json.at("number"), json.at("components"), json.at("component_bytes"),
+          json.at("bgra")};
+}
+
 Event event_from(const Json& json) {
   using Three = std::array<uint32_t, 3>;
   return {json.at("id"),
@@ -56,12 +61,53 @@ std::vector<Event> events_in(const Json& result) {
   return events;
 }
 
-std::vector<Outputs::Resource> outputs_in(const Json& result, size_t bulk_bytes) {
-  std::vector<Outputs::Resource> resources;
+Output output_from_json(const Json& json) {
+  Output output{json.at("name"), json.at("bytes"), json.value("resource", uint64_t{0})};
+  if (!json.contains("width")) return output;
+  output.image = {.format = format_from(json),
+                  .width = json.at("width"),
+                  .height = json.at("height"),
+                  .depth = json.at("depth"),
+                  .mip = json.at("mip"),
+                  .first_layer = json.at("layer"),
+                  .layers = json.at("layers"),
+                  .samples = json.at("samples"),
+                  .is_target = json.value("target", false),
+                  .is_bottom_up = json.value("bottom_up", false)};
+  return output;
+}
+
+Json output_to_json(const Output& output) {
+  Json json = {{"name", output.name}, {"bytes", output.size}};
+  if (!output.image) return json;
+  const Output::Layout& image = *output.image;
+  json.update({{"width", image.width},
+               {"height", image.height},
+               {"depth", image.depth},
+               {"mip", image.mip},
+               {"layer", image.first_layer},
+               {"layers", image.layers},
+               {"samples", image.samples},
+               {"packing", image.format.packing},
+               {"number", image.format.number},
+               {"components", image.format.components},
+               {"component_bytes", image.format.component_bytes},
+               {"bgra", image.format.bgra}});
+  return json;
+}
+
+std::map<uint64_t, ResourceUse> uses_in(const Json& result) {
+  std::map<uint64_t, ResourceUse> uses;
   for (const Json& item : result) {
-    resources.push_back(reading([&] {
-      return Outputs::Resource{item.at("name"), item.at("bytes")};
-    }));
+    reading([&] { uses[item.at("resource")] = {item.at("named"), item.at("first_use")}; });
+  }
+  return uses;
+}
+
+std::vector<Output> outputs_in(const Json& result, size_t bulk_bytes) {
+  std::vector<Output> resources;
+  for (const Json& item : result) {
+    resources.push_back(reading([&] { return output_from_json(item); }));
     if (resources.back().size > bulk_bytes) senseless("it sent less data than it said");
     bulk_bytes -= resources.back().size;
   }
@@ -75,8 +121,7 @@ std::optional<Image> image_in(const Json& result, std::span<const std::byte> bul
       throw InputError(fmt::format("a picture of {}x{} is over the limit of {} pixels", image.width,
                                    image.height, limits::kCells));
     }
-    const TexelFormat format{result.at("packing"), result.at("number"), result.at("components"),
-                             result.at("component_bytes"), result.at("bgra")};
+    const TexelFormat format = format_from(result);
     return decode_texels(image, format, bulk) ? std::optional(std::move(image)) : std::nullopt;
   });
 }

@@ -8,6 +8,7 @@
 #include "replay/session/marked_replay.h"
 #include "replay/session/matching.h"
 #include "replay/session/open_capture.h"
+#include "replay/session/read_only.h"
 #include "replay/session/replies.h"
 
 namespace shaderprobe {
@@ -62,7 +63,7 @@ void replace_in(Worker& worker, const std::vector<Replacement>& replacements) {
 }  // namespace
 
 Session::Session(std::filesystem::path capture, SessionOptions options)
-    : ProbeHost(options.source_directories),
+    : ProbeHost(options.source_directories, options.worker),
       capture_(std::move(capture)),
       options_(std::move(options)) {
   check_capture_file(capture_);
@@ -78,7 +79,7 @@ void Session::open() {
     // After a crash, callers may still hold the old list, which is the same.
     if (events_.empty()) events_ = std::move(events);
     device_ = worker_->call_layer<layer::DeviceReport>(layer::Call::Describe);
-    if (!dialect_) dialect_ = Dialect::of(device_);
+    if (!dialect_) dialect_ = Dialect::of(device_, compiler_);
     // The layer numbers pipelines as they are made, and replacing makes more.
     if (has_replaced_) send_replacements();
   } catch (const ReplayError& error) {
@@ -106,6 +107,10 @@ void Session::send_replacements() {
 
 void Session::replace(std::vector<Replacement> replacements) {
   if (replacements.empty() && replacements_.empty()) return;
+  for (const uint64_t module : std::exchange(edited_modules_, {})) {
+    forget_shaders(module);
+    dialect_->forget(module);
+  }
   replacements_.clear();
   worker();
   replacements_ = std::move(replacements);
@@ -189,7 +194,7 @@ const Outputs& Session::outputs(uint32_t id) {
   const Json listed = worker().call("outputs", {{"dispatch", dispatch}}, "reading the outputs");
   found.resources = outputs_in(listed, worker_->bulk_size());
   size_t total = 0;
-  for (const Outputs::Resource& resource : found.resources) total += resource.size;
+  for (const Output& resource : found.resources) total += resource.size;
   worker_->read_bulk(found.bytes, total);
   return found;
 }
@@ -202,8 +207,25 @@ layer::Report Session::take_baseline(uint32_t id) {
 
 Json Session::state(uint32_t id) {
   const bool dispatch = event(id).is_dispatch();
-  replay(id, {}, "for its state");
-  return worker().call("state", {{"dispatch", dispatch}}, "reading the state");
+  const layer::Report report = replay(id, {}, "for its state");
+  Json state = worker().call("state", {{"dispatch", dispatch}}, "reading the state");
+  if (report.pipelines.size() != 1) return state;
+  for (const layer::ShaderUse& use : report.pipelines[0].shaders) {
+    for (Json& listed : state.at("shaders")) {
+      const auto is_writable = [](const Json& resource) { return resource.at("writable") == true; };
+      Json& resources = listed.at("resources");
+      if (listed.at("stage") != std::string(name_of(use.stage)) ||
+          std::none_of(resources.begin(), resources.end(), is_writable)) {
+        continue;
+      }
+      try {
+        mark_read_only(resources, shader(use).module(), api_ != kVulkan);
+      } catch (const UnreadableShader&) {
+        // Its resources may be written, for all that we know.
+      }
+    }
+  }
+  return state;
 }
 
 std::optional<Image> Session::target(uint32_t id, std::optional<uint32_t> location,
@@ -255,8 +277,14 @@ const Outputs& Session::frame_outputs() {
   return outputs(kWholeFrame);
 }
 
+std::map<uint64_t, ResourceUse> Session::output_uses() {
+  return uses_in(worker().call("uses", {}, "listing the outputs"));
+}
+
 spirv::Words Session::code_of(const layer::ShaderUse& use) {
   auto words = worker().call_layer<layer::Words>(layer::Call::Module, use.module);
+  if (std::ranges::count(replacements_, use.stage, &Replacement::stage) != 0)
+    edited_modules_.insert(use.module);
   const auto own = std::ranges::find(replacements_, words, &Replacement::unprobed);
   return own != replacements_.end() ? own->words : dialect_->to_spirv(use, std::move(words));
 }
@@ -293,10 +321,7 @@ ProbeResult Session::probe(const ProbeRequest& request) {
   layer::Plan plan = plan_for(request);
   dialect_->translate(plan, request, *this);
   const layer::Report report = replay(id, std::move(plan), "with probes");
-  last_uncaptured_ = report.uncaptured;
-  last_lacks_state_ = std::ranges::any_of(request.events, [](const EventProbe& event) {
-    return event.work->pipeline.has_unknown_state;
-  });
+  if (!report.refusal.empty()) throw ShaderRefused(report.refusal);
   if (id != kWholeFrame) match_event(first.event, report);
   if (id == kWholeFrame && !same_commands(request, report)) {
     throw ReplayError(
@@ -305,8 +330,17 @@ ProbeResult Session::probe(const ProbeRequest& request) {
   last_probed_ = id;
   last_data_start_ = request.data_start();
   const std::vector<layer::Range> slots = {{0, last_data_start_}};
-  return result_of(request, report,
-                   as_asked(worker().call_layer<layer::Words>(layer::Call::Read, slots), slots));
+  ProbeResult result =
+      result_of(request, report,
+                as_asked(worker().call_layer<layer::Words>(layer::Call::Read, slots), slots));
+  last_fidelity_ = {.uncaptured = report.uncaptured};
+  for (size_t i = 0; i < request.events.size(); ++i) {
+    const Work& work = *request.events[i].work;
+    last_fidelity_.lacks_state |= work.pipeline.has_unknown_state;
+    if (has_cut_loops(result.headers[i])) last_fidelity_.cut_events.push_back(work.event.id);
+  }
+  std::ranges::sort(last_fidelity_.cut_events);
+  return result;
 }
 
 layer::Words Session::read(std::vector<layer::Range> ranges) {
@@ -317,8 +351,7 @@ layer::Words Session::read(std::vector<layer::Range> ranges) {
 Fidelity Session::check_fidelity(bool explain) {
   Baseline& baseline = baseline_for(last_probed_);
   Fidelity fidelity = compare(baseline.outputs, outputs(last_probed_));
-  fidelity.uncaptured = last_uncaptured_;
-  fidelity.lacks_state = last_lacks_state_;
+  fidelity.merge(last_fidelity_);
   if (explain) explain_difference(fidelity);
   return fidelity;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "replay/session/dialect.h"
 #include "replay/session/fidelity.h"
@@ -53,7 +54,8 @@ class Session : public ProbeHost {
   /// Throws InputError unless it is a draw or a dispatch.
   const Event& event(uint32_t id) const;
 
-  /// Takes the place of all earlier replacements. It outdates what work() and frame() gave.
+  /// Takes the place of all earlier replacements. It outdates what work(), frame() and shader()
+  /// gave.
   void replace(std::vector<Replacement> replacements);
   const std::vector<Replacement>& replacements() const { return replacements_; }
 
@@ -71,8 +73,11 @@ class Session : public ProbeHost {
   /// call.
   const Outputs& frame_outputs();
 
+  /// By Output::resource.
+  std::map<uint64_t, ResourceUse> output_uses();
   /// Splits some of frame() into groups that can each be probed in one replay.
   std::vector<std::vector<const Work*>> batches(const std::vector<const Work*>& works);
+  /// Throws ShaderRefused if the driver cannot build one of the probed pipelines.
   ProbeResult probe(const ProbeRequest& request);
   layer::Words read(std::vector<layer::Range> ranges) override;
   std::optional<uint32_t> flipped_rows(const Work& work, const Shader& shader) const override {
@@ -123,6 +128,8 @@ class Session : public ProbeHost {
 
   std::vector<Replacement> replacements_;
   bool has_replaced_ = false;
+  /// Those that may have come from the replacements, and so go with them.
+  std::set<uint64_t> edited_modules_;
   std::map<uint32_t, Work> works_;
   std::optional<std::vector<Work>> frame_;
   std::map<Clock, std::optional<ClockCalibration>> calibrations_;
@@ -130,8 +137,8 @@ class Session : public ProbeHost {
   Outputs outputs_;  ///< Kept, as fresh pages for each comparison would take longer than it does.
   uint32_t last_probed_ = 0;
   uint32_t last_data_start_ = 0;
-  std::vector<std::string> last_uncaptured_;
-  bool last_lacks_state_ = false;
+  /// What the last request's replay showed, before its outputs are compared.
+  Fidelity last_fidelity_;
 };
 
 }  // namespace shaderprobe

@@ -3,6 +3,7 @@
 #include "instrument/passes/runtime.h"
 #include "instrument/spirv/validate.h"
 #include "replay/error.h"
+#include "replay/session/hash.h"
 
 namespace shaderprobe {
 namespace {
@@ -15,22 +16,24 @@ void check_probed(const spirv::Module& original, const spirv::Words& probed) {
   // Programs do ship invalid shaders that their driver takes; those are tried as they are.
   if (result.verdict != Verdict::Valid &&
       spirv::validate(original.words()).verdict == Verdict::Valid) {
-    throw ReplayError("the probes made a valid shader invalid, which is a bug in shaderprobe: " +
-                      result.message);
+    throw ShaderRefused("the probes made a valid shader invalid, which is a bug in shaderprobe: " +
+                        result.message);
   }
 }
 
 }  // namespace
 
 Shader::Shader(spirv::Words words, Stage stage, const std::string& entry,
-               std::vector<std::filesystem::path> source_directories)
+               SourceOptions source_options)
     : module_(std::move(words)),
       entry_(*chosen_entry_points(module_, {.entry = entry, .stage = stage})[0]),
       behaviour_(behaviour_of(module_, entry_)),
-      directories_(std::move(source_directories)) {}
+      source_options_(std::move(source_options)) {
+  source_options_.text_for = &entry_;
+}
 
 const SourceMap& Shader::source() {
-  if (!source_) source_ = map_source(module_, {directories_, &entry_});
+  if (!source_) source_ = map_source(module_, source_options_);
   return *source_;
 }
 
@@ -44,6 +47,14 @@ std::string Shader::file_name() {
   if (map.source.origin > SourceOrigin::Lines) return {};
   return std::string(
       map.source.file_name(map.scope_of(*module_.function(entry_.function)).location));
+}
+
+const std::string& Shader::name() {
+  if (name_.empty()) name_ = file_name();
+  const spirv::Words& words = module_.words();
+  if (name_.empty())
+    name_ = Hash().add({reinterpret_cast<const char*>(words.data()), words.size() * 4}).text();
+  return name_;
 }
 
 template <class Options, class Result, class Make>

@@ -25,8 +25,7 @@ struct TraceManner {
 class Shader {
  public:
   /// Throws InputError if `words` do not have that entry point.
-  Shader(spirv::Words words, Stage stage, const std::string& entry,
-         std::vector<std::filesystem::path> source_directories);
+  Shader(spirv::Words words, Stage stage, const std::string& entry, SourceOptions source_options);
   Shader(const Shader&) = delete;
 
   const spirv::Module& module() const { return module_; }
@@ -36,6 +35,8 @@ class Shader {
   const SourceMap& source();
   /// The file that it was compiled from, if it says so. Takes no decompiling.
   std::string file_name();
+  /// That, or else a hash of its words. Baselines and budgets hold this name.
+  const std::string& name();
 
   /// Once tracing directly has changed the outputs: the way that does not, or else the direct one.
   std::optional<TraceManner> trace_manner;
@@ -69,7 +70,8 @@ class Shader {
   spirv::Module module_;
   const spirv::EntryPoint& entry_;
   spirv::Behaviour behaviour_;
-  std::vector<std::filesystem::path> directories_;
+  SourceOptions source_options_;
+  std::string name_;
   std::optional<SourceMap> source_, source_without_text_;
   Cache<TraceOptions, TraceModule> traces_;
   Cache<std::optional<ClockOptions>, ProfileModule> profiles_;

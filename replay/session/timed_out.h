@@ -7,7 +7,11 @@ namespace shaderprobe {
 /// The worker did not answer in time, and was ended.
 class TimedOut : public ReplayError {
  public:
-  using ReplayError::ReplayError;
+  TimedOut(const std::string& message, bool was_computing)
+      : ReplayError(message), was_computing(was_computing) {}
+
+  /// It was not waiting for the device.
+  bool was_computing;
 };
 
 }  // namespace shaderprobe

@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <csignal>
 #include <nlohmann/json.hpp>
 
 #include "replay/os/files.h"
+#include "replay/os/guard.h"
 #include "replay/session/replies.h"
 #include "replay/session/timed_out.h"
 
@@ -71,8 +73,8 @@ Worker::Worker(WorkerOptions options)
 void Worker::start(const HostCandidate& candidate) {
   auto [ours, theirs] = os::Descriptor::channel();
   channel_ = std::move(ours);
-  if (candidate.is_qrenderdoc && !settings_) settings_.emplace();
-  os::Launch launch = worker_launch(candidate, settings_ ? settings_->path() : "");
+  os::Launch launch = worker_launch(candidate, home_.path());
+  os::guard_renderdoc(launch, home_.path());
   launch.environment.merge(worker_environment(options_));
   const int output = options_.verbose ? 2 : log_.number();
   launch.descriptors = {
@@ -88,13 +90,15 @@ void Worker::start(const HostCandidate& candidate) {
 Worker::~Worker() {
   // A closed channel tells it to shut down.
   channel_ = {};
-  if (process_) process_->wait_for(3s);
+  const std::optional<os::ExitStatus> status = process_ ? process_->wait_for(3s) : std::nullopt;
+  if (status && status->ok()) home_.share_cache();
 }
 
 void Worker::report_death(const std::string& activity) {
   process_->wait_for(500ms);
   const os::ExitStatus status = process_->stop();
   process_.reset();
+  if (status.signal == SIGSEGV || status.signal == SIGABRT) home_.drop_shared_cache();
   const std::string words = last_line(log_.tail(400));
   throw WorkerDied(fmt::format("the replay worker crashed while {}: it {}{}", activity,
                                status.describe(),
@@ -112,10 +116,17 @@ Json Worker::receive(const std::string& activity) {
     }
     if (options_.timeout > 0ms && !line.ends_with('\n') &&
         std::chrono::steady_clock::now() > deadline) {
+      // Lavapipe runs shaders in threads of that name, and compiles them in another.
+      const bool was_computing = std::ranges::any_of(
+          process_->busy_threads(),
+          [](const std::string& name) { return !name.starts_with("llvmpipe-"); });
       process_.reset();
-      throw TimedOut(fmt::format("timed out after {} s while {}; --timeout allows more",
-                                 std::chrono::duration<double>(options_.timeout).count(),
-                                 activity));
+      throw TimedOut(
+          fmt::format(
+              "timed out after {} s while {}{}; --timeout allows more",
+              std::chrono::duration<double>(options_.timeout).count(), activity,
+              was_computing ? ", still busy on the processor, as when a driver compiles" : ""),
+          was_computing);
     }
   }
   if (std::optional<Json> result = result_in_line(line)) return std::move(*result);

@@ -8,8 +8,8 @@
 #include "capture/layer/control.h"
 #include "instrument/values/value_json.h"
 #include "replay/error.h"
-#include "replay/os/scratch.h"
 #include "replay/session/hosts.h"
+#include "replay/session/renderdoc_home.h"
 
 namespace shaderprobe {
 
@@ -90,7 +90,7 @@ class Worker {
   WorkerOptions options_;
   RenderDocHost host_;
   os::Descriptor channel_, bulk_, log_;
-  std::optional<os::ScratchFolder> settings_;
+  RenderDocHome home_;
   std::unique_ptr<os::Process> process_;
 };
 

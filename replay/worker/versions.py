@@ -1,8 +1,10 @@
 """All that differs between versions of RenderDoc's Python API, and between its hosts."""
 
+import codecs
 import contextlib
 import os
 import sys
+import types
 from typing import Any, Dict, Iterator, List, NamedTuple, Tuple, Union
 
 import renderdoc as rd
@@ -13,6 +15,9 @@ Resource = NamedTuple("Resource", [("name", str), ("in_set", int), ("binding", i
                                    ("views", List[View])])
 Block = NamedTuple("Block", [("buffer", Any), ("offset", int), ("size", int), ("in_set", int),
                              ("binding", int)])
+
+# Above any device's maxPushDescriptors that matters: most have 32.
+_MOST_PUSHED = 4096
 
 _STAGES = [
     ("Vertex", "vertex"),
@@ -126,7 +131,7 @@ class _Descriptors:
         return bool(self._state.IsCaptureVK() and declared.bindArraySize > 1)
 
     def _set_of(self, stage: Any, declared: Any) -> Tuple[Any, Any]:
-        """The bound Vulkan set and its store. Push descriptors and descriptor buffers have none."""
+        """The bound Vulkan set and its store. Descriptor buffers have none."""
         if not self._state.IsCaptureVK():
             return None, None
         vulkan = self._controller.GetVulkanPipelineState()
@@ -137,7 +142,15 @@ class _Descriptors:
         if not self._stores:
             self._stores = {each.resourceId: each
                             for each in self._controller.GetDescriptorStores()}
+        if bound.pushDescriptor:
+            return bound, self._pushed_store(bound.descriptorSetResourceId)
         return bound, self._stores.get(bound.descriptorSetResourceId)
+
+    def _pushed_store(self, resource: Any) -> Any:
+        """RenderDoc can read push descriptors, but does not list them as a store."""
+        places = self._controller.GetDescriptorLocations(resource, [_range(0, _MOST_PUSHED)])
+        return types.SimpleNamespace(resourceId=resource, firstDescriptorOffset=0,
+                                     descriptorCount=sum(bool(at.logicalBindName) for at in places))
 
     def _array(self, stage: Any, declared: Any, most: int) -> Tuple[List[Any], int]:
         """An array's descriptors, read from its set, and where they start in it.
@@ -187,6 +200,11 @@ def _declared_and_bound(state: Any, stage: Any, writable: bool) -> Tuple[Any, An
     if writable:
         return reflection.readWriteResources, state.GetReadWriteResources(stage)
     return reflection.readOnlyResources, state.GetReadOnlyResources(stage)
+
+
+def allow_any_text() -> None:
+    """RenderDoc hands Python each name as strict UTF-8, and a program's names may be anything."""
+    codecs.register_error("strict", codecs.backslashreplace_errors)
 
 
 def drop_the_log() -> None:

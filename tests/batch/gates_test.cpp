@@ -49,7 +49,7 @@ TEST_F(Batch, NewFindingsFailAndAddedAndMissingCapturesAreListed) {
   batch("new -o again --baseline out", 0);
 }
 
-TEST_F(Batch, AnAddedEventDoesNotShiftTheRest) {
+TEST_F(Batch, AnAddedEventIsBlamedForTheTotal) {
   const auto looping = [&](int passes) {
     return compile_glsl("a.comp", fmt::format(R"(#version 450
 layout(local_size_x = 1) in;
@@ -68,16 +68,71 @@ void main() {{ float sum = 0.0; for (int i = 0; i < {}; ++i) sum += 1.0; }})",
                })));
   }
   batch("old -o base", 0);
-  EXPECT_THAT(batch("new -o out --baseline base", 0)["captures"][0]["notes"].dump(),
-              HasSubstr("1 event(s) added, 0 gone"));
+  const Json record = batch("new -o out --baseline base", 1)["captures"][0];
+  EXPECT_THAT(record["notes"].dump(), HasSubstr("1 event(s) added, 0 gone"));
+  EXPECT_EQ(column(record["regressions"], "kind"), Json({"total"}));
+  EXPECT_EQ(record["regressions"][0]["event"], Capture(work / "new/a.rdc").events[0]);
 }
 
-TEST_F(Batch, ABaselineOfFormat1StillOpens) {
-  put("in/scene.rdc");
-  const Json record = batch(R"(in -o out --baseline "$2/baseline_format1")", 0)["captures"][0];
-  EXPECT_EQ(record["baseline"], "compared");
-  // The sample scene has one dispatch and four draws, all under markers.
-  EXPECT_THAT(record["notes"].dump(), HasSubstr("1 event(s) added, 5 gone"));
+// The first release saved it, from the sample's frame at 160x90.
+TEST_F(Batch, ABaselineOfFormat1PairsAllEventsAndStillFailsARegression) {
+  const auto gate = [&](const std::string& size, int status) {
+    shell("mkdir -p in; shaderprobe-sample -o in/scene.rdc --size " + size);
+    return batch(R"(in -o out --baseline "$2/baseline_format1")", status)["captures"][0];
+  };
+  const Json same = gate("160x90", 0);
+  EXPECT_EQ(same["baseline"], "compared");
+  EXPECT_THAT(same["notes"].dump(), testing::Not(HasSubstr("added")));
+  // The terrain, the water, the sky and the grading all cover twice the pixels.
+  EXPECT_EQ(column(gate("228x128", 1)["regressions"], "kind"), Json(4, "instructions"));
+}
+
+TEST_F(Batch, ARunThatComparesNothingFails) {
+  put("old/a.rdc");
+  put("new/deeper/a.rdc");
+  batch("old -o base", 0);
+  EXPECT_THAT(batch("new -o out --baseline base", 1)["uncompared"].dump(),
+              HasSubstr("no capture is in the baseline"));
+  work.write("typo.toml", "[[rule]]\nshader = 'b.frag'\nmax_instructions = 1\n");
+  EXPECT_THAT(batch("old -o out --budget typo.toml", 1)["uncompared"].dump(),
+              HasSubstr("line 1 matches nothing"));
+  EXPECT_THAT(os::read_file(work / "out/junit.xml"), HasSubstr("<failure"));
+  for (const std::string flags : {"--baseline ''", "--budget ''", "--baseline base --gate time"})
+    EXPECT_EQ(shell("shaderprobe batch old -o out --no-timing " + flags).status, 2) << flags;
+}
+
+TEST_F(Batch, AMergeKeepsTheFailuresOfItsShards) {
+  put("old/a.rdc", 10);
+  put("new/a.rdc", 20);
+  work.write("lax.toml", "tolerance = 500\n");
+  batch("old -o base", 0);
+  batch("new -o part --shard 1/1 --baseline base", 1);
+  for (const std::string flags : {"", "--budget lax.toml", "--baseline part"})
+    EXPECT_EQ(shell("shaderprobe merge part -o whole " + flags).status, 1) << flags;
+}
+
+TEST_F(Batch, APictureWithinTheToleranceOfTheBaselinePasses) {
+  // The green of the first column goes from 10 to 10.05.
+  put("old/a.rdc", 10, 100);
+  put("new/a.rdc", 10, 101);
+  batch("old -o base", 0);
+  const std::string gate = "new -o out --baseline base --gate pictures --picture-tolerance ";
+  batch(gate + "0.6", 0);
+  EXPECT_THAT(batch(gate + "0.4", 1)["captures"][0]["regressions"].dump(),
+              HasSubstr("64 of 64 pixels"));
+}
+
+TEST_F(Batch, ARuleFindsAShaderByTheNameThatProfileShows) {
+  const Capture capture = capture_fragments(device, optimise(shader(10), {"--strip-debug"}));
+  work.write("in/a.rdc", os::read_file(capture.path));
+  const Json ranking = shaderprobe_json({"profile", capture.path, "--repeats", "1"});
+  for (const Json& listed : ranking["shaders"]) {
+    work.write("rule.toml", "[[rule]]\nmax_instructions = 1\nshader = " + listed["name"].dump());
+    EXPECT_EQ(
+        column(batch("in -o out --budget rule.toml", 1)["captures"][0]["regressions"], "kind"),
+        Json({"budget"}));
+  }
+  EXPECT_EQ(ranking["shaders"].size(), 2);
 }
 
 TEST_F(Batch, ABudgetLimitsAndItsMisspeltKeyIsNamed) {

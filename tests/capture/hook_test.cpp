@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <shaderprobe/scoped_capture.h>
 
+#include <unistd.h>
 #include <atomic>
 #include <thread>
 
@@ -9,6 +10,7 @@
 #include "tests/capture/inspect.h"
 #include "tests/capture/painter.h"
 #include "tests/support/capturing_device.h"
+#include "tests/support/workers.h"
 
 namespace shaderprobe::test {
 namespace {
@@ -35,6 +37,10 @@ class Hook : public testing::Test {
   std::string path_ = folder_ / "a.rdc";
   ShaderprobeCaptureOptions options_{.size = sizeof options_, .path = path_.c_str()};
 };
+
+TEST_F(Hook, TheRenderDocThatItLoadsListensOnNoPort) {
+  EXPECT_FALSE(is_listening(getpid()));
+}
 
 TEST_F(Hook, CapturesAScopeToTheExactPathWithComments) {
   const std::string comments = "two \"lines\"\nwith \\ and é";

@@ -54,9 +54,11 @@ void use_saved(const Json& json) {
   } else if (json.contains("messages")) {
     write_messages_text(out, messages_from_json(json));
   } else if (json.contains("status")) {
-    Json record = json;
-    std::set<size_t> used;
-    batch::judge(record, json.contains("before") ? &json["before"] : &json, {}, used);
+    batch::Record record = batch::record_from_json(json);
+    const batch::Record before = batch::record_from_json(json.value("before", json));
+    batch::judge({record, &before},
+                 {.has_baseline = true, .gates_pictures = true, .gates_time = true});
+    dump(batch::record_to_json(record));
   } else if (json.contains("findings")) {
     const CheckResult result = check_from_json(json);
     write_check_text(out, result, "shaderprobe trace");
@@ -97,8 +99,8 @@ void use_trace(const Trace& trace) {
   write_trace_json(out, TraceResult{{}, trace});
   for (const Invocation& invocation : trace.invocations) {
     step_through(invocation.steps);
-    const Invocation& first = trace.invocations[0];
-    write_diff_text(out, first, invocation, diff(first, invocation));
+    const Trace one{.invocations = {invocation}};
+    write_diff_text(out, compare(trace, one));
   }
 }
 

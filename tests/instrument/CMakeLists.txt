@@ -1,1 +1,1 @@
-add_suite(instrument-tests module_test.cpp validity_test.cpp)
+add_suite(instrument-tests decompiled_test.cpp module_test.cpp validity_test.cpp)

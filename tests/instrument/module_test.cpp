@@ -55,6 +55,72 @@ TEST(Modules, NonUniformDecorationsAreKept) {
   EXPECT_EQ(count(traced(words).words), count(words));
 }
 
+TEST(Modules, APointerToAPointerThatIsDeclaredLater) {
+  expect_valid_in_all_modes(assemble(R"(
+OpCapability Shader
+OpCapability PhysicalStorageBufferAddresses
+OpMemoryModel PhysicalStorageBuffer64 GLSL450
+OpEntryPoint GLCompute %main "main" %push
+OpExecutionMode %main LocalSize 1 1 1
+OpDecorate %Push Block
+OpMemberDecorate %Push 0 Offset 0
+OpMemberDecorate %Data 0 Offset 0
+OpTypeForwardPointer %DataPointer PhysicalStorageBuffer
+%void = OpTypeVoid
+%fn = OpTypeFunction %void
+%int = OpTypeInt 32 1
+%zero = OpConstant %int 0
+%Push = OpTypeStruct %DataPointer
+%PushPointer = OpTypePointer PushConstant %Push
+%MemberPointer = OpTypePointer PushConstant %DataPointer
+%Data = OpTypeStruct %int
+%DataPointer = OpTypePointer PhysicalStorageBuffer %Data
+%IntPointer = OpTypePointer PhysicalStorageBuffer %int
+%push = OpVariable %PushPointer PushConstant
+%main = OpFunction %void None %fn
+%start = OpLabel
+%member = OpAccessChain %MemberPointer %push %zero
+%data = OpLoad %DataPointer %member
+%number = OpAccessChain %IntPointer %data %zero
+OpStore %number %zero Aligned 4
+OpReturn
+OpFunctionEnd)",
+                                     "vulkan1.2"),
+                            "vulkan1.2");
+}
+
+TEST(Modules, AVertexIndexInAnInputBlockIsNotDeclaredTwice) {
+  const Words words = assemble(R"(
+OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint Vertex %main "main" %in %out
+OpDecorate %In Block
+OpMemberDecorate %In 0 BuiltIn VertexIndex
+OpMemberDecorate %In 1 BuiltIn InstanceIndex
+OpDecorate %out Location 0
+%void = OpTypeVoid
+%fn = OpTypeFunction %void
+%int = OpTypeInt 32 1
+%zero = OpConstant %int 0
+%In = OpTypeStruct %int %int
+%InPointer = OpTypePointer Input %In
+%MemberPointer = OpTypePointer Input %int
+%OutPointer = OpTypePointer Output %int
+%in = OpVariable %InPointer Input
+%out = OpVariable %OutPointer Output
+%main = OpFunction %void None %fn
+%start = OpLabel
+%member = OpAccessChain %MemberPointer %in %zero
+%index = OpLoad %int %member
+OpStore %out %index
+OpReturn
+OpFunctionEnd)");
+  expect_valid_in_all_modes(words, "vulkan1.1");
+  const spirv::Module probed(traced(words).words);
+  for (const spirv::Instruction& in : probed.instructions())
+    EXPECT_FALSE(probed.decoration(in.result(), spv::Decoration::BuiltIn));
+}
+
 TEST(Modules, MalformedOnesAreBadInput) {
   const Words good = compile_glsl("a.comp", kSource);
   const auto changed = [&](size_t at, uint32_t word) {

@@ -85,7 +85,8 @@ TEST(LiveFrames, LeavesOutWhatItCannotTellApart) {
   EXPECT_THAT(refused.err, HasSubstr("a secondary command buffer runs twice"));
   const Json all = live.json({"printf"});
   EXPECT_EQ(column(all["messages"], "event"), Json({1, 1, 1, 1}));
-  EXPECT_THAT(all["warnings"].dump(), HasSubstr("2 event(s) are left out, first 2"));
+  EXPECT_THAT(all["warnings"].dump(), HasSubstr("2 events are left out, first 2"));
+  EXPECT_EQ(column(all["skipped"], "event"), Json({2, 3}));
 }
 
 TEST(LiveFrames, TracesPixelsAndVertices) {

@@ -319,7 +319,7 @@ void main() { color = vec4(way()); })");
   for (const Arguments& command :
        {draw.on("trace", 0, {"--pixel", "0,0"}), Arguments{"check", draw.path}}) {
     const test::Run run = shaderprobe(command);
-    EXPECT_EQ(run.status, 2);
+    EXPECT_EQ(run.status, command[0] == "check" ? 3 : 2);
     EXPECT_THAT(run.err,
                 testing::ContainsRegex("cannot convert the fragment shader.*frag:2: .*subroutine"));
   }

@@ -160,7 +160,7 @@ TEST_F(Window, SaysThatTheWorkerCrashedAndGoesOn) {
   setenv("TEST_MARK", device.folder().path().c_str(), 1);
   Driver ui;
   ui.open(capture.path);
-  const std::vector<int> workers = marked_processes(device.folder().path());
+  const std::vector<int> workers = marked_workers(device.folder().path());
   ASSERT_EQ(workers.size(), 1);
   kill(workers[0], SIGKILL);
   ui.click_cell(1, 1);
@@ -175,7 +175,7 @@ TEST_F(Window, AReplayThatHangsLeavesItUsableAndCanBeCancelled) {
   setenv("TEST_MARK", device.folder().path().c_str(), 1);
   Driver ui;
   ui.open(capture.path);
-  kill(marked_processes(device.folder().path()).at(0), SIGSTOP);
+  kill(marked_workers(device.folder().path()).at(0), SIGSTOP);
   QTest::mouseClick(&ui.canvas(), Qt::LeftButton, {}, ui.canvas().centre_of({3, 1}));
   ui.wait_until([&] { return ui.widget("cancel").isVisible(); });
   EXPECT_THAT(ui.text("status"), HasSubstr("Replaying event"));

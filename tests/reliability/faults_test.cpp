@@ -138,7 +138,7 @@ TEST_F(Faults, ASignalWhileAReplayOrAProgramRuns) {
     interrupt("shaderprobe breadcrumbs" + program, {}, signal);
     interrupt("shaderprobe batch all.tar -o out", stalls, signal);
     expect_only({"all.tar", "out"});
-    EXPECT_EQ(shell("find out -mindepth 1").out, "out/captures\n");
+    EXPECT_EQ(shell("find out -mindepth 1").out, "");
   }
 }
 

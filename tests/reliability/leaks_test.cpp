@@ -58,7 +58,7 @@ TEST_F(Leaks, AThousandRequestsInOneSession) {
   setenv("TEST_MARK", work.path().c_str(), 1);
   Session session(capture.path);
   unsetenv("TEST_MARK");
-  const int worker = marked_processes(work.path()).at(0);
+  const int worker = marked_workers(work.path()).at(0);
   uint32_t asked = 0;
   const auto ask_more = [&](uint32_t count) {
     for (const uint32_t end = asked + count; asked < end; ++asked)

@@ -146,6 +146,12 @@ TEST_F(Errors, AWorkerThatHangs) {
                  "timed out after 5 s while replaying", sabotage("time.sleep(600)"));
 }
 
+TEST_F(Errors, AWorkerThatIsStillCompilingIsNotReplayedAgain) {
+  expect_failure(capture_.on("trace", 0, {"--pixel", "0,0", "--timeout", "5"}), 3,
+                 "as when a driver compiles; --timeout allows more\n",
+                 sabotage("all(iter(lambda: True, False))"));
+}
+
 TEST_F(Errors, TheWorkerEndsWithAKilledCommand) {
   const fs::path waiting = device_.folder() / "waiting";
   os::Launch launch{capture_.on("profile", 0),
@@ -154,7 +160,7 @@ TEST_F(Errors, TheWorkerEndsWithAKilledCommand) {
   launch.environment["TEST_MARK"] = mark();
   os::Process command(launch);
   while (!fs::exists(waiting)) ASSERT_FALSE(command.wait_for(10ms));
-  ASSERT_EQ(marked_processes(mark()).size(), 2);
+  ASSERT_EQ(marked_workers(mark()).size(), 1);
   command.stop();
   for (int i = 0; i < 1000 && !marked_processes(mark()).empty(); ++i)
     std::this_thread::sleep_for(10ms);
@@ -170,7 +176,7 @@ TEST_F(Errors, ASessionGoesOnAfterACrashOrACancel) {
     return shaderprobe::heatmap(session, {.metric = Metric::Invocations}).events.at(0).invocations;
   };
   EXPECT_EQ(count(), 4);
-  const std::vector<int> workers = marked_processes(mark());
+  const std::vector<int> workers = marked_workers(mark());
   ASSERT_EQ(workers.size(), 1);
   kill(workers[0], SIGKILL);
   EXPECT_THROW(count(), ReplayError);

@@ -70,6 +70,93 @@ TEST(Pipelines, ASetThatIsBoundForALaterPipelineSurvivesAProbedOne) {
   EXPECT_EQ(run.json["fidelity"]["identical"], true);
 }
 
+TEST(Pipelines, DescriptorsThatArePushedAfterAWiderBindSurviveAProbedDispatch) {
+  CapturingDevice device({.extensions = {VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME}});
+  const std::vector<gpu::Binding> stale = {
+      gpu::storage_buffer(gpu::Buffer::holding<uint32_t>(device, {2}))};
+  VkDescriptorSetLayout set_layout = gpu::create_set_layout(device, stale);
+  VkDescriptorSet set = gpu::create_set(device, set_layout, stale);
+  const VkDescriptorSetLayoutBinding binding{0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1,
+                                             VK_SHADER_STAGE_ALL};
+  VkPipelineLayout pushing = layout_for(
+      device,
+      {device.make(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
+                   VkDescriptorSetLayoutCreateInfo{
+                       VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr,
+                       VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR, 1, &binding})});
+  const Words words = compile_glsl("a.comp", R"(#version 450
+    layout(binding = 0) buffer A { uint count; };
+    void add() { count += 1; }
+    void main() { for (uint i = min(count, 99); i > 0; i--) add(); })");
+  VkPipeline pipeline = pipeline_for(
+      device, vkCreateComputePipelines,
+      VkComputePipelineCreateInfo{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                  .stage = stage_for(device, VK_SHADER_STAGE_COMPUTE_BIT, words),
+                                  .layout = pushing});
+  const VkDescriptorBufferInfo pushed{gpu::Buffer::holding<uint32_t>(device, {5}).handle(), 0, 4};
+  const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                   .descriptorCount = 1,
+                                   .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                                   .pBufferInfo = &pushed};
+  const auto push = reinterpret_cast<PFN_vkCmdPushDescriptorSetKHR>(
+      vkGetDeviceProcAddr(device.handle(), "vkCmdPushDescriptorSetKHR"));
+  VkPipelineLayout wide = layout_for(device, {set_layout, set_layout});
+  const Capture capture(device.capture([&](VkCommandBuffer cmd) {
+    vkCmdBindDescriptorSets(cmd, VK_PIPELINE_BIND_POINT_COMPUTE, wide, 0, 2,
+                            std::array{set, set}.data(), 0, nullptr);
+    vkCmdBindPipeline(cmd, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+    push(cmd, VK_PIPELINE_BIND_POINT_COMPUTE, pushing, 0, 1, &write);
+    for (int i = 0; i < 2; ++i) {
+      vkCmdDispatch(cmd, 1, 1, 1);
+      gpu::barrier(cmd);
+    }
+  }));
+  // The count doubles in each dispatch.
+  const HeatmapRun run = heatmap(capture.path, {"--metric", "invocations", "--function", "add"});
+  EXPECT_THAT(run.cells.values, testing::ElementsAre(5 + 10));
+  EXPECT_EQ(run.json["fidelity"]["identical"], true);
+}
+
+TEST(Pipelines, ADrawInsideAnOpenQuery) {
+  CapturingDevice device;
+  const gpu::Pass pass = Tiles::pass(device);
+  const gpu::Pipeline pipeline(pass, Tiles::description());
+  VkQueryPool pool = device.make(vkCreateQueryPool, vkDestroyQueryPool,
+                                 VkQueryPoolCreateInfo{VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                                                       nullptr, 0, VK_QUERY_TYPE_OCCLUSION, 1});
+  const Capture capture(device.capture([&](VkCommandBuffer cmd) {
+    vkCmdResetQueryPool(cmd, pool, 0, 1);
+    pass.run(cmd, [&] {
+      pipeline.bind(cmd);
+      vkCmdBeginQuery(cmd, pool, 0, 0);
+      Tiles::draw(cmd, 35);
+      vkCmdEndQuery(cmd, pool, 0);
+    });
+  }));
+  EXPECT_EQ(capture.profile({"--stage", "fragment"})["invocations"], Tiles::area(35));
+}
+
+TEST(Pipelines, MultisampledColourAndDepthCanBeReadAgainAndAgain) {
+  CapturingDevice device;
+  const gpu::Image depth(
+      device, {VK_FORMAT_D32_SFLOAT, Tiles::kSide, Tiles::kSide, 1, VK_SAMPLE_COUNT_4_BIT});
+  const gpu::Pass pass = Tiles::pass(device, {.depth = depth}, VK_SAMPLE_COUNT_4_BIT);
+  gpu::GraphicsDescription description = Tiles::description();
+  description.depth_test = true;
+  const gpu::Pipeline pipeline(pass, description);
+  const Capture capture(device.capture([&](VkCommandBuffer cmd) {
+    pass.run(cmd, [&] {
+      pipeline.bind(cmd);
+      Tiles::draw(cmd, 35);
+    });
+  }));
+  // Freed memory is overwritten, so that a read of it crashes each time.
+  const test::Run run = shaderprobe(capture.on("trace", 0, {"--pixel", "3,0", "--json"}),
+                                    {{"MALLOC_PERTURB_", "165"}});
+  ASSERT_EQ(run.status, 0) << run.err;
+  EXPECT_EQ(run.json()["fidelity"]["identical"], true);
+}
+
 /// Links a pipeline for Tiles from a library with both shaders and a library with all the rest.
 VkPipeline link_libraries(gpu::Device& device, const gpu::Pass& pass) {
   const gpu::GraphicsDescription tiles = Tiles::description();

@@ -5,6 +5,7 @@
 #include "replay/analysis/heatmap.h"
 #include "replay/analysis/profile.h"
 #include "replay/analysis/trace.h"
+#include "replay/report/fidelity_report.h"
 #include "tests/support/replaying.h"
 
 namespace shaderprobe {
@@ -15,7 +16,7 @@ namespace fs = std::filesystem;
 void expect_unchanged(const Provenance& about, const char* analysis) {
   const Fidelity& fidelity = about.fidelity;
   EXPECT_TRUE(fidelity.identical || fidelity.deterministic == false)
-      << analysis << ": " << fidelity.warning();
+      << analysis << ": " << fidelity_line(fidelity);
 }
 
 float srgb_encoded(float linear) {

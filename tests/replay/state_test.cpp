@@ -75,6 +75,19 @@ TEST(State, ShowsTargetsFixedStateResourcesAndConstants) {
   EXPECT_THAT(shaderprobe(capture.on("state", 2)).out, HasSubstr("compute shader"));
 }
 
+TEST(State, AReadonlyBufferIsNotWritable) {
+  CapturingDevice device;
+  const gpu::Binding buffer = gpu::storage_buffer(gpu::Buffer(device, {.size = 4}));
+  const Capture capture = capture_dispatch(device, {{compile_glsl("a.comp", R"(#version 450
+    layout(binding = 0) readonly buffer A { int n; } from;
+    layout(binding = 1) buffer B { int n; } to;
+    void main() { to.n = from.n; })")},
+                                                    {buffer, buffer}});
+  const Json resources = shaderprobe_json(capture.on("state", 0))["shaders"][0]["resources"];
+  EXPECT_EQ(find(resources, "binding", 0)["writable"], false);
+  EXPECT_EQ(find(resources, "binding", 1)["writable"], true);
+}
+
 TEST(Info, ListsTheDeviceWhichCanThenBePicked) {
   CapturingDevice device;
   const Json info = shaderprobe_json({"info"});

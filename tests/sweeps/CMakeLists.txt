@@ -3,7 +3,7 @@ target_link_libraries(shaderprobe_losing_layer PRIVATE Vulkan::Headers)
 set_target_properties(shaderprobe_losing_layer PROPERTIES
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 
-add_suite(sweep-tests check_test.cpp format_test.cpp printf_test.cpp replace_test.cpp
-                      watch_test.cpp)
+add_suite(sweep-tests check_test.cpp format_test.cpp incomplete_test.cpp printf_test.cpp
+                      replace_test.cpp watch_test.cpp)
 target_link_libraries(sweep-tests PRIVATE OpenEXR::OpenEXR PNG::PNG)
 add_dependencies(sweep-tests shaderprobe_losing_layer)

@@ -64,6 +64,33 @@ void main() {
               HasSubstr("a.frag:4: sqrt makes a NaN, 24 times in the fragment shader"));
 }
 
+TEST_F(Check, ANanFromConstantsIsFound) {
+  for (const std::string value : {"x * sqrt(1.0 - R * R)", "sqrt(1.0 - R * R)"}) {
+    const Capture capture = capture_fragments(device, compile_glsl("a.frag", R"(#version 450
+layout(location = 0) out vec4 color;
+const float R = 1.2;
+void main() {
+  float x = gl_FragCoord.x;
+  color = vec4()" + value + ");\n}"));
+    EXPECT_THAT(findings(capture.on("check", 0)), UnorderedElementsAre("6 nan 64")) << value;
+  }
+}
+
+TEST_F(Check, ItSaysWhenHiddenFragmentsAreIncluded) {
+  const gpu::Pass pass(device, {.colors = {gpu::Image(device, {})},
+                                .depth = gpu::Image(device, {VK_FORMAT_D32_SFLOAT}),
+                                .clear_depth = {0, 0}});
+  const gpu::Pipeline pipeline(pass, {.vertex = {fullscreen_vertex_shader()},
+                                      .fragment = {compile_glsl("a.frag", R"(#version 450
+layout(location = 0) out vec4 color;
+void main() { gl_FragDepth = 0.5; color = vec4(sqrt(-gl_FragCoord.x)); })")},
+                                      .depth_test = true});
+  const Capture capture(
+      device.capture([&](VkCommandBuffer cmd) { pass.run(cmd, [&] { pipeline.draw(cmd, 3); }); }));
+  EXPECT_THAT(findings(capture.on("check", 0)), UnorderedElementsAre("3 nan 1"));
+  EXPECT_THAT(json["warnings"].dump(), HasSubstr("hides are included"));
+}
+
 TEST_F(Check, AnOverflowAloneIsFound) {
   const Capture capture = dispatch(R"(#version 450
 layout(local_size_x = 4) in;

@@ -1,3 +1,5 @@
+#include <cstring>
+
 #include "replay/os/files.h"
 #include "tests/instrument/modules.h"
 #include "tests/replay/tiles.h"
@@ -54,6 +56,47 @@ TEST_F(Replace, EveryAnalysisRunsTheNewShaderAndTheCaptureStaysAsItWas) {
   EXPECT_EQ(read_npy(picture).at(1, 1), 51);
   EXPECT_EQ(read_npy(picture).at(3, 2), 105);
   EXPECT_EQ(os::read_file(capture.path), before);
+}
+
+TEST_F(Replace, ThePictureComparesTheTargetThatItShows) {
+  const auto shader = [](const std::string& second) {
+    return "#version 450\nlayout(location = 0) out vec4 a;\nlayout(location = 1) out vec4 b;\n"
+           "void main() { a = vec4(1); b = vec4(" +
+           second + "); }";
+  };
+  const gpu::Pass pass(
+      device, {.colors = {gpu::Image(device, {.width = 3}), gpu::Image(device, {.width = 3})}});
+  const gpu::Pipeline pipeline(pass, {.vertex = {fullscreen_vertex_shader()},
+                                      .fragment = {compile_glsl("a.frag", shader("0"))}});
+  const Capture two(
+      device.capture([&](VkCommandBuffer cmd) { pass.run(cmd, [&] { pipeline.draw(cmd, 3); }); }));
+  for (const int target : {0, 1}) {
+    const Json drawn = shaderprobe_json(
+        two.on("picture", 0,
+               {"--target", std::to_string(target), "--replace", fragment("b.frag", shader("1")),
+                "-o", device.folder() / "a.npy"}));
+    EXPECT_EQ(drawn["change"]["changed_pixels"], 3 * target);
+  }
+}
+
+TEST_F(Replace, TheUneditedDecompiledTextShowsNoChange) {
+  // Zink gives its variables names that GLSL reserves.
+  std::string bytes = bytes_of(optimise(compile_glsl("a.frag", R"(#version 450
+layout(location = 0) out vec4 xx_FragColor;
+void main() {
+  float sum = gl_FragCoord.x;
+  for (int i = 0; i < int(gl_FragCoord.y); i++) sum = sin(sum) * 2.0 + float(i);
+  xx_FragColor = vec4(sum);
+})",
+                                                     {})));
+  bytes.replace(bytes.find("xx_"), 2, "gl");
+  Words words(bytes.size() / 4);
+  std::memcpy(words.data(), bytes.data(), bytes.size());
+  const Capture optimised = capture_fragments(device, words);
+  const Json shown = optimised.trace({"--pixel", "0,0"})["shaders"][0]["files"][0]["text"];
+  const Json change = optimised.profile({"--replace", fragment("same.frag", shown)})["change"];
+  EXPECT_EQ(change["after"]["instructions"], change["before"]["instructions"]);
+  EXPECT_EQ(change["changed_pixels"], 0);
 }
 
 TEST_F(Replace, SpirvIncludesAndWindowsText) {

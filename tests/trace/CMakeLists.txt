@@ -1,5 +1,6 @@
-add_suite(trace-tests recompute_test.cpp fragments_test.cpp player_test.cpp property_test.cpp random_shader.cpp
-          report_test.cpp selection_test.cpp source_test.cpp stages_test.cpp values_test.cpp)
+add_suite(trace-tests fidelity_test.cpp fragments_test.cpp player_test.cpp property_test.cpp
+                      random_shader.cpp recompute_test.cpp report_test.cpp selection_test.cpp
+                      source_test.cpp stages_test.cpp values_test.cpp)
 # Beside the program, so that the build can be carried to another machine.
 configure_file(trace_format1.json ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/trace_format1.json COPYONLY)
 

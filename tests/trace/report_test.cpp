@@ -147,6 +147,39 @@ TEST_F(Reports, DiffShowsTheFirstValueAndTheBranchWhereTwoInvocationsPart) {
   EXPECT_EQ(shaderprobe({"trace", a, "--diff"}).status, 2);
 }
 
+TEST_F(Reports, DiffComparesAllPairsAndCallsSameOnlyWhatItCompared) {
+  const auto save = [&](const std::string& name, const Capture& capture, Arguments more) {
+    more.insert(more.end(), {"-o", device.folder() / name});
+    EXPECT_EQ(shaderprobe(capture.on("trace", 0, more)).status, 0);
+  };
+  const auto diff = [&](const std::string& a, const std::string& b, int status) {
+    const test::Run run =
+        shaderprobe({"trace", device.folder() / a, device.folder() / b, "--diff", "--json"});
+    EXPECT_EQ(run.status, status) << run.err;
+    return run.json();
+  };
+  const auto capture_with = [&](const std::string& limit) {
+    return capture_fragments(device, compile_glsl("a.frag", R"(#version 450
+layout(location = 0) out vec4 color;
+void main() {
+  float x = min(gl_FragCoord.x, )" + limit + R"();
+  for (int i = 0; i < 500; i++) color = vec4(x);
+})"));
+  };
+  const Capture a = capture_with("9.0");
+  save("a", a, {"--rect", "0,0,4,1"});
+  save("b", capture_with("3.0"), {"--rect", "0,0,4,1"});
+  const Json last_differs = diff("a", "b", 1);
+  EXPECT_EQ(last_differs["pairs"], 4);
+  EXPECT_EQ(last_differs["differing_pairs"], 1);
+  EXPECT_EQ(diff("a", "a", 0)["same"], true);
+
+  save("lines", a, {"--rect", "0,0,4,1", "--detail", "lines"});
+  EXPECT_EQ(diff("a", "lines", 3)["same"], Json());
+  save("cut", a, {"--pixel", "0,0", "--max-bytes", "8K"});
+  EXPECT_EQ(diff("cut", "cut", 3)["same"], Json());
+}
+
 TEST(SavedTrace, AFrozenFormat1FileKeepsOpening) {
   const std::string frozen = sibling_program("trace_format1.json");
   const Json run = shaderprobe_json({"trace", frozen})["invocations"][0];

@@ -113,6 +113,60 @@ TEST_F(Sources, SourceDirFindsAFileWithAByteOrderMarkAndCrlf) {
   expect_the_authors_view(trace(words, {"--source-dir", file.parent_path()}));
 }
 
+TEST_F(Sources, SourceDirTakesOnlyAFileThatFitsTheModule) {
+  const Words words = without_text(compile_glsl("a.comp", kSource));
+  const TempFolder& folder = device.folder();
+  const auto origin_with = [&](const std::string& directory) {
+    trace(words, {"--source-dir", folder / directory});
+    return origin;
+  };
+  folder.write("capitals/A.COMP", kSource);
+  EXPECT_EQ(origin_with("capitals"), "lines");
+  folder.write("alike/data.comp", kSource);
+  EXPECT_EQ(origin_with("alike"), "decompiled");
+  std::string other = "#version 450\nvoid main() {\n";
+  for (int i = 0; i < 20; ++i) other += "  float unrelated = 1.0;\n";
+  folder.write("other/a.comp", other + "}\n");
+  EXPECT_EQ(origin_with("other"), "decompiled");
+  std::filesystem::create_directory(folder / "linked");
+  std::filesystem::create_symlink(folder / "alike/data.comp", folder / "linked/a.comp");
+  EXPECT_EQ(origin_with("linked"), "decompiled");
+}
+
+TEST_F(Sources, AStatementOnTwoLinesIsShownWholeWithAllThatItReads) {
+  const Capture capture = capture_fragments(device, compile_glsl("a.frag", R"(#version 450
+layout(location = 0) out vec4 color;
+float wave(const float x) {
+  float f = 1.0;
+  f += 1.2 *
+       cos(x);
+  return f;
+}
+void main() {
+  float first = wave(0.0);
+  float second = gl_FragCoord.y;
+  color = vec4(first, second, float[](3.0, 4.0)[int(second)], 1.0);
+})"));
+  const std::string text = shaderprobe(capture.on("trace", 0, {"--pixel", "0,1"})).out;
+  EXPECT_THAT(text, testing::ContainsRegex("float f = 2.2\n( *//  [^\n]*\n)* *//  float x = 0\n"
+                                           "( *//  [^\n]*\n)* *5. f \\+= 1.2 \\*\n[ 6.]*cos"));
+  EXPECT_THAT(text, testing::ContainsRegex("second = 1.5\n *//  vec4 gl_FragCoord = "));
+  EXPECT_THAT(text, testing::Not(HasSubstr("indexable")));
+}
+
+TEST_F(Sources, HlslHasItsOwnTypeNames) {
+  const Capture capture = capture_fragments(
+      device, compile_glsl("a.frag", R"(float4 main(float4 at : SV_Position) : SV_Target {
+  float2x3 rows = float2x3(at.xyz, at.yxw);
+  int2 whole = int2(rows[0].xy);
+  return float4(rows[1], whole.x);
+})",
+                           {"-g", "-D", "-e", "main", "-Od"}));
+  const Json written = steps(only(capture, {"--pixel", "1,2"}), "value");
+  EXPECT_EQ(find(written, "name", "rows")["type"], "float2x3");
+  EXPECT_EQ(find(written, "name", "whole")["type"], "int2");
+}
+
 TEST_F(Sources, StrippedShadersAreDecompiledAndEachValueIsOnALineThatNamesIt) {
   const Words plain = compile_glsl("a.comp", kSource, {});
   for (const Words& words :

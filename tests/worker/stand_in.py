@@ -29,6 +29,9 @@ class ResourceId(NamedTuple):
     def Null():
         return ResourceId(0)
 
+    def __int__(self):
+        return self.number
+
 
 NULL = ResourceId.Null()
 UNBOUNDED = 0xFFFFFFFF
@@ -145,6 +148,7 @@ class Capture:
         self.pipeline = NULL
         self.shaders = {}
         self.stores = {}  # By id: the first offset, and a binding and a descriptor for each.
+        self.pushed = set()  # Stores that RenderDoc does not list.
         self.sets = {"graphics": [], "compute": []}
         self.accesses = {}  # By stage and list: what RenderDoc reports without its feedback run.
         self.status = ResultCode.Succeeded
@@ -158,7 +162,8 @@ class Capture:
         form = Struct(Name=lambda: "R8_UNORM", type=ResourceFormatType.Regular, compCount=1,
                       compType=CompType.UNorm, compByteWidth=1, BGRAOrder=lambda: False)
         self.textures.append(Struct(resourceId=self.resource(name), format=form, width=4, height=4,
-                                    depth=1, arraysize=layers, msSamp=1, creationFlags=flags))
+                                    depth=1, arraysize=layers, mips=2, msSamp=1,
+                                    creationFlags=flags))
         return self.textures[-1].resourceId
 
     def buffer(self, name, flags=BufferCategory.Constants):
@@ -177,12 +182,18 @@ class Capture:
         self.stores[store] = (first, slots)
         return store
 
-    def bind_set(self, point, store, dynamic=()):
-        self.sets[point].append(Struct(descriptorSetResourceId=store, dynamicOffsets=[
-            Struct(descriptorByteOffset=at, dynamicBufferByteOffset=by) for at, by in dynamic]))
+    def bind_set(self, point, store, dynamic=(), pushed=False):
+        offsets = [Struct(descriptorByteOffset=at, dynamicBufferByteOffset=by)
+                   for at, by in dynamic]
+        self.sets[point].append(Struct(descriptorSetResourceId=store, dynamicOffsets=offsets,
+                                       pushDescriptor=pushed))
+        if pushed:
+            self.pushed.add(store)
 
     def slot(self, store, offset):
         first, slots = self.stores[store]
+        if store in self.pushed and offset >= len(slots):
+            return None, descriptor()
         assert first <= offset < first + len(slots), "outside the store"
         return slots[offset - first]
 
@@ -286,7 +297,8 @@ class ReplayController:
     def GetDescriptorStores(self):
         return [Struct(resourceId=store, descriptorByteSize=1, firstDescriptorOffset=first,
                        descriptorCount=len(slots))
-                for store, (first, slots) in self._capture.stores.items()]
+                for store, (first, slots) in self._capture.stores.items()
+                if store not in self._capture.pushed]
 
     def _slots(self, store, ranges):
         slots = [self._capture.slot(store, span.offset + i * span.descriptorSize)
@@ -298,7 +310,8 @@ class ReplayController:
         return [found for _, found in self._slots(store, ranges)]
 
     def GetDescriptorLocations(self, store, ranges):
-        return [Struct(fixedBindNumber=binding) for binding, _ in self._slots(store, ranges)]
+        return [Struct(fixedBindNumber=binding or 0, logicalBindName="" if binding is None else "a")
+                for binding, _ in self._slots(store, ranges)]
 
     def GetCBufferVariableContents(self, pipeline, shader, stage, entry, slot, buffer, offset,
                                    length):

@@ -160,9 +160,16 @@ class Vulkan(WorkerTest):
         capture.bind_set("compute", store)
         capture.shader(COMPUTE, written=[declaration("mips", 0, 0, 2), declaration("sums", 0, 1)])
         capture.access(COMPUTE, "written", 1, store, 2)
-        self.assertEqual(self.open().outputs(True), [{"name": "fine", "bytes": 16},
-                                                     {"name": "coarse", "bytes": 4},
-                                                     {"name": "sums", "bytes": 64}])
+        self.assertEqual([(each["name"], each["bytes"]) for each in self.open().outputs(True)],
+                         [("fine", 16), ("coarse", 4), ("sums", 64)])
+
+    def test_an_array_in_push_descriptors_is_listed_and_compared(self):
+        capture = self.capture
+        store = capture.store([(0, descriptor(capture.buffer(name))) for name in "ab"])
+        capture.bind_set("compute", store, pushed=True)
+        capture.shader(COMPUTE, written=[declaration("two", 0, 0, 2)])
+        self.assertEqual(self.resources(True), [("two", 0, 0, ["a", "b"])])
+        self.assertEqual([each["name"] for each in self.open().outputs(True)], ["a", "b"])
 
     def test_outputs_of_a_draw_and_of_the_frame(self):
         capture = self.capture
@@ -171,7 +178,8 @@ class Vulkan(WorkerTest):
         capture.buffer("storage", rd.BufferCategory.ReadWrite)
         replay = self.open()
         self.assertEqual([each["name"] for each in replay.outputs(False)], ["color"])
-        self.assertEqual([each["name"] for each in replay.outputs(None)], ["color", "storage"])
+        self.assertEqual([(each["name"], each["bytes"]) for each in replay.outputs(None)],
+                         [("color", 16), ("color", 4), ("storage", 64)])
 
     def test_each_kind_of_constant_block(self):
         capture = self.capture

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace shaderprobe::batch {
+namespace shaderprobe {
 
 /// 64-bit FNV-1a, which is the same on every machine. It tells accidents apart, not attacks.
 class Hash {
@@ -22,4 +22,4 @@ class Hash {
   uint64_t value_ = 0xCBF29CE484222325;
 };
 
-}  // namespace shaderprobe::batch
+}  // namespace shaderprobe

@@ -1,0 +1,52 @@
+#include "replay/batch/record.h"
+
+#include <fmt/core.h>
+
+#include "replay/report/common.h"
+#include "replay/report/text.h"
+
+namespace shaderprobe::batch {
+
+const ShaderRecord* EventRecord::shader(Stage stage) const {
+  const auto found = std::ranges::find(shaders, stage, &ShaderRecord::stage);
+  return found == shaders.end() ? nullptr : &*found;
+}
+
+const ShaderRecord* EventRecord::costliest_shader() const {
+  const auto found = std::ranges::max_element(shaders, {}, &ShaderRecord::instructions);
+  return found == shaders.end() ? nullptr : &*found;
+}
+
+void Record::set_source(const std::string& file, const std::string& member_name) {
+  path = file;
+  member = member_name;
+  std::string pattern;
+  for (const char letter : member) {
+    // unzip takes a name as a pattern.
+    if (lower_case(path).ends_with(".zip") &&
+        std::string_view("*?[\\").find(letter) != pattern.npos)
+      pattern += '\\';
+    pattern += letter;
+  }
+  shell_path = shell_word(path);
+  shell_member = member.empty() ? "" : shell_word(pattern);
+}
+
+std::vector<std::string> Record::problems() const {
+  if (!measured) return {error};
+  std::vector<std::string> lines = describe_skipped(measured->about.skipped);
+  add_warnings(lines, warnings_of(Fidelity{.cut_events = measured->about.fidelity.cut_events}));
+  return lines;
+}
+
+std::string describe(const Regression& regression) {
+  if (!regression.event) return regression.text;
+  std::string text = fmt::format("event {}", *regression.event);
+  if (!regression.marker.empty()) text += " (" + regression.marker + ")";
+  if (regression.function) text += ", " + *regression.function;
+  if (const auto& place = regression.place)
+    text += fmt::format(" at {}:{}", place->file, place->line);
+  return text + ": " + regression.text;
+}
+
+}  // namespace shaderprobe::batch

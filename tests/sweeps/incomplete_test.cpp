@@ -1,0 +1,66 @@
+// An event that was not probed, or not to its end, must never pass for a clean one.
+
+#include "tests/instrument/modules.h"
+#include "tests/support/tracing.h"
+
+namespace shaderprobe::test {
+namespace {
+
+using testing::HasSubstr;
+
+class Incomplete : public Tracing {
+ protected:
+  /// The results of `check` and `batch`, which must both exit with `status`.
+  std::array<Json, 2> verdicts(const Capture& capture, int status) {
+    const test::Run check = shaderprobe({"check", capture.path, "--json"});
+    EXPECT_EQ(check.status, status) << check.err;
+    const test::Run batch = shaderprobe(
+        {"batch", capture.path, "-o", device.folder() / "out", "--no-timing", "--json"});
+    EXPECT_EQ(batch.status, status) << batch.err;
+    return {check.json(), batch.json()};
+  }
+};
+
+TEST_F(Incomplete, LoopsThatTheDriverEndsEarly) {
+  const bool has_cap = device.properties().deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+  // 40,000 passes are within lavapipe's 65,535, and 90,000 are not.
+  for (const uint32_t side : {200, 300}) {
+    const Capture capture = dispatch(R"(#version 450
+layout(binding = 0) buffer B { uint side, sum; };
+void main() {
+  for (uint i = 0; i < side; i++)
+    for (uint j = 0; j < side; j++) sum++;
+})",
+                                     {side, 0});
+    const bool is_cut = has_cap && side == 300;
+    const Json check = verdicts(capture, is_cut ? 3 : 0)[0];
+    EXPECT_EQ(column(check["cut"], "event"), is_cut ? Json(capture.events) : Json::array());
+    EXPECT_EQ(check["fidelity"]["identical"], is_cut ? Json() : Json(true));
+    EXPECT_EQ(capture.profile({"--repeats", "1"})["cut"], check["cut"]);
+  }
+}
+
+TEST_F(Incomplete, AShaderThatIsRefusedIsListedAndTheRestAreChecked) {
+  // Its layout takes every descriptor set, and the device has no buffer addresses to go by.
+  const Words words = compile_glsl("a.comp", R"(#version 450
+layout(binding = 0) buffer B { float data[]; };
+void main() { data[1] = sqrt(data[0] - 1.0); })");
+  CapturingDevice bare({.bare = true});
+  const std::vector<gpu::Binding> bindings = {gpu::storage_buffer(gpu::Buffer(bare, {.size = 8}))};
+  const gpu::Pipeline crowded(bare,
+                              {{words}, bindings, bare.properties().limits.maxBoundDescriptorSets});
+  const gpu::Pipeline usual(bare, {{words}, bindings});
+  const Capture capture(bare.capture([&](VkCommandBuffer cmd) {
+    crowded.dispatch(cmd, 1);
+    gpu::barrier(cmd);
+    usual.dispatch(cmd, 1);
+  }));
+  const auto [check, batch] = verdicts(capture, 3);
+  EXPECT_EQ(column(check["skipped"], "event"), Json({capture.events[0]}));
+  EXPECT_EQ(column(check["findings"], "event"), Json({capture.events[1]}));
+  EXPECT_EQ(column(batch["skipped"], "event"), Json({capture.events[0]}));
+  EXPECT_THAT(shaderprobe({"check", capture.path}).out, HasSubstr("could not be checked"));
+}
+
+}  // namespace
+}  // namespace shaderprobe::test
