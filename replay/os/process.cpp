@@ -107,32 +107,15 @@ Process::~Process() {
   stop();
 }
 
-std::vector<std::string> Process::busy_threads() const {
-  using namespace std::chrono_literals;
-  // By thread: its name, and the clock ticks that it has spent outside the kernel.
-  const auto look = [this] {
-    constexpr int kFieldsBeforeUserTime = 11;
-    std::map<std::filesystem::path, std::pair<std::string, uint64_t>> threads;
-    std::error_code gone;
-    for (const std::filesystem::path& thread :
-         std::filesystem::directory_iterator("/proc/" + std::to_string(id_) + "/task", gone)) {
-      auto& [name, ticks] = threads[thread];
-      std::getline(std::ifstream(thread / "comm"), name);
-      std::string line;
-      std::getline(std::ifstream(thread / "stat"), line);
-      std::istringstream fields(line.substr(line.rfind(')') + 1));
-      for (int i = 0; i < kFieldsBeforeUserTime; ++i) fields >> line;
-      fields >> ticks;
-    }
-    return threads;
-  };
-  auto before = look();
-  std::this_thread::sleep_for(250ms);
-  std::vector<std::string> busy;
-  for (const auto& [thread, now] : look()) {
-    if (now.second > before[thread].second + 2) busy.push_back(now.first);
-  }
-  return busy;
+uint64_t Process::page_faults() const {
+  constexpr int kFieldsBetweenNameAndFaults = 7;
+  std::string line;
+  std::getline(std::ifstream("/proc/" + std::to_string(id_) + "/stat"), line);
+  std::istringstream fields(line.substr(line.rfind(')') + 1));
+  for (int i = 0; i < kFieldsBetweenNameAndFaults; ++i) fields >> line;
+  uint64_t faults = 0;
+  fields >> faults;
+  return faults;
 }
 
 std::optional<std::string> variable_of(const Launch& launch, const char* name) {

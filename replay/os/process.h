@@ -47,8 +47,8 @@ class Process {
   int id() const { return id_; }
   ExitStatus wait();
   std::optional<ExitStatus> wait_for(std::chrono::milliseconds patience);
-  /// The names of those that compute, as opposed to waiting. Takes a quarter of a second to tell.
-  std::vector<std::string> busy_threads() const;
+  /// How often it has touched memory that was new to it.
+  uint64_t page_faults() const;
   /// Asks the child to end, and kills it after `grace`.
   ExitStatus stop(std::chrono::milliseconds grace = {});
 

@@ -107,6 +107,8 @@ void Worker::report_death(const std::string& activity) {
 
 Json Worker::receive(const std::string& activity) {
   const auto deadline = std::chrono::steady_clock::now() + options_.timeout;
+  constexpr uint64_t kIdleFaults = 16;
+  std::optional<uint64_t> faults_halfway;
   std::string line;
   while (!line.ends_with('\n')) {
     if (!channel_.receive(line, 20ms)) report_death(activity);
@@ -114,19 +116,17 @@ Json Worker::receive(const std::string& activity) {
       process_.reset();
       throw Cancelled();
     }
-    if (options_.timeout > 0ms && !line.ends_with('\n') &&
-        std::chrono::steady_clock::now() > deadline) {
-      // Lavapipe runs shaders in threads of that name, and compiles them in another.
-      const bool was_computing = std::ranges::any_of(
-          process_->busy_threads(),
-          [](const std::string& name) { return !name.starts_with("llvmpipe-"); });
+    if (options_.timeout == 0ms || line.ends_with('\n')) continue;
+    const auto left = deadline - std::chrono::steady_clock::now();
+    if (!faults_halfway && left < options_.timeout / 2) faults_halfway = process_->page_faults();
+    if (left < 0ms) {
+      // A compiler keeps taking memory. Processor time would not tell: a wait may spin.
+      const bool was_computing = process_->page_faults() > *faults_halfway + kIdleFaults;
       process_.reset();
-      throw TimedOut(
-          fmt::format(
-              "timed out after {} s while {}{}; --timeout allows more",
-              std::chrono::duration<double>(options_.timeout).count(), activity,
-              was_computing ? ", still busy on the processor, as when a driver compiles" : ""),
-          was_computing);
+      throw TimedOut(fmt::format("timed out after {} s while {}{}; --timeout allows more",
+                                 std::chrono::duration<double>(options_.timeout).count(), activity,
+                                 was_computing ? ", still at work, as when a driver compiles" : ""),
+                     was_computing);
     }
   }
   if (std::optional<Json> result = result_in_line(line)) return std::move(*result);

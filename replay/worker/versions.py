@@ -59,9 +59,28 @@ class _Bindpoints:
     """Up to 1.32."""
 
     def __init__(self, controller: Any) -> None:
+        self._controller = controller
         self._state = controller.GetPipelineState()
 
+    def _opengl_writables(self, stage: Any) -> Iterator[Resource]:
+        """GetReadWriteResources mixes up OpenGL's three kinds, and reads past the end of one."""
+        bound = self._controller.GetGLPipelineState()
+        points = self._state.GetBindpointMapping(stage).readWriteResources
+        for resource in self._state.GetShaderReflection(stage).readWriteResources:
+            unit = points[resource.bindPoint].bind
+            if resource.isTexture:
+                views = [View(image.resourceId, image.mipLevel, 0 if image.layered else image.slice)
+                         for image in bound.images]
+            else:
+                is_block = len(resource.variableType.members) > 0
+                views = [View(buffer.resourceId, 0, 0) for buffer in
+                         (bound.shaderStorageBuffers if is_block else bound.atomicBuffers)]
+            yield Resource(resource.name, 0, unit, views[unit:unit + 1])
+
     def resources(self, stage: Any, writable: bool) -> Iterator[Resource]:
+        if writable and not self._state.IsCaptureVK():
+            yield from self._opengl_writables(stage)
+            return
         declared, bound = _declared_and_bound(self._state, stage, writable)
         mapping = self._state.GetBindpointMapping(stage)
         points = mapping.readWriteResources if writable else mapping.readOnlyResources

@@ -228,6 +228,8 @@ void main() {
   glBindImageTexture(2, image, 0, GL_FALSE, 0, GL_WRITE_ONLY, GL_R32UI);
   const Capture dispatch = capture([] { glDispatchCompute(1, 1, 1); });
   EXPECT_EQ(values(only(dispatch, {"--thread", "1,0,0"}), "opposite"), "[30]"_j);
+  // Four words, and four texels of one word.
+  EXPECT_EQ(dispatch.trace({"--thread", "1,0,0"})["fidelity"]["compared_bytes"], 32);
 }
 
 TEST_F(OpenGl, SeparableProgramsAndSeveralObjectsOfAStage) {

@@ -1,5 +1,7 @@
 // RenderDoc's settings, its cache and its port belong to the user's own RenderDoc.
 
+#include <fstream>
+
 #include "tests/reliability/surviving.h"
 
 namespace shaderprobe::test {
@@ -45,7 +47,8 @@ TEST_F(Neighbours, ACapturedProgramListensOnNoPort) {
     ASSERT_FALSE(command.wait_for(std::chrono::milliseconds(10)));
     for (const int id : marked_workers(work.path())) {
       EXPECT_FALSE(is_listening(id));
-      const std::string mapped = os::read_file("/proc/" + std::to_string(id) + "/maps");
+      std::string mapped;
+      std::getline(std::ifstream("/proc/" + std::to_string(id) + "/maps"), mapped, '\0');
       looks += mapped.find("librenderdoc.so") != std::string::npos ? 1 : 0;
     }
   }

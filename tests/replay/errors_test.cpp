@@ -149,7 +149,7 @@ TEST_F(Errors, AWorkerThatHangs) {
 TEST_F(Errors, AWorkerThatIsStillCompilingIsNotReplayedAgain) {
   expect_failure(capture_.on("trace", 0, {"--pixel", "0,0", "--timeout", "5"}), 3,
                  "as when a driver compiles; --timeout allows more\n",
-                 sabotage("all(iter(lambda: True, False))"));
+                 sabotage("all(b'a' * (64 << 20) for _ in iter(int, 1))"));
 }
 
 TEST_F(Errors, TheWorkerEndsWithAKilledCommand) {

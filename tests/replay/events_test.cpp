@@ -278,7 +278,7 @@ TEST(Events, ARaceIsNotBlamedOnTheProbes) {
   const test::Run run = shaderprobe(capture.on("trace", 0, {"--thread", "0,0,0", "--json"}));
   EXPECT_EQ(run.json()["fidelity"]["identical"], false);
   EXPECT_EQ(run.json()["fidelity"]["deterministic"], false);
-  EXPECT_THAT(run.err, testing::HasSubstr("plain replays also differ"));
+  EXPECT_THAT(run.err, testing::HasSubstr("Plain replays also differ"));
 }
 
 }  // namespace

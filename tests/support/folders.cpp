@@ -27,6 +27,8 @@ TempFolder::~TempFolder() {
 fs::path TempFolder::write(const fs::path& name, std::string_view content) const {
   fs::path file = path_ / name;
   fs::create_directories(file.parent_path());
+  // The product never writes over a capture.
+  fs::remove(file);
   os::write_atomically(file, [&](std::ostream& out) { out << content; });
   return file;
 }

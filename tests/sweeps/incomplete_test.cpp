@@ -1,6 +1,5 @@
 // An event that was not probed, or not to its end, must never pass for a clean one.
 
-#include "tests/instrument/modules.h"
 #include "tests/support/tracing.h"
 
 namespace shaderprobe::test {
@@ -41,17 +40,19 @@ void main() {
 }
 
 TEST_F(Incomplete, AShaderThatIsRefusedIsListedAndTheRestAreChecked) {
-  // Its layout takes every descriptor set, and the device has no buffer addresses to go by.
   const Words words = compile_glsl("a.comp", R"(#version 450
 layout(binding = 0) buffer B { float data[]; };
 void main() { data[1] = sqrt(data[0] - 1.0); })");
-  CapturingDevice bare({.bare = true});
-  const std::vector<gpu::Binding> bindings = {gpu::storage_buffer(gpu::Buffer(bare, {.size = 8}))};
-  const gpu::Pipeline crowded(bare,
-                              {{words}, bindings, bare.properties().limits.maxBoundDescriptorSets});
-  const gpu::Pipeline usual(bare, {{words}, bindings});
-  const Capture capture(bare.capture([&](VkCommandBuffer cmd) {
-    crowded.dispatch(cmd, 1);
+  // Its types nest deeper than we allow.
+  std::string nested = "#version 450\nfloat unused";
+  for (int i = 0; i < 256; ++i) nested += "[1]";
+  const Words refused = compile_glsl("b.comp", nested + ";\nvoid main() {}");
+  const std::vector<gpu::Binding> bindings = {
+      gpu::storage_buffer(gpu::Buffer(device, {.size = 8}))};
+  const gpu::Pipeline odd(device, {{refused}, bindings});
+  const gpu::Pipeline usual(device, {{words}, bindings});
+  const Capture capture(device.capture([&](VkCommandBuffer cmd) {
+    odd.dispatch(cmd, 1);
     gpu::barrier(cmd);
     usual.dispatch(cmd, 1);
   }));
