@@ -46,7 +46,11 @@ void note_instruction(Behaviour& found, const Module& module, const Instruction&
   found.discards |= is_discard(in.op());
   found.has_loops |= in.op() == Op::OpLoopMerge;
   found.shares_between_lanes |= is_lane_operation(in.op());
-  found.has_side_effects |= writes_resource(module, in);
+  if (writes_resource(module, in)) {
+    found.has_side_effects = true;
+    const Id target = in[is_atomic(in.op()) ? atomic_pointer(in) : 1];
+    found.writes_by_address |= storage_of(module, target) == StorageClass::PhysicalStorageBuffer;
+  }
   for (const Id operand : pointer_operands(module, in)) {
     const Instruction& variable = module.definition(operand);
     if (variable.op() != Op::OpVariable || variable[3] == word(StorageClass::Function)) continue;

@@ -14,6 +14,7 @@ struct Behaviour {
   bool writes_depth = false;  ///< Or the stencil reference.
   bool writes_sample_mask = false;
   bool has_side_effects = false;  ///< It writes to buffers or images.
+  bool writes_by_address = false;
   bool declares_early_tests = false;
   bool runs_per_sample = false;
   bool has_loops = false;

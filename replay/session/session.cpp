@@ -188,10 +188,25 @@ layer::Report Session::replay(uint32_t id, layer::Plan plan, const std::string& 
   return report;
 }
 
-const Outputs& Session::outputs(uint32_t id) {
+bool Session::writes_by_address(const layer::Report& report) {
+  if (!device_.can.addresses) return false;
+  for (const layer::PipelineReport& pipeline : report.pipelines) {
+    for (const layer::ShaderUse& use : pipeline.shaders) {
+      try {
+        if (shader(use).behaviour().writes_by_address) return true;
+      } catch (const UnreadableShader&) {
+        // It gets no probes either.
+      }
+    }
+  }
+  return false;
+}
+
+const Outputs& Session::outputs(uint32_t id, bool by_address) {
   const Json dispatch = id == kWholeFrame ? Json() : Json(event(id).is_dispatch());
   Outputs& found = outputs_;
-  const Json listed = worker().call("outputs", {{"dispatch", dispatch}}, "reading the outputs");
+  const Json listed = worker().call("outputs", {{"dispatch", dispatch}, {"by_address", by_address}},
+                                    "reading the outputs");
   found.resources = outputs_in(listed, worker_->bulk_size());
   size_t total = 0;
   for (const Output& resource : found.resources) total += resource.size;
@@ -201,7 +216,8 @@ const Outputs& Session::outputs(uint32_t id) {
 
 layer::Report Session::take_baseline(uint32_t id) {
   layer::Report report = replay(id, {}, "without probes");
-  baseline_for(id) = {id, outputs(id)};
+  const bool by_address = writes_by_address(report);
+  baseline_for(id) = {id, by_address, outputs(id, by_address)};
   return report;
 }
 
@@ -273,8 +289,7 @@ const std::vector<Work>& Session::frame() {
 }
 
 const Outputs& Session::frame_outputs() {
-  replay(kWholeFrame, {}, "for its outputs");
-  return outputs(kWholeFrame);
+  return outputs(kWholeFrame, writes_by_address(replay(kWholeFrame, {}, "for its outputs")));
 }
 
 std::map<uint64_t, ResourceUse> Session::output_uses() {
@@ -350,7 +365,7 @@ layer::Words Session::read(std::vector<layer::Range> ranges) {
 
 Fidelity Session::check_fidelity(bool explain) {
   Baseline& baseline = baseline_for(last_probed_);
-  Fidelity fidelity = compare(baseline.outputs, outputs(last_probed_));
+  Fidelity fidelity = compare(baseline.outputs, outputs(last_probed_, baseline.by_address));
   fidelity.merge(last_fidelity_);
   if (explain) explain_difference(fidelity);
   return fidelity;
@@ -361,7 +376,8 @@ void Session::explain_difference(Fidelity& fidelity) {
   Baseline& baseline = baseline_for(last_probed_);
   for (int i = 0; i < kDeterminismReplays && !baseline.deterministic; ++i) {
     replay(last_probed_, {}, "to see whether it differs from itself");
-    if (!compare(baseline.outputs, outputs(last_probed_)).identical) baseline.deterministic = false;
+    if (!compare(baseline.outputs, outputs(last_probed_, baseline.by_address)).identical)
+      baseline.deterministic = false;
   }
   fidelity.deterministic = baseline.deterministic = baseline.deterministic.value_or(true);
 }

@@ -98,6 +98,7 @@ class Session : public ProbeHost {
   /// What a plain replay of an event, or of the frame, wrote.
   struct Baseline {
     uint32_t event = 0;
+    bool by_address = false;
     Outputs outputs;
     std::optional<bool> deterministic;
   };
@@ -108,8 +109,9 @@ class Session : public ProbeHost {
   void send_replacements();
   /// `id` is an event, or kWholeFrame.
   layer::Report replay(uint32_t id, layer::Plan plan, const std::string& purpose);
-  /// Valid until the next call.
-  const Outputs& outputs(uint32_t id);
+  bool writes_by_address(const layer::Report& report);
+  /// Valid until the next call. `by_address` adds every buffer that has an address.
+  const Outputs& outputs(uint32_t id, bool by_address);
   layer::Report take_baseline(uint32_t id);
   Baseline& baseline_for(uint32_t id) {
     return id == kWholeFrame ? frame_baseline_ : event_baseline_;

@@ -52,6 +52,12 @@ class Reader:
                   if buffer.creationFlags & rd.BufferCategory.ReadWrite]
         return [part for view in sorted(views) for part in self._parts(view, False)]
 
+    def with_addressed(self, parts: List[Part]) -> List[Part]:
+        """Nothing tells which buffers a shader reaches by address, so this adds all that it can."""
+        listed = {part.resource for part in parts}
+        return parts + [Part(resource, 0, 0, False) for resource in sorted(self._buffers)
+                        if self._buffers[resource].gpuAddress and resource not in listed]
+
     def _parts(self, view: versions.View, is_target: bool) -> List[Part]:
         """A view does not say where it ends, so it is taken to run to the last layer."""
         texture = self._textures.get(view.resource)

@@ -30,6 +30,25 @@ void main() {
   EXPECT_EQ(values(run, "item"), "[33]"_j);
 }
 
+TEST_F(RealGpu, WhatAShaderWritesByAddressIsCompared) {
+  const auto node = gpu::Buffer(device, {.size = 8, .addressable = true, .name = "Node"});
+  const uint64_t address = node.address();
+  const Json trace =
+      dispatch(R"(#version 450
+#extension GL_EXT_buffer_reference : require
+layout(buffer_reference, buffer_reference_align = 4) buffer Node { int item; };
+layout(binding = 0) buffer B { Node root; };
+void main() { root.item = 7; })",
+               {static_cast<uint32_t>(address), static_cast<uint32_t>(address >> 32)})
+          .trace({"--thread", "0,0,0"});
+  const Json bound_only = dispatch(
+                              "#version 450\nlayout(binding = 0) buffer B { int n; };\n"
+                              "void main() { n = 7; }")
+                              .trace({"--thread", "0,0,0"});
+  EXPECT_EQ(trace["fidelity"]["compared_bytes"],
+            bound_only["fidelity"]["compared_bytes"].get<int>() + 8);
+}
+
 TEST_F(RealGpu, RuntimeDescriptorArraysWithNonUniformIndices) {
   const VkPhysicalDeviceVulkan12Features& has = device.features().vulkan12;
   ASSERT_TRUE(has.runtimeDescriptorArray && has.shaderStorageBufferArrayNonUniformIndexing)

@@ -166,9 +166,10 @@ class Capture:
                                     creationFlags=flags))
         return self.textures[-1].resourceId
 
-    def buffer(self, name, flags=BufferCategory.Constants):
+    def buffer(self, name, flags=BufferCategory.Constants, address=0):
         """Of 64 bytes."""
-        self.buffers.append(Struct(resourceId=self.resource(name), length=64, creationFlags=flags))
+        self.buffers.append(Struct(resourceId=self.resource(name), length=64, creationFlags=flags,
+                                   gpuAddress=address))
         return self.buffers[-1].resourceId
 
     def shader(self, stage, read=(), written=(), blocks=()):

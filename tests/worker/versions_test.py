@@ -181,6 +181,13 @@ class Vulkan(WorkerTest):
         self.assertEqual([(each["name"], each["bytes"]) for each in replay.outputs(None)],
                          [("color", 16), ("color", 4), ("storage", 64)])
 
+    def test_outputs_take_in_buffers_with_an_address_on_request(self):
+        self.capture.buffer("uniforms")
+        self.capture.buffer("nodes", address=4096)
+        replay = self.open()
+        self.assertEqual(replay.outputs(True), [])
+        self.assertEqual([each["name"] for each in replay.outputs(True, True)], ["nodes"])
+
     def test_each_kind_of_constant_block(self):
         capture = self.capture
         buffer = capture.buffer("uniforms")
