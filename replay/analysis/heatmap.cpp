@@ -37,6 +37,7 @@ class Mapper {
     if (!found_function_)
       throw InputError("no selected shader has a function called " + request_.function);
     std::ranges::sort(map_.events, {}, &HeatmapEvent::id);
+    map_.about.fidelity.uncaptured.clear();
     if (is_single_ && map_.stage == Stage::Fragment && request_.selection.pixels)
       map_.about.fidelity.note_shown({*request_.selection.pixels});
     return std::move(map_);

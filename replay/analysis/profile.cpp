@@ -50,6 +50,7 @@ class Profiler {
       }
       timing.spread = total.spread();
     }
+    result_.about.fidelity.uncaptured.clear();
     if (request_.selection.pixels && setups_.size() == 1)
       result_.about.fidelity.note_shown({*request_.selection.pixels});
     return std::move(result_);

@@ -65,6 +65,7 @@ class Ranker {
     }
     const ProbeResult counts = session_.probe(request);
     result_.about.fidelity.merge(session_.check_fidelity());
+    result_.about.fidelity.uncaptured.clear();
     const std::vector<std::optional<double>> times = median_times(batch);
     for (size_t i = 0; i < batch.size(); ++i) {
       EventCost& cost = result_.events.emplace_back(EventCost{batch[i]->event, {}, 0, times[i]});

@@ -58,9 +58,9 @@ void compare_words(Difference& difference, std::span<const std::byte> before,
 
 void compare_texel(Difference& difference, const TexelReader& reader, size_t stride,
                    const std::byte* before, const std::byte* after) {
-  // Past the components there may be a stencil value.
+  const size_t stencil = reader.stencil_byte().value_or(stride);
   if (reader.components() == 0 || reader.bytes() > stride ||
-      !std::equal(before + reader.bytes(), before + stride, after + reader.bytes())) {
+      (stencil < stride && before[stencil] != after[stencil])) {
     return add_unreadable(difference);
   }
   const TexelReader::Codes old = reader.codes(before), now = reader.codes(after);

@@ -49,6 +49,8 @@ std::vector<Field> fields_of(const TexelFormat& format) {
       {"R5G6B5", {{0, 5}, {5, 6}, {11, 5}}},
       {"D16S8", {{0, 16}}},
       {"D24S8", {{0, 24}}},
+      {"S8D24", {{8, 24}}},
+      {"X8D24", {{8, 24}}},
       {"D32S8", {{0, 32}}},
   };
   if (const auto found = packed.find(format.packing); found != packed.end()) return found->second;
@@ -69,7 +71,10 @@ Number number_of(const TexelFormat& format, uint32_t bits) {
 }  // namespace
 
 TexelReader::TexelReader(const TexelFormat& format)
-    : fields_(fields_of(format)), number_(number_of(format, fields_.empty() ? 0 : bits(0))) {}
+    : fields_(fields_of(format)), number_(number_of(format, fields_.empty() ? 0 : bits(0))) {
+  if (format.packing == "S8D24") stencil_byte_ = 0;
+  if (format.packing.ends_with("S8") && components() != 0) stencil_byte_ = bytes();
+}
 
 TexelReader::Codes TexelReader::codes(const std::byte* texel) const {
   Codes words{}, codes{};

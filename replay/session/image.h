@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -55,6 +56,7 @@ class TexelReader {
   size_t components() const { return fields_.size(); }
   /// Of the components. A depth texel may be followed by its stencil and by padding.
   size_t bytes() const { return (fields_.back().shift + fields_.back().bits + 7) / 8; }
+  std::optional<size_t> stencil_byte() const { return stencil_byte_; }
   Number number() const { return number_; }
   uint32_t bits(size_t component) const { return fields_[component].bits; }
   /// The bits of each component, in the order of memory.
@@ -64,6 +66,7 @@ class TexelReader {
  private:
   std::vector<Field> fields_;
   Number number_;
+  std::optional<size_t> stencil_byte_;
 };
 
 /// Fills `image`'s texels, given its size. False for a format that we cannot read.

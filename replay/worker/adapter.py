@@ -178,8 +178,8 @@ class Replay:
             data = self._controller.GetTextureData(view.resource, place)
             if self._is_opengl:
                 data = opengl.top_row_first(self._controller, data, texture, view.mip)
-            return dict(outputs.describe_texture(texture, view.mip), bytes=self._write(data, 0),
-                        name=self._names.get(view.resource, ""))
+            return dict(outputs.describe_texture(texture, view.mip, self._is_opengl),
+                        bytes=self._write(data, 0), name=self._names.get(view.resource, ""))
         return None
 
     def _write(self, data: bytes, offset: int) -> int:

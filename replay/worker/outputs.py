@@ -15,10 +15,14 @@ _LAYERS_IN_A_PART = 16
 Part = NamedTuple("Part", [("resource", Any), ("mip", int), ("layer", int), ("is_target", bool)])
 
 
-def describe_texture(texture: Any, mip: int) -> Json:
+def describe_texture(texture: Any, mip: int, is_opengl: bool) -> Json:
     form = texture.format
+    packing = form.type.name
+    # OpenGL has 24 bits of depth at the top of their word, and RenderDoc leaves them there.
+    if is_opengl and (packing == "D24S8" or form.Name() == "D24"):
+        packing = "S8D24" if packing == "D24S8" else "X8D24"
     return {"width": max(texture.width >> mip, 1), "height": max(texture.height >> mip, 1),
-            "format": form.Name(), "packing": form.type.name, "number": form.compType.name,
+            "format": form.Name(), "packing": packing, "number": form.compType.name,
             "components": form.compCount, "component_bytes": form.compByteWidth,
             "bgra": form.BGRAOrder()}
 
@@ -85,7 +89,8 @@ class Reader:
             return {"resource": int(part.resource)}
         is_bottom_up = (part.is_target and self._is_opengl and
                         self._controller.GetGLPipelineState().vertexProcessing.clipOriginLowerLeft)
-        return dict(describe_texture(texture, part.mip), resource=int(part.resource), mip=part.mip,
+        return dict(describe_texture(texture, part.mip, self._is_opengl),
+                    resource=int(part.resource), mip=part.mip,
                     layer=part.layer, layers=len(self._layers(part)),
                     depth=max(texture.depth >> part.mip, 1), samples=max(texture.msSamp, 1),
                     target=part.is_target, bottom_up=bool(is_bottom_up))

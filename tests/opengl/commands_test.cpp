@@ -179,5 +179,21 @@ TEST(OpenGlCapture, SaysWhyNoFrameCame) {
   EXPECT_THAT(folder.names(), testing::IsEmpty());
 }
 
+TEST_F(OpenGl, APictureOfTwentyFourBitsOfDepth) {
+  use("#version 450\nvoid main() { gl_FragDepth = 0.3; }");
+  glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, 0, 0);
+  glEnable(GL_DEPTH_TEST);
+  glDepthFunc(GL_ALWAYS);
+  for (const GLenum format : {GL_DEPTH_COMPONENT24, GL_DEPTH24_STENCIL8}) {
+    GLuint depth = 0;
+    glGenTextures(1, &depth);
+    glBindTexture(GL_TEXTURE_2D, depth);
+    glTexStorage2D(GL_TEXTURE_2D, 1, format, 8, 5);
+    glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_TEXTURE_2D, depth, 0);
+    shaderprobe_json(capture().on("picture", 0, {"-o", folder / "a.npy"}));
+    EXPECT_NEAR(read_npy(folder / "a.npy").at(0, 0), 0.3, 1e-6) << format;
+  }
+}
+
 }  // namespace
 }  // namespace shaderprobe::test

@@ -293,12 +293,17 @@ void main() {
   EXPECT_EQ(opengl, seen(capture_fragments(device, compile_glsl("a.frag", source), 8, 5)));
 }
 
-TEST_F(OpenGl, AUniformThatTheDriverDroppedIsNamed) {
+TEST_F(OpenGl, AUniformThatTheDriverDroppedIsNamedOnlyWhereItIsShown) {
   use(R"(#version 450
 uniform float lost;
 out vec4 color;
 void main() { float unused = lost + 1.0; color = vec4(1.0); })");
-  const test::Run run = shaderprobe(capture().on("trace", 0, {"--pixel", "0,0", "--json"}));
+  const Capture draw = capture();
+  for (const Arguments& command : {Arguments{"check", draw.path},
+                                   {"profile", draw.path},
+                                   draw.on("trace", 0, {"--vertex", "0"})})
+    EXPECT_THAT(shaderprobe(command).err, testing::Not(HasSubstr("dropped")));
+  const test::Run run = shaderprobe(draw.on("trace", 0, {"--pixel", "0,0", "--json"}));
   EXPECT_EQ(run.json()["fidelity"]["uncaptured"], Json({"lost"}));
   EXPECT_THAT(run.err, HasSubstr("the driver dropped lost as unused"));
 }
