@@ -1,7 +1,6 @@
 #include "instrument/passes/loop_cap.h"
 
 #include <algorithm>
-#include <ranges>
 #include <set>
 
 namespace shaderprobe {
@@ -39,7 +38,8 @@ LoopCapWatch::LoopCapWatch(Runtime& runtime) : runtime_(runtime) {
 void LoopCapWatch::test_at_early_ends() {
   const spirv::Module& module = runtime_.module;
   std::set<spirv::Id> called_in_loops;
-  for (const spirv::Function* function : runtime_.functions | std::views::reverse) {
+  const std::vector callers_first(runtime_.functions.rbegin(), runtime_.functions.rend());
+  for (const spirv::Function* function : callers_first) {
     uint32_t loop_end = called_in_loops.contains(function->id) ? function->last : 0;
     for (const spirv::Block& block : function->blocks) {
       if (module[block.tail].op() == spirv::Op::OpLoopMerge) {

@@ -59,7 +59,8 @@ class OptionKit {
       const std::optional<Enum> found = enum_named<Enum>(names, given);
       if (!found || static_cast<size_t>(*found) < first)
         throw InputError(fmt::format("{} takes {}, not '{}'", name, all, given));
-      target = *found;
+      const Enum chosen = *found;
+      target = chosen;
     });
   }
 

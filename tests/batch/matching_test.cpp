@@ -61,9 +61,9 @@ TEST(Matching, AShuffledFrameMeetsItselfOneToOne) {
 }
 
 /// Each pair as its two hashes, with `-` for none.
-std::vector<std::string> paired_hashes(std::vector<OutputRecord> old,
-                                       std::vector<OutputRecord> now) {
-  const Measurement before{.outputs = std::move(old)}, after{.outputs = std::move(now)};
+std::vector<std::string> paired_hashes(const std::vector<OutputRecord>& old,
+                                       const std::vector<OutputRecord>& now) {
+  const Measurement before{.outputs = old}, after{.outputs = now};
   std::vector<std::string> found;
   for (const OutputPair& pair : match_outputs(before, after)) {
     found.push_back((pair.old != nullptr ? pair.old->hash : "-") +

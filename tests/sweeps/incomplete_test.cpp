@@ -45,7 +45,7 @@ layout(binding = 0) buffer B { float data[]; };
 void main() { data[1] = sqrt(data[0] - 1.0); })");
   // Its types nest deeper than we allow.
   std::string nested = "#version 450\nfloat unused";
-  for (int i = 0; i < 256; ++i) nested += "[1]";
+  for (int i = 0; i < 260; ++i) nested += "[1]";
   const Words refused = compile_glsl("b.comp", nested + ";\nvoid main() {}");
   const std::vector<gpu::Binding> bindings = {
       gpu::storage_buffer(gpu::Buffer(device, {.size = 8}))};
