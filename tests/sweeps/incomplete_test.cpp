@@ -21,17 +21,17 @@ class Incomplete : public Tracing {
 };
 
 TEST_F(Incomplete, LoopsThatTheDriverEndsEarly) {
-  const bool has_cap = device.properties().deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
-  // 40,000 passes are within lavapipe's 65,535, and 90,000 are not.
-  for (const uint32_t side : {200, 300}) {
-    const Capture capture = dispatch(R"(#version 450
+  const Words words = compile_glsl("a.comp", R"(#version 450
 layout(binding = 0) buffer B { uint side, sum; };
 void main() {
   for (uint i = 0; i < side; i++)
     for (uint j = 0; j < side; j++) sum++;
-})",
-                                     {side, 0});
-    const bool is_cut = has_cap && side == 300;
+})");
+  // 40,000 passes are within lavapipe 22's 65,535, and 90,000 are not.
+  for (const uint32_t side : {200, 300}) {
+    const auto data = gpu::Buffer::holding<uint32_t>(device, {side, 0});
+    const Capture capture = capture_dispatch(device, {{words}, {gpu::storage_buffer(data)}});
+    const bool is_cut = data.read<uint32_t>()[1] != side * side;
     const Json check = verdicts(capture, is_cut ? 3 : 0)[0];
     EXPECT_EQ(column(check["cut"], "event"), is_cut ? Json(capture.events) : Json::array());
     EXPECT_EQ(check["fidelity"]["identical"], is_cut ? Json() : Json(true));
