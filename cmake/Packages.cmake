@@ -1,6 +1,6 @@
-# `cpack` in the build folder makes a tarball that can be moved, and two Debian packages.
+# `cpack` in the build folder makes two Debian packages.
 
-set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The shaderprobe project" CACHE STRING "The packages' maintainer")
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
 set(CPACK_STRIP_FILES ON)
@@ -13,7 +13,9 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # What is loaded or run, and so is not among the linked libraries.
 set(CPACK_DEBIAN_CLI_PACKAGE_NAME shaderprobe)
 set(CPACK_DEBIAN_CLI_PACKAGE_DEPENDS
-    "python3, python3-renderdoc, librenderdoc, libegl1, libgl1, libvulkan1, mesa-vulkan-drivers | vulkan-icd")
+    "libegl1, libgl1, libvulkan1, mesa-vulkan-drivers | vulkan-icd")
+# Debian 13 has no RenderDoc, and its users bring a release.
+set(CPACK_DEBIAN_CLI_PACKAGE_RECOMMENDS python3-renderdoc)
 set(CPACK_DEBIAN_CLI_PACKAGE_SUGGESTS shaderprobe-ui)
 set(CPACK_DEBIAN_CLI_DESCRIPTION "The command line, its Vulkan layers, and the in-app capture hook.")
 

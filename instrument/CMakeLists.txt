@@ -5,10 +5,14 @@ add_library(shaderprobe_instrument STATIC
   check/loop_guard.cpp
   check/numbers.cpp
   check/reporter.cpp
+  compile/driver_names.cpp
+  compile/for_glslang.cpp
   compile/from_opengl.cpp
   compile/front_end.cpp
   compile/glsl.cpp
+  compile/glsl_tokens.cpp
   compile/interface.cpp
+  compile/opengl_module.cpp
   compile/to_opengl.cpp
   messages/decode.cpp
   messages/format.cpp

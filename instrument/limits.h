@@ -10,6 +10,7 @@ inline constexpr uint64_t kModuleBytes = uint64_t{64} << 20;
 /// These two are the SPIR-V specification's universal limits.
 inline constexpr uint32_t kIdBound = 0x3FFFFF;
 inline constexpr uint32_t kTypeNesting = 255;
+inline constexpr uint32_t kVectorLength = 4096;
 inline constexpr uint32_t kCallNesting = 1024;
 /// Of a heatmap, a mask or a picture: 16,384 x 16,384.
 inline constexpr uint64_t kCells = uint64_t{1} << 28;

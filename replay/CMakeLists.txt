@@ -60,6 +60,7 @@ add_library(shaderprobe_replay STATIC
   session/marked_replay.cpp
   session/matching.cpp
   session/open_capture.cpp
+  session/opengl_info.cpp
   session/probe_host.cpp
   session/probes.cpp
   session/read_only.cpp
@@ -71,7 +72,7 @@ add_library(shaderprobe_replay STATIC
 target_link_libraries(shaderprobe_replay
   PUBLIC shaderprobe_instrument shaderprobe_os
   PRIVATE fmt::fmt OpenEXR::OpenEXR PNG::PNG volk)
-target_include_directories(shaderprobe_replay SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
+target_include_directories(shaderprobe_replay SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR} ${OPENGL_EGL_INCLUDE_DIRS})
 add_dependencies(shaderprobe_replay shaderprobe-compiler shaderprobe_bridge shaderprobe_guard shaderprobe_opengl
                  shaderprobe_breadcrumbs_layer shaderprobe_layer)
 

@@ -35,6 +35,7 @@ struct DeviceAccess {
   /// nothing. So draws may share the former.
   uint32_t draws_per_end_marker = 1;
   bool device_fault = false;
+  bool coherent_memory = false;
   /// Only for the report.
   std::vector<std::string> extensions;
 };

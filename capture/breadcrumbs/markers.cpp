@@ -27,13 +27,20 @@ void wait_for_earlier_work(const Gpu& gpu, VkCommandBuffer commands) {
 }
 
 /// The device's own memory may be wiped or out of reach once it is reset, so the host's is best.
-uint32_t choose_memory(const VkPhysicalDeviceMemoryProperties& memory, uint32_t allowed) {
-  constexpr VkMemoryPropertyFlags kNeeded =
+/// On AMD, other memory than the device-coherent kind leaves a marker in a cache that a hang loses.
+uint32_t choose_memory(const Gpu& gpu, uint32_t allowed) {
+  constexpr VkMemoryPropertyFlags kReadable =
       VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-  for (const VkMemoryPropertyFlags avoided : {uint32_t{VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT}, 0U}) {
-    for (uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
-      const VkMemoryPropertyFlags flags = memory.memoryTypes[type].propertyFlags;
-      if ((allowed >> type & 1) != 0 && (flags & (kNeeded | avoided)) == kNeeded) return type;
+  constexpr VkMemoryPropertyFlags kCoherent = VK_MEMORY_PROPERTY_DEVICE_COHERENT_BIT_AMD;
+  for (const VkMemoryPropertyFlags needed :
+       {kReadable | (gpu.coherent_memory ? kCoherent : 0), kReadable}) {
+    for (const VkMemoryPropertyFlags avoided :
+         {uint32_t{VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT}, 0U}) {
+      for (uint32_t type = 0; type < gpu.memory.memoryTypeCount; ++type) {
+        const VkMemoryPropertyFlags flags = gpu.memory.memoryTypes[type].propertyFlags;
+        if ((allowed >> type & 1) != 0 && (flags & (kReadable | kCoherent | avoided)) == needed)
+          return type;
+      }
     }
   }
   throw std::runtime_error("the device has no memory that the host can read");
@@ -121,10 +128,9 @@ MarkerMemory::Block MarkerMemory::create_block() const {
   block.buffer = {gpu_.device, gpu_.CreateBuffer, gpu_.DestroyBuffer, buffer, "create a buffer"};
   VkMemoryRequirements needs;
   gpu_.GetBufferMemoryRequirements(gpu_.device, block.buffer.get(), &needs);
-  const VkMemoryAllocateInfo memory{
-      .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-      .allocationSize = needs.size,
-      .memoryTypeIndex = choose_memory(gpu_.memory, needs.memoryTypeBits)};
+  const VkMemoryAllocateInfo memory{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                    .allocationSize = needs.size,
+                                    .memoryTypeIndex = choose_memory(gpu_, needs.memoryTypeBits)};
   block.memory = {gpu_.device, gpu_.AllocateMemory, gpu_.FreeMemory, memory, "allocate markers"};
   layer::check(gpu_.BindBufferMemory(gpu_.device, block.buffer.get(), block.memory.get(), 0),
                "bind the markers' memory");

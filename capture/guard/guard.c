@@ -1,5 +1,5 @@
 // Preloaded wherever shaderprobe starts RenderDoc: in the replay worker, and in a program under
-// `capture`. RenderDoc has no setting for either of these, and does both as it loads. Calls from
+// `capture`. RenderDoc has no setting for any of these, and does them as it loads. Calls from
 // any other code pass through. This is C, so that it brings no runtime into the program.
 
 #define _GNU_SOURCE  // NOLINT(bugprone-reserved-identifier): glibc's switch for dladdr.
@@ -40,4 +40,17 @@ int bind(int fd, __CONST_SOCKADDR_ARG addr, socklen_t len) {
   }
   int (*next)(int, __CONST_SOCKADDR_ARG, socklen_t) = dlsym(RTLD_NEXT, "bind");
   return next(fd, addr, len);
+}
+
+static void copy_variable(const char* from, const char* to) {
+  const char* value = getenv(from);
+  setenv(to, value != NULL ? value : "", 1);
+}
+
+/// As it loads, RenderDoc sets the loader's two variables from these, which its own launcher would
+/// have set, and then empties these. So each process of a wrapper's chain must set them anew, or
+/// its children lose their LD_LIBRARY_PATH.
+__attribute__((constructor)) static void keep_loader_variables(void) {
+  copy_variable("LD_LIBRARY_PATH", "RENDERDOC_ORIGLIBPATH");
+  copy_variable("LD_PRELOAD", "RENDERDOC_ORIGPRELOAD");
 }

@@ -2,7 +2,7 @@
 # also uses the hook.
 add_library(shaderprobe_capture_objects OBJECT api.cpp ports.cpp recorder.cpp system.cpp)
 target_include_directories(shaderprobe_capture_objects PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_include_directories(shaderprobe_capture_objects SYSTEM PRIVATE ${RENDERDOC_INCLUDE_DIR})
+target_include_directories(shaderprobe_capture_objects SYSTEM PUBLIC ${RENDERDOC_INCLUDE_DIR})
 target_link_libraries(shaderprobe_capture_objects PUBLIC shaderprobe_rebind ${CMAKE_DL_LIBS})
 
 add_library(shaderprobe_capture SHARED $<TARGET_OBJECTS:shaderprobe_capture_objects>)

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include "capture/layer/intercepts.h"
 
 namespace shaderprobe::layer {
@@ -5,16 +6,7 @@ namespace {
 
 using F = DeviceFunctions;
 
-/// Lets `note` see the command buffer's recording, if it is followed, and returns the next layer.
-template <class Note>
-const DeviceFunctions& follow(VkCommandBuffer commands, Note note) {
-  Device& device = device_of(commands);
-  const std::lock_guard lock(device.mutex);
-  if (Recording* recording = device.recording(commands)) note(device, *recording);
-  return device.vk;
-}
-
-/// The same for the queries of any command buffer of RenderDoc's.
+/// Like follow(), for the queries of any command buffer of RenderDoc's.
 template <class Note>
 const DeviceFunctions& follow_queries(VkCommandBuffer commands, const Note& note) {
   Device& device = device_of(commands);
@@ -36,6 +28,9 @@ VKAPI_ATTR void VKAPI_CALL begin_query(VkCommandBuffer commands, VkQueryPool poo
   const auto note = [&](const F&, OpenQueries& open) {
     open.begin(commands, {pool, number, stream...});
   };
+  follow(commands, [&](Device& device, Recording& recording) {
+    recording.counts_samples |= device.occlusion_pools.contains(pool);
+  });
   (follow_queries(commands, note).*Next)(commands, pool, number, flags, stream...);
 }
 
@@ -43,6 +38,9 @@ template <auto Next, class... Stream>
 VKAPI_ATTR void VKAPI_CALL end_query(VkCommandBuffer commands, VkQueryPool pool, uint32_t number,
                                      Stream... stream) {
   const auto note = [&](const F&, OpenQueries& open) { open.end(commands, pool, number); };
+  follow(commands, [&](Device& device, Recording& recording) {
+    if (device.occlusion_pools.contains(pool)) recording.counts_samples = false;
+  });
   (follow_queries(commands, note).*Next)(commands, pool, number, stream...);
 }
 
@@ -56,7 +54,7 @@ VKAPI_ATTR VkResult VKAPI_CALL begin(VkCommandBuffer commands,
                                      const VkCommandBufferBeginInfo* info) {
   Device& device = device_of(commands);
   const std::lock_guard lock(device.mutex);
-  device.begin_recording(commands);
+  device.begin_recording(commands, *info);
   device.open_queries.begin_buffer(commands);
   return device.vk.BeginCommandBuffer(commands, info);
 }
@@ -68,52 +66,32 @@ VKAPI_ATTR void VKAPI_CALL bind_pipeline(VkCommandBuffer commands, VkPipelineBin
   }).CmdBindPipeline(commands, point, pipeline);
 }
 
-/// Shader objects take the place of the pipeline, and get no probes.
-template <class Shader>
 VKAPI_ATTR void VKAPI_CALL bind_shaders(VkCommandBuffer commands, uint32_t count,
                                         const VkShaderStageFlagBits* stages,
-                                        const Shader* shaders) {
-  follow(commands, [&](Device&, Recording& recording) {
-    for (const VkShaderStageFlagBits stage : std::span(stages, count)) {
-      recording.bind(bind_point_of({.is_dispatch = stage == VK_SHADER_STAGE_COMPUTE_BIT}), nullptr);
-    }
-  }).CmdBindShadersEXT(commands, count, stages, shaders);
-}
-
-VKAPI_ATTR void VKAPI_CALL bind_sets(VkCommandBuffer commands, VkPipelineBindPoint point,
-                                     VkPipelineLayout layout, uint32_t first, uint32_t count,
-                                     const VkDescriptorSet* sets, uint32_t offset_count,
-                                     const uint32_t* offsets) {
-  follow(commands, [&](Device&, Recording& recording) {
-    recording.bind(point, {layout, first, {sets, sets + count}, {offsets, offsets + offset_count}});
-  }).CmdBindDescriptorSets(commands, point, layout, first, count, sets, offset_count, offsets);
-}
-
-VKAPI_ATTR void VKAPI_CALL push_set(VkCommandBuffer commands, VkPipelineBindPoint point,
-                                    VkPipelineLayout layout, uint32_t set, uint32_t count,
-                                    const VkWriteDescriptorSet* writes) {
-  follow(commands, [&](Device&, Recording& recording) {
-    recording.bind(point, {.layout = layout, .first = set, .pushed = copy_pushed({writes, count})});
-  }).CmdPushDescriptorSetKHR(commands, point, layout, set, count, writes);
-}
-
-VKAPI_ATTR void VKAPI_CALL push_by_template(VkCommandBuffer commands,
-                                            VkDescriptorUpdateTemplate handle,
-                                            VkPipelineLayout layout, uint32_t set,
-                                            const void* data) {
+                                        const newer::Shader* shaders) {
   follow(commands, [&](Device& device, Recording& recording) {
-    if (const PushTemplates::Template* known = device.push_templates.find(handle))
-      recording.bind(known->point,
-                     {.layout = layout, .first = set, .pushed = known->copy_pushed(data)});
-  }).CmdPushDescriptorSetWithTemplateKHR(commands, handle, layout, set, data);
+    for (uint32_t i = 0; i < count; ++i)
+      recording.bind(stages[i], shaders != nullptr ? device.pipelines.find(shaders[i]) : nullptr);
+  }).CmdBindShadersEXT(commands, count, stages, shaders);
+  // With the feature on, a draw needs to have been told that it has no geometry shader.
+  const Device& device = device_of(commands);
+  constexpr VkShaderStageFlagBits kGeometry = VK_SHADER_STAGE_GEOMETRY_BIT;
+  if (device.context().limits.adds_geometry &&
+      std::count(stages, stages + count, VK_SHADER_STAGE_VERTEX_BIT) != 0) {
+    device.vk.CmdBindShadersEXT(commands, 1, &kGeometry, nullptr);
+  }
 }
 
-template <auto Next, bool DepthState::*Field>
-VKAPI_ATTR void VKAPI_CALL set_depth(VkCommandBuffer commands, VkBool32 value) {
-  const auto note = [&](Device&, Recording& recording) {
-    recording.depth.*Field = value == VK_TRUE;
-  };
+template <auto Next, auto Field, class Value = VkBool32>
+VKAPI_ATTR void VKAPI_CALL set_state(VkCommandBuffer commands, Value value) {
+  const auto note = [&](Device&, Recording& recording) { recording.state.*Field = value; };
   (follow(commands, note).*Next)(commands, value);
+}
+
+VKAPI_ATTR void VKAPI_CALL set_stack_size(VkCommandBuffer commands, uint32_t size) {
+  follow(commands, [&](Device&, Recording& recording) {
+    recording.ray_stack_size = size;
+  }).CmdSetRayTracingPipelineStackSizeKHR(commands, size);
 }
 
 template <auto Next, class Info, class... Rest>
@@ -174,14 +152,17 @@ std::span<const loader::Intercept> command_intercepts() {
       {"vkCmdEndRenderPass", PFN_vkCmdEndRenderPass{&end_pass<&F::CmdEndRenderPass>}},
       {"vkCmdEndRenderPass2", PFN_vkCmdEndRenderPass2{&end_pass<&F::CmdEndRenderPass2>}},
       {"vkCmdEndRendering", PFN_vkCmdEndRendering{&end_pass<&F::CmdEndRendering>}},
-      {"vkCmdPushDescriptorSet", &push_set},
-      {"vkCmdPushDescriptorSetWithTemplate", &push_by_template},
       {"vkCmdBindPipeline", &bind_pipeline},
-      {"vkCmdBindShaders", PFN_vkCmdBindShadersEXT{&bind_shaders}},
-      {"vkCmdBindDescriptorSets", &bind_sets},
-      {"vkCmdSetDepthTestEnable", &set_depth<&F::CmdSetDepthTestEnable, &DepthState::test>},
-      {"vkCmdSetDepthWriteEnable", &set_depth<&F::CmdSetDepthWriteEnable, &DepthState::write>},
-      {"vkCmdSetStencilTestEnable", &set_depth<&F::CmdSetStencilTestEnable, &DepthState::stencil>},
+      {"vkCmdBindShaders", &bind_shaders},
+      {"vkCmdSetDepthTestEnable", &set_state<&F::CmdSetDepthTestEnable, &DrawState::depth_test>},
+      {"vkCmdSetDepthWriteEnable", &set_state<&F::CmdSetDepthWriteEnable, &DrawState::depth_write>},
+      {"vkCmdSetStencilTestEnable",
+       &set_state<&F::CmdSetStencilTestEnable, &DrawState::stencil_test>},
+      {"vkCmdSetAlphaToCoverageEnable",
+       &set_state<&F::CmdSetAlphaToCoverageEnableEXT, &DrawState::alpha_to_coverage>},
+      {"vkCmdSetRasterizationSamples",
+       &set_state<&F::CmdSetRasterizationSamplesEXT, &DrawState::samples, VkSampleCountFlagBits>},
+      {"vkCmdSetRayTracingPipelineStackSize", &set_stack_size},
       {"vkCmdBeginRenderPass", PFN_vkCmdBeginRenderPass{&begin_pass<&F::CmdBeginRenderPass>}},
       {"vkCmdBeginRenderPass2", PFN_vkCmdBeginRenderPass2{&begin_pass<&F::CmdBeginRenderPass2>}},
       {"vkCmdBeginRendering", PFN_vkCmdBeginRendering{&begin_pass<&F::CmdBeginRendering>}},

@@ -33,6 +33,7 @@ enum class Call : uint32_t {
   Module,    ///< ShaderUse::module -> Words.
   Read,      ///< A vector of Range -> Words.
   Dispatch,  ///< Job -> Words.
+  Compiles,  ///< For OpenGL: Swap -> bool, whether the driver compiles that shader.
   Resume,    ///< In a live run, the answer to a notice: see live_control.h.
 };
 
@@ -47,6 +48,8 @@ struct Capabilities {
   bool geometry = false;
   bool timestamps = false;
   bool is_cpu = false;
+  /// The program has enabled shading rates, so a fragment may cover several pixels.
+  bool shading_rates = false;
   uint32_t vote_stages = 0;  ///< A bit for each Stage.
   uint32_t max_buffer_words = 0;
   /// For OpenGL, the newest GLSL that the driver takes. 0 for Vulkan.
@@ -55,8 +58,8 @@ struct Capabilities {
 
   auto fields() {
     return std::tie(subgroup_clock, device_clock, addresses, int64_atomics, vertex_stores,
-                    fragment_stores, geometry, timestamps, is_cpu, vote_stages, max_buffer_words,
-                    glsl_version, is_es);
+                    fragment_stores, geometry, timestamps, is_cpu, shading_rates, vote_stages,
+                    max_buffer_words, glsl_version, is_es);
   }
 };
 
@@ -78,29 +81,31 @@ struct ShaderUse {
   uint64_t module;  ///< A hash of its words.
   std::string entry;
   std::vector<Specialised> constants;
-  uint32_t origin = 0;  ///< The id of the pipeline, or of the library, that was created with it.
-  /// In a live run where no set is free, the offset of the slot whose address is built into it.
-  uint32_t slot = 0;
 
-  auto fields() { return std::tie(stage, module, entry, constants, origin, slot); }
+  auto fields() { return std::tie(stage, module, entry, constants); }
+  bool same_code(const ShaderUse& other) const {
+    return std::tie(stage, module, entry) == std::tie(other.stage, other.module, other.entry);
+  }
 };
 
 inline constexpr uint32_t kNoSet = ~0U;
 
+/// What the session must know of a pipeline, or of the shader objects that are bound together.
 struct PipelineReport {
-  uint32_t id = 0;
+  /// A hash of the rest. RenderDoc creates pipelines on many threads, so their order would differ
+  /// from one worker to the next. 0 stands for no pipeline.
+  uint64_t id = 0;
   std::vector<ShaderUse> shaders;
   /// Where the record buffer can be bound, or kNoSet.
   uint32_t free_set = kNoSet;
   uint32_t samples = 1;
   bool sample_shading = false;
   bool alpha_to_coverage = false;
-  /// Its create info has structs that are newer than the layer, and that a variant would lack.
-  bool has_unknown_state = false;
+  /// If not empty, why there can be no variant of it.
+  std::string refusal;
 
   auto fields() {
-    return std::tie(id, shaders, free_set, samples, sample_shading, alpha_to_coverage,
-                    has_unknown_state);
+    return std::tie(id, shaders, free_set, samples, sample_shading, alpha_to_coverage, refusal);
   }
 };
 
@@ -137,7 +142,9 @@ struct DepthState {
 struct Command {
   /// Its place in the order of recording. A command buffer that runs twice repeats these.
   uint32_t recorded = 0;
-  uint32_t pipeline = 0;
+  uint64_t pipeline = 0;
+  /// Tells apart pipelines with the same report, but only within one worker.
+  uint64_t pipeline_serial = 0;
   bool is_dispatch = false;
   bool indirect = false;
   /// Vertices or indices and instances, workgroups, or rays. Zeros if it is indirect.
@@ -152,10 +159,15 @@ struct Command {
   bool indexed = false;
   /// The first vertex and instance, or the first workgroup.
   std::array<uint32_t, 3> first{};
+  /// The program counts its samples in an occlusion query.
+  bool is_counted = false;
+  /// It runs with transform feedback, during which the pipeline cannot be changed.
+  bool feeds_back = false;
 
   auto fields() {
-    return std::tie(recorded, pipeline, is_dispatch, indirect, counts, draws, target, depth,
-                    nanoseconds, samples_passed, is_mesh, traces_rays, indexed, first);
+    return std::tie(recorded, pipeline, pipeline_serial, is_dispatch, indirect, counts, draws,
+                    target, depth, nanoseconds, samples_passed, is_mesh, traces_rays, indexed,
+                    first, is_counted, feeds_back);
   }
   bool is_draw() const { return !is_dispatch && !traces_rays; }
 };
@@ -169,14 +181,16 @@ enum class Phase : uint32_t {
 struct Swap {
   Stage stage;
   Words words;
+  /// For rays, where a stage has many shaders: which of the report's it is.
+  uint32_t shader = 0;
 
-  auto fields() { return std::tie(stage, words); }
+  auto fields() { return std::tie(stage, words, shader); }
 };
 
 /// A pipeline with some of its shaders swapped. The layer builds it when it is first bound.
 struct Variant {
   uint64_t key = 0;  ///< Variants of one pipeline with the same key have the same shaders.
-  uint32_t pipeline = 0;
+  uint64_t pipeline = 0;
   std::vector<Swap> swaps;
 
   auto fields() { return std::tie(key, pipeline, swaps); }

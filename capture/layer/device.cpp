@@ -1,4 +1,5 @@
 #include "capture/layer/device.h"
+#include "capture/layer/stand_in.h"
 
 #include <algorithm>
 
@@ -13,6 +14,11 @@ constexpr size_t kKeptVariants = 512;
 RecordBuffer& Device::buffer() {
   if (!buffer_) buffer_.emplace(context_);
   return *buffer_;
+}
+
+SlotDescriptors& Device::slot_descriptors() {
+  if (!slot_descriptors_) slot_descriptors_.emplace(context_, buffer());
+  return *slot_descriptors_;
 }
 
 void Device::arm(Plan plan) {
@@ -44,11 +50,12 @@ Report Device::collect() {
   if (!plan_) throw std::logic_error("no plan is armed");
   plan_.reset();
   in_phase_ = false;
+  const VkResult finished = vk.DeviceWaitIdle(vk.handle);
   recordings_.clear();
-  check(vk.DeviceWaitIdle(vk.handle), "finish the replay");
+  check(finished, "finish the replay");
   if (!error_.empty()) throw std::runtime_error(error_);
   queries_->read(report_.commands);
-  for (const auto& [id, pipeline] : used_) report_.pipelines.push_back(pipeline->report);
+  for (const auto& [id, pipeline] : used_) report_.pipelines.push_back(*pipeline);
   return std::move(report_);
 }
 
@@ -81,9 +88,10 @@ void Device::release() {
   stale_views.release(vk);
   recordings_.clear();
   used_.clear();
-  pipelines = Pipelines(context_.limits);
+  pipelines = Pipelines(context_.limits, lifetimes);
   queries_.reset();
   variants_.clear();
+  slot_descriptors_.reset();
   buffer_.reset();
 }
 
@@ -98,9 +106,13 @@ void Device::see_label(std::string_view label) {
   }
 }
 
-void Device::begin_recording(VkCommandBuffer commands) {
+void Device::begin_recording(VkCommandBuffer commands, const VkCommandBufferBeginInfo& info) {
   forget(commands);
-  if (in_phase_ || live) recordings_[commands] = {};
+  if (!in_phase_ && !live) return;
+  Recording& recording = recordings_[commands];
+  recording.counts_samples =
+      secondaries.contains(commands) && info.pInheritanceInfo->occlusionQueryEnable == VK_TRUE;
+  if (live) live->begin_recording(recording, info.flags);
 }
 
 void Device::forget(VkCommandBuffer commands) {
@@ -120,19 +132,23 @@ void Device::submitted(VkCommandBuffer commands) {
   }
 }
 
-const BuiltVariant* Device::variant_for(const Probe& probe, const PipelineRecord& original) {
-  const Variant& variant = plan_->variants[probe.variant];
-  const VariantKey key{original.report.id, variant.key,
-                       original.report.free_set == kNoSet ? buffer_->address() : 0};
+const BuiltVariant* Device::planned_variant(const Recording& recording,
+                                            const PipelinePointer& original) {
+  const auto probe = probes_.find(recorded_);
+  if (probe == probes_.end() || !original || !report_.refusal.empty()) return nullptr;
+  const Variant& variant = plan_->variants[probe->second->variant];
   // We are inside RenderDoc's call; the session hears of a failure when it collects.
-  if (variant.pipeline != original.report.id) {
+  if (variant.pipeline != original->report_for(recording.state)->id) {
     error_ = "this replay records other commands than the one before it";
     return nullptr;
   }
-  if (!report_.refusal.empty()) return nullptr;
+  const uint32_t set = original->report.free_set;
+  const VariantKey key{original->serial, variant.key, set == kNoSet ? buffer_->address() : 0};
   try {
+    if (!recording.problem.empty()) throw std::runtime_error(recording.problem);
     if (!variants_.contains(key)) {
-      variants_.emplace(key, build_variant(vk, pipelines, *buffer_, original, variant));
+      const Route route{set == kNoSet ? Route::Kind::Address : Route::Kind::Set, set};
+      variants_.emplace(key, build_variant(*this, *original, variant.swaps, route));
       ++report_.variants_built;
     }
     return &variants_.at(key);
@@ -142,46 +158,66 @@ const BuiltVariant* Device::variant_for(const Probe& probe, const PipelineRecord
   }
 }
 
-void Device::record(VkCommandBuffer commands, const char* name, Command command,
-                    const Issue& issue) {
+void Device::record(VkCommandBuffer commands, const WorkCall& call) {
   Recording* known = recording(commands);
-  if (known != nullptr && live) return live->record(commands, *known, name, command, issue);
-  // A launch of rays cannot be given a variant: its binding table names the pipeline's shaders.
-  if (known == nullptr || known->in_renderdoc_work() || command.traces_rays)
-    return issue(0, command.draws);
+  if (known == nullptr || known->in_renderdoc_work()) return call.issue_whole();
+  if (live) return live->record(commands, *known, call);
+
+  const VkPipelineBindPoint point = bind_point_of(call.command);
+  const PipelinePointer original = known->bound(point, pipelines);
+  const BuiltVariant* variant = planned_variant(*known, original);
+  Command command = known->describe(call.command, original.get());
   command.recorded = recorded_++;
-  command = known->add(command);
+  known->add(command, original ? original->report_for(known->state) : nullptr);
   // No driver expects a draw outside a pass, which RenderDoc may record for an event alone.
-  if (plan_->phase == Phase::Event && !command.is_dispatch && command.target.width == 0) return;
-  if (const auto probe = probes_.find(command.recorded);
-      probe != probes_.end() && command.pipeline != 0) {
-    return record_probed(commands, *known, command, *probe->second, issue);
+  if (plan_->phase == Phase::Event && command.is_draw() && command.target.width == 0) return;
+
+  std::optional<StandIn> stand_in;
+  try {
+    if (variant != nullptr && call.problem != nullptr) throw std::runtime_error(call.problem);
+    if (variant != nullptr && known->feedback && known->feedback->variant != variant)
+      throw std::runtime_error("its pipeline cannot be swapped during transform feedback");
+    if (variant != nullptr)
+      stand_in.emplace(*this, commands, *known, point, *variant).bind(call.tables);
+  } catch (const std::exception& error) {
+    report_.refusal = error.what();
+    stand_in.reset();
   }
-  queries_->begin(commands, command);
-  issue(0, command.draws);
+  if (!stand_in) {
+    queries_->begin(commands, command);
+    call.issue_whole();
+    return queries_->end(commands, command);
+  }
+  const std::vector<uint32_t>& slots = probes_.at(command.recorded)->slots;
+  for (uint32_t draw = 0; draw < slots.size(); ++draw) {
+    stand_in->select(slots[draw]);
+    if (draw == 0) queries_->begin(commands, command);
+    call.issue(draw, slots.size() == 1 ? command.draws : 1);
+  }
   queries_->end(commands, command);
+  stand_in->restore();
 }
 
-void Device::record_probed(VkCommandBuffer commands, const Recording& recording,
-                           const Command& command, const Probe& probe, const Issue& issue) {
-  const VkPipelineBindPoint point = bind_point_of(command);
-  const PipelineRecord& original = *recording.bound(point).pipeline;
-  const BuiltVariant* variant = variant_for(probe, original);
-  if (variant == nullptr) return issue(0, command.draws);
-
-  vk.CmdBindPipeline(commands, point, variant->pipeline.get());
-  for (uint32_t draw = 0; draw < probe.slots.size(); ++draw) {
-    const uint32_t offset = probe.slots[draw] * 4;
-    if (original.report.free_set != kNoSet) {
-      vk.CmdBindDescriptorSets(commands, point, variant->layout.get(), original.report.free_set, 1,
-                               &buffer_->set(), 1, &offset);
-    }
-    if (draw == 0) queries_->begin(commands, command);
-    issue(draw, probe.slots.size() == 1 ? command.draws : 1);
+// In a replay, the session probes such draws one at a time, so each is the first of its feedback.
+void Device::begin_feedback(VkCommandBuffer commands) {
+  Recording* known = recording(commands);
+  if (known == nullptr) return;
+  const PipelinePointer original = known->bound(VK_PIPELINE_BIND_POINT_GRAPHICS, pipelines);
+  const Recording::Held held = live ? live->variant_for_feedback(*known, original)
+                                    : Recording::Held{planned_variant(*known, original)};
+  if (held.variant != nullptr) {
+    StandIn stand_in(*this, commands, *known, VK_PIPELINE_BIND_POINT_GRAPHICS, *held.variant);
+    stand_in.bind();
+    stand_in.select(0);
   }
-  queries_->end(commands, command);
-  vk.CmdBindPipeline(commands, point, original.handle);
-  recording.restore_sets(vk, commands, point, *original.layout);
+  known->feedback = held;
+}
+
+void Device::end_feedback(VkCommandBuffer commands) {
+  Recording* known = recording(commands);
+  if (known == nullptr || !known->feedback) return;
+  if (const BuiltVariant* variant = std::exchange(known->feedback, {})->variant)
+    StandIn(*this, commands, *known, VK_PIPELINE_BIND_POINT_GRAPHICS, *variant).restore();
 }
 
 }  // namespace shaderprobe::layer

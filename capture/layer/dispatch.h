@@ -5,13 +5,9 @@
 #include <stdexcept>
 #include <string>
 #include <utility>
+#include "capture/layer/newer_vulkan.h"
 
 namespace shaderprobe::layer {
-
-#ifndef VK_EXT_shader_object
-using PFN_vkCmdBindShadersEXT = void (*)(VkCommandBuffer, uint32_t, const VkShaderStageFlagBits*,
-                                         const void*);
-#endif
 
 // clang-format off
 #define SHADERPROBE_INSTANCE_FUNCTIONS(X) \
@@ -45,8 +41,16 @@ using PFN_vkCmdBindShadersEXT = void (*)(VkCommandBuffer, uint32_t, const VkShad
   X(QueuePresentKHR) X(QueueSubmit) X(QueueSubmit2) X(QueueWaitIdle) \
   X(SetDebugUtilsObjectNameEXT) X(UpdateDescriptorSets) X(WaitForFences) \
   X(CmdBeginQueryIndexedEXT) X(CmdEndQueryIndexedEXT) X(CmdEndRenderPass) X(CmdEndRenderPass2) \
-  X(CmdEndRendering) X(CmdPushDescriptorSetKHR) X(CmdPushDescriptorSetWithTemplateKHR) \
-  X(CreateDescriptorUpdateTemplate) X(DestroyDescriptorUpdateTemplate)
+  X(CmdEndRendering) X(CmdPushDescriptorSet) X(CmdPushDescriptorSetWithTemplate) \
+  X(CreateDescriptorUpdateTemplate) X(DestroyDescriptorUpdateTemplate) \
+  X(CmdBindDescriptorBufferEmbeddedSamplers2EXT) X(CmdBindDescriptorBufferEmbeddedSamplersEXT) \
+  X(CmdBindDescriptorBuffersEXT) X(CmdBindDescriptorSets2) X(CmdExecuteGeneratedCommandsEXT) \
+  X(CmdPushDataEXT) X(CmdPushDescriptorSet2) X(CmdPushDescriptorSetWithTemplate2) \
+  X(CmdSetAlphaToCoverageEnableEXT) X(CmdSetDescriptorBufferOffsets2EXT) \
+  X(CmdSetDescriptorBufferOffsetsEXT) X(CmdSetRasterizationSamplesEXT) \
+  X(CmdSetRayTracingPipelineStackSizeKHR) X(CreatePipelineBinariesKHR) X(CreateShadersEXT) \
+  X(DestroyShaderEXT) X(GetDescriptorEXT) X(GetDescriptorSetLayoutBindingOffsetEXT) \
+  X(GetDescriptorSetLayoutSizeEXT) X(GetPipelineKeyKHR) X(GetRayTracingShaderGroupHandlesKHR)
 // clang-format on
 
 #define SHADERPROBE_DECLARE(name) PFN_vk##name name = nullptr;
@@ -115,11 +119,16 @@ class Owned {
   Destroy destroy_ = nullptr;
 };
 
+/// A struct's type, which may be newer than the headers.
+inline int32_t type_of(const void* item) {
+  return *static_cast<const int32_t*>(item);
+}
+
 /// The struct of that type in a chain, or null.
 template <class Struct>
-const Struct* find_in_chain(const void* chain, VkStructureType type) {
+const Struct* find_in_chain(const void* chain, int32_t type) {
   const auto* item = static_cast<const VkBaseInStructure*>(chain);
-  while (item != nullptr && item->sType != type) item = item->pNext;
+  while (item != nullptr && type_of(item) != type) item = item->pNext;
   return reinterpret_cast<const Struct*>(item);
 }
 

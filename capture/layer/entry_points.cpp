@@ -117,13 +117,18 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_function(VkDevice device, co
 PFN_vkVoidFunction device_intercept_or(PFN_vkVoidFunction next, std::string_view name) {
   static const std::vector<loader::Intercept> own = {{"vkGetDeviceProcAddr", &get_device_function},
                                                      {"vkDestroyDevice", &destroy_device}};
-  if (name.ends_with("KHR") || name.ends_with("EXT") || name.ends_with("AMD"))
-    name.remove_suffix(3);
-  for (const auto table : {std::span(own), object_intercepts(), command_intercepts(),
-                           work_intercepts(), queue_intercepts()}) {
-    next = loader::intercept_or(next, table, name);
+  // What the layers beneath lack stays null, since programs test for functions that way.
+  if (next == nullptr) return nullptr;
+  const bool has_suffix = name.ends_with("KHR") || name.ends_with("EXT") || name.ends_with("AMD");
+  for (const auto table :
+       {std::span(own), object_intercepts(), pipeline_intercepts(), command_intercepts(),
+        descriptor_intercepts(), work_intercepts(), queue_intercepts()}) {
+    if (const auto ours =
+            loader::find_intercept(table, name.substr(0, name.size() - (has_suffix ? 3 : 0))))
+      return ours;
   }
-  return next;
+  const PFN_vkVoidFunction forwarder = forwarded_command(name);
+  return forwarder != nullptr ? forwarder : next;
 }
 
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_function(VkDevice device, const char* name) {

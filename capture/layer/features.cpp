@@ -12,42 +12,20 @@ ProbeFeatures::ProbeFeatures(const InstanceFunctions& vk, VkPhysicalDevice physi
     : vk_(vk),
       physical_(physical),
       info_(original),
+      chain_(original.pNext),
       extensions_(original.ppEnabledExtensionNames,
                   original.ppEnabledExtensionNames + original.enabledExtensionCount) {
   uint32_t count = 0;
   vk.EnumerateDeviceExtensionProperties(physical, nullptr, &count, nullptr);
   available_.resize(count);
   vk.EnumerateDeviceExtensionProperties(physical, nullptr, &count, available_.data());
-  copy_known_structs();
+  info_.pNext = chain_.first();
   enable_core();
   enable_extended();
+  enable_device_scope();
   describe();
   info_.enabledExtensionCount = static_cast<uint32_t>(extensions_.size());
   info_.ppEnabledExtensionNames = extensions_.data();
-}
-
-ProbeFeatures::~ProbeFeatures() {
-  for (VkBool32* field : switched_on_) *field = VK_FALSE;
-}
-
-/// A program's structs may be constants. One of unknown size ends the copying.
-void ProbeFeatures::copy_known_structs() {
-  static const std::map<VkStructureType, size_t> sizes = {
-      {VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO, sizeof(VkLayerDeviceCreateInfo)},
-      {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, sizeof(VkPhysicalDeviceFeatures2)},
-      {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
-       sizeof(VkPhysicalDeviceVulkan11Features)},
-      {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
-       sizeof(VkPhysicalDeviceVulkan12Features)},
-      {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
-       sizeof(VkPhysicalDeviceVulkan13Features)}};
-  for (const void** link = &info_.pNext; *link != nullptr;) {
-    const auto size = sizes.find(static_cast<const VkBaseInStructure*>(*link)->sType);
-    if (size == sizes.end()) return;
-    void* copy = added_.emplace_back(std::malloc(size->second), std::free).get();
-    *link = std::memcpy(copy, *link, size->second);
-    link = &static_cast<VkDeviceCreateInfo*>(copy)->pNext;
-  }
 }
 
 bool ProbeFeatures::has_extension(std::string_view name) const {
@@ -63,9 +41,7 @@ void ProbeFeatures::enable_extension(const char* name) {
 }
 
 bool ProbeFeatures::enable(VkBool32 supported, const VkBool32& field) {
-  if (supported == VK_TRUE && field == VK_FALSE) {
-    *switched_on_.emplace_back(const_cast<VkBool32*>(&field)) = VK_TRUE;
-  }
+  if (supported == VK_TRUE) const_cast<VkBool32&>(field) = VK_TRUE;
   return supported == VK_TRUE;
 }
 
@@ -99,6 +75,7 @@ void ProbeFeatures::enable_core() {
   can.vertex_stores =
       enable(has.vertexPipelineStoresAndAtomics, wanted.vertexPipelineStoresAndAtomics);
   can.fragment_stores = enable(has.fragmentStoresAndAtomics, wanted.fragmentStoresAndAtomics);
+  limits_.adds_geometry = has.geometryShader == VK_TRUE && wanted.geometryShader == VK_FALSE;
   can.geometry = enable(has.geometryShader, wanted.geometryShader);
   has_int64_ = enable(has.shaderInt64, wanted.shaderInt64);
   enable(has.sampleRateShading, wanted.sampleRateShading);
@@ -141,6 +118,22 @@ void ProbeFeatures::enable_extended() {
   }
 }
 
+/// With the Vulkan memory model on, atomics of device scope need a feature of their own, also in
+/// shaders that do not use that model.
+void ProbeFeatures::enable_device_scope() {
+  using Model = VkPhysicalDeviceVulkanMemoryModelFeatures;
+  constexpr auto kType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES;
+  const auto enable_in = [&](const auto* wanted) {
+    if (wanted == nullptr || wanted->vulkanMemoryModel == VK_FALSE) return;
+    enable(
+        query<Model>(kType, VK_KHR_VULKAN_MEMORY_MODEL_EXTENSION_NAME).vulkanMemoryModelDeviceScope,
+        wanted->vulkanMemoryModelDeviceScope);
+  };
+  enable_in(find_in_chain<Model>(info_.pNext, kType));
+  enable_in(find_in_chain<VkPhysicalDeviceVulkan12Features>(
+      info_.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES));
+}
+
 void ProbeFeatures::describe() {
   VkPhysicalDeviceDriverProperties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
   VkPhysicalDeviceSubgroupProperties subgroups{
@@ -148,13 +141,28 @@ void ProbeFeatures::describe() {
   if (has_extension(VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME)) subgroups.pNext = &driver;
   VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
                                          &subgroups};
+  const auto ask = [&](const char* extension, auto& part, VkStructureType type) {
+    if (is_enabled(extension)) properties.pNext = &(part = {type, properties.pNext});
+  };
+  ask(VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME, limits_.descriptor_buffers,
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_PROPERTIES_EXT);
+  ask(VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME, limits_.rays,
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_PROPERTIES_KHR);
   vk_.GetPhysicalDeviceProperties2(physical_, &properties);
-  limits_ = properties.properties.limits;
+  static_cast<VkPhysicalDeviceLimits&>(limits_) = properties.properties.limits;
+  const auto* core = find_in_chain<VkPhysicalDeviceFeatures2>(
+      info_.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
+  limits_.has_robust_buffers = (core != nullptr ? core->features : core_).robustBufferAccess != 0;
   report_.name = properties.properties.deviceName;
   report_.driver = driver.driverInfo;
   Capabilities& can = report_.can;
   can.is_cpu = properties.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
   can.timestamps = limits_.timestampComputeAndGraphics == VK_TRUE;
+  const auto* rates = find_in_chain<VkPhysicalDeviceFragmentShadingRateFeaturesKHR>(
+      info_.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAGMENT_SHADING_RATE_FEATURES_KHR);
+  can.shading_rates = rates != nullptr &&
+                      (rates->pipelineFragmentShadingRate | rates->primitiveFragmentShadingRate |
+                       rates->attachmentFragmentShadingRate) != 0;
   can.max_buffer_words = limits_.maxStorageBufferRange / 4;
   if ((subgroups.supportedOperations & VK_SUBGROUP_FEATURE_VOTE_BIT) == 0) return;
   for (size_t stage = 0; stage < kStageBits.size(); ++stage) {

@@ -31,8 +31,7 @@ void append(Submission& submission, const Recording& recording, const Targets& t
   }
   submission.commands.insert(submission.commands.end(), recording.commands.begin(),
                              recording.commands.end());
-  for (const auto& [id, pipeline] : recording.pipelines)
-    submission.pipelines.push_back(pipeline->report);
+  for (const auto& [id, pipeline] : recording.pipelines) submission.pipelines.push_back(*pipeline);
 }
 
 }  // namespace
@@ -72,53 +71,13 @@ bool Live::attempt(const std::function<void()>& work) {
 
 void Live::start() {
   settings_ = ask<LiveSettings>(Notice::Device, link_.process());
-  RecordBuffer& buffer = device_.buffer();
-  buffer.prepare(kLiveDataStart + settings_.data_words, kLiveDataStart, {});
-  device_.pipelines.pad_layout = [this, &buffer](const LayoutRecord& layout, uint32_t set) {
-    Owned<VkPipelineLayout> padded;
-    attempt([&] { padded = buffer.pad_layout(layout, set); });
-    return padded;
-  };
+  device_.buffer().prepare(kLiveDataStart + settings_.data_words, kLiveDataStart, {});
 }
 
-std::vector<Words> Live::probes_for(const NewPipeline& pipeline) {
-  if (state_ != State::Running || pipeline.report.shaders.empty()) return {};
-  return ask<std::vector<Words>>(Notice::Pipeline, pipeline);
-}
-
-uint32_t Live::take_slot() {
-  if (free_slots_.empty()) return next_slot_ < kLiveSlots ? next_slot_++ * kHeaderWords : 0;
-  const uint32_t slot = free_slots_.back();
-  free_slots_.pop_back();
-  return slot;
-}
-
-void Live::take_back(const std::vector<uint32_t>& slots) {
-  free_slots_.insert(free_slots_.end(), slots.begin(), slots.end());
-}
-
-void Live::record(VkCommandBuffer commands, Recording& recording, const char* name,
-                  const Command& command, const std::function<void(uint32_t, uint32_t)>& issue) {
-  const VkPipelineBindPoint point = bind_point_of(command);
-  const PipelineRecord* pipeline = recording.bound(point).pipeline.get();
-  Item& item = recording.items.emplace_back(
-      Item{Item::Kind::Command, name, static_cast<uint32_t>(recording.commands.size())});
-  recording.add(command);
-  if (pipeline == nullptr || !pipeline->is_probed || pipeline->report.free_set == kNoSet)
-    return issue(0, command.draws);
-
-  const auto bind = [&](uint32_t slot) {
-    const uint32_t offset = slot * 4;
-    vk_.CmdBindDescriptorSets(commands, point, pipeline->layout->padded->get(),
-                              pipeline->report.free_set, 1, &device_.buffer().set(), 1, &offset);
-  };
-  item.slot = take_slot();
-  if (item.slot != 0) recording.slots.push_back(item.slot);
-  bind(item.slot);
-  issue(0, command.draws);
-  // A command that the layer does not know must not write to this one's records.
-  bind(0);
-  recording.restore_sets(vk_, commands, point, *pipeline->layout);
+std::vector<Swap> Live::swaps_for(const NewVariant& wanted) {
+  std::vector<Swap> swaps;
+  attempt([&] { swaps = ask<std::vector<Swap>>(Notice::Variant, wanted); });
+  return swaps;
 }
 
 /// Ours go only at the ends of the batch, since a pass may be suspended between two of the

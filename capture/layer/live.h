@@ -6,15 +6,17 @@
 #include "capture/layer/live_link.h"
 #include "capture/layer/record_buffer.h"
 #include "capture/layer/recording.h"
+#include "capture/layer/work_call.h"
 
 namespace shaderprobe::layer {
 
 class Device;
+struct LiveVariant;
 
 /// The layer's part in probing one frame of a running program. Callers hold the device's mutex.
 ///
-/// Pipelines get their probes when they are created, and commands their slots when they are
-/// recorded, which may both be long before that frame. A slot does nothing until a command buffer
+/// A command gets a variant of its pipeline, and a slot, when it is recorded, which may be long
+/// before that frame. A slot does nothing until a command buffer
 /// of ours, submitted in front of the program's, points it to its headers.
 class Live {
  public:
@@ -28,15 +30,13 @@ class Live {
   /// shaderprobe is told. Returns whether there was none.
   bool attempt(const std::function<void()>& work);
   void start();
+  int process() const { return link_.process(); }
 
-  /// The probed form of each shader, or nothing for those that stay as they are.
-  std::vector<Words> probes_for(const NewPipeline& pipeline);
-
-  /// An offset in the buffer, or 0 if none is left.
-  uint32_t take_slot();
   void take_back(const std::vector<uint32_t>& slots);
-  void record(VkCommandBuffer commands, Recording& recording, const char* name,
-              const Command& command, const std::function<void(uint32_t, uint32_t)>& issue);
+
+  void begin_recording(Recording& recording, VkCommandBufferUsageFlags usage) const;
+  void record(VkCommandBuffer commands, Recording& recording, const WorkCall& call);
+  Recording::Held variant_for_feedback(const Recording& recording, const PipelinePointer& original);
 
   bool wants_submissions() const { return state_ == State::Running && is_chosen_frame(); }
   /// The command buffers of one batch, with ours among them.
@@ -56,6 +56,12 @@ class Live {
 
   template <class Answer, class... Argument>
   Answer ask(Notice notice, const Argument&... argument);
+  std::vector<Swap> swaps_for(const NewVariant& wanted);
+  /// An offset in the buffer. Throws std::runtime_error if none is left.
+  uint32_t take_slot();
+  Route route_for(const Recording& recording, const PipelineRecord& original) const;
+  const LiveVariant& variant_for(const Recording& recording, const PipelineRecord& original,
+                                 const Command& command);
   bool is_chosen_frame() const { return progress_.frames == settings_.frame; }
   void end_frame();
   void arm_group(VkQueue queue, std::span<const VkCommandBuffer> group,

@@ -20,7 +20,7 @@ inline constexpr uint32_t kLiveDataStart = kLiveSlots * kHeaderWords;
 
 enum class Notice : uint32_t {
   Device,      ///< The process's id -> LiveSettings. Jobs can be run now, and only now.
-  Pipeline,    ///< NewPipeline -> the probed Words of each of its shaders, or none.
+  Variant,     ///< NewVariant -> a Swap for each shader that gets probes.
   Submission,  ///< Submission -> Arming. For the chosen frame only.
   Finished,    ///< Nothing -> nothing. All that was armed has run, and can be read now.
   Ended,       ///< Progress -> nothing. The device is going away before that frame.
@@ -35,14 +35,14 @@ struct LiveSettings {
   uint32_t data_words = 0;
 };
 
-/// A pipeline or a library that is about to be created. What is not known yet is taken to be so
-/// that probes have the most to be careful of.
-struct NewPipeline {
-  PipelineReport report;  ///< Without the shaders of libraries.
-  Target target;
-  DepthState depth;
+/// A pipeline, in a state in which no command has used it yet.
+struct NewVariant {
+  /// Its id covers the state too, and is the one that commands will have.
+  PipelineReport report;
+  /// With nothing but the state that bears on probes.
+  Command command;
 
-  auto fields() { return std::tie(report, target, depth); }
+  auto fields() { return std::tie(report, command); }
 };
 
 struct Item {
@@ -52,10 +52,12 @@ struct Item {
   std::string name;
   /// The rest is for a command. Its index in the list of commands.
   uint32_t command = 0;
-  uint32_t slot = 0;  ///< An offset in the buffer. 0 if it has no probes, or no slot was left.
+  uint32_t slot = 0;  ///< An offset in the buffer. 0 if it has no probes.
   std::string target;
+  /// If not empty, why it has no probes.
+  std::string problem;
 
-  auto fields() { return std::tie(kind, name, command, slot, target); }
+  auto fields() { return std::tie(kind, name, command, slot, target, problem); }
 };
 
 /// Command buffers that are about to be submitted together.

@@ -1,5 +1,4 @@
 #include "capture/layer/intercepts.h"
-#include "capture/layer/live_pipelines.h"
 
 namespace shaderprobe::layer {
 namespace {
@@ -30,55 +29,27 @@ VKAPI_ATTR void VKAPI_CALL destroy(VkDevice handle, Handle object,
     if constexpr (std::is_same_v<Handle, VkImageView>) {
       if (device.stale_views.keeps(object)) return;
     }
+    if constexpr (std::is_same_v<Handle, VkRenderPass> ||
+                  std::is_same_v<Handle, VkDescriptorSetLayout>) {
+      const auto callbacks = allocator != nullptr ? std::optional(*allocator) : std::nullopt;
+      return device.lifetimes.destroy(object, [=, next = device.vk.*Next] {
+        next(handle, object, callbacks ? &*callbacks : nullptr);
+      });
+    }
   }
   (device.vk.*Next)(handle, object, allocator);
 }
 
-template <auto Next, class Info>
-VKAPI_ATTR VkResult VKAPI_CALL create_pipelines(VkDevice handle, VkPipelineCache cache,
-                                                uint32_t count, const Info* infos,
-                                                const VkAllocationCallbacks* allocator,
-                                                VkPipeline* pipelines) {
+VKAPI_ATTR VkResult VKAPI_CALL create_query_pool(VkDevice handle, const VkQueryPoolCreateInfo* info,
+                                                 const VkAllocationCallbacks* allocator,
+                                                 VkQueryPool* pool) {
   Device& device = device_of(handle);
-  if (device.live) {
-    return create_probed_pipelines(device, std::span(infos, count), pipelines,
-                                   PipelineMaker<Info>([&](const Info& info, VkPipeline* pipeline) {
-                                     return (device.vk.*Next)(handle, cache, 1, &info, allocator,
-                                                              pipeline);
-                                   }));
-  }
-  const VkResult result = (device.vk.*Next)(handle, cache, count, infos, allocator, pipelines);
-  // Only RenderDoc's create infos can be copied whole: in a program's, ignored pointers may dangle.
-  if (device.missed_live_run) return result;
+  const VkResult result = device.vk.CreateQueryPool(handle, info, allocator, pool);
+  if (result != VK_SUCCESS) return result;
   const std::lock_guard lock(device.mutex);
-  for (uint32_t i = 0; i < count; ++i) {
-    if (result < 0 || pipelines[i] == VK_NULL_HANDLE) continue;
-    device.pipelines.add(pipelines[i], infos[i]);
-    if (const auto* rendering = find_in_chain<VkPipelineRenderingCreateInfo>(
-            infos[i].pNext, VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO)) {
-      device.targets.note_views(rendering->viewMask);
-    }
-  }
+  device.occlusion_pools.erase(*pool);
+  if (info->queryType == VK_QUERY_TYPE_OCCLUSION) device.occlusion_pools.insert(*pool);
   return result;
-}
-
-VKAPI_ATTR VkResult VKAPI_CALL create_ray_pipelines(VkDevice handle,
-                                                    VkDeferredOperationKHR deferred,
-                                                    VkPipelineCache cache, uint32_t count,
-                                                    const VkRayTracingPipelineCreateInfoKHR* infos,
-                                                    const VkAllocationCallbacks* allocator,
-                                                    VkPipeline* pipelines) {
-  using Info = VkRayTracingPipelineCreateInfoKHR;
-  Device& device = device_of(handle);
-  const auto next = device.vk.CreateRayTracingPipelinesKHR;
-  if (!device.live) return next(handle, deferred, cache, count, infos, allocator, pipelines);
-  const VkResult result = create_probed_pipelines(
-      device, std::span(infos, count), pipelines,
-      PipelineMaker<Info>([&](const Info& info, VkPipeline* pipeline) {
-        return next(handle, VK_NULL_HANDLE, cache, 1, &info, allocator, pipeline);
-      }));
-  return result == VK_SUCCESS && deferred != VK_NULL_HANDLE ? VK_OPERATION_NOT_DEFERRED_KHR
-                                                            : result;
 }
 
 VKAPI_ATTR void VKAPI_CALL update_sets(VkDevice handle, uint32_t count,
@@ -109,8 +80,12 @@ VKAPI_ATTR VkResult VKAPI_CALL allocate_buffers(VkDevice handle,
   Device& device = device_of(handle);
   const VkResult result = device.vk.AllocateCommandBuffers(handle, info, buffers);
   const std::lock_guard lock(device.mutex);
-  if (result == VK_SUCCESS && device.live)
-    device.live->pools[info->commandPool].insert(buffers, buffers + info->commandBufferCount);
+  if (result != VK_SUCCESS) return result;
+  for (VkCommandBuffer commands : std::span(buffers, info->commandBufferCount)) {
+    device.secondaries.erase(commands);
+    if (info->level == VK_COMMAND_BUFFER_LEVEL_SECONDARY) device.secondaries.insert(commands);
+    if (device.live) device.live->pools[info->commandPool].insert(commands);
+  }
   return result;
 }
 
@@ -159,16 +134,13 @@ std::span<const loader::Intercept> object_intercepts() {
       {"vkUpdateDescriptorSets", &update_sets},
       {"vkCreateRenderPass2",
        &create<&F::CreateRenderPass2, &Device::targets, VkRenderPassCreateInfo2, VkRenderPass>},
-      {"vkCreateGraphicsPipelines",
-       &create_pipelines<&F::CreateGraphicsPipelines, VkGraphicsPipelineCreateInfo>},
-      {"vkCreateComputePipelines",
-       &create_pipelines<&F::CreateComputePipelines, VkComputePipelineCreateInfo>},
-      {"vkCreateRayTracingPipelines", &create_ray_pipelines},
+      {"vkCreateQueryPool", &create_query_pool},
       {"vkSetDebugUtilsObjectName", &set_name},
       {"vkAllocateCommandBuffers", &allocate_buffers},
       {"vkFreeCommandBuffers", &free_buffers},
       {"vkDestroyCommandPool", &destroy_pool},
       {"vkDestroyPipeline", &destroy<&F::DestroyPipeline, &Device::pipelines, VkPipeline>},
+      {"vkDestroyShader", &destroy<&F::DestroyShaderEXT, &Device::pipelines, newer::Shader>},
   };
 #undef SHADERPROBE_FOLLOW
   return table;

@@ -76,7 +76,7 @@ void push_again(const DeviceFunctions& vk, VkCommandBuffer commands, VkPipelineB
         .pImageInfo = static_cast<const VkDescriptorImageInfo*>(payload),
         .pBufferInfo = static_cast<const VkDescriptorBufferInfo*>(payload),
         .pTexelBufferView = static_cast<const VkBufferView*>(payload)};
-    vk.CmdPushDescriptorSetKHR(commands, point, layout, set, 1, &write);
+    vk.CmdPushDescriptorSet(commands, point, layout, set, 1, &write);
   }
 }
 

@@ -51,13 +51,14 @@ void Queries::begin(VkCommandBuffer commands, const Command& command) const {
     // each stamp, so a spare one makes the first come before all of the draw's tiles.
     if (device_.report.can.is_cpu) stamp(commands, *query + 2 * stride_);
   }
-  if (const auto query = samples_.first_query(command)) {
+  // Only one occlusion query can be open at a time.
+  if (const auto query = samples_.first_query(command); query && !command.is_counted) {
     device_.vk.CmdBeginQuery(commands, samples_.handle.get(), *query, 0);
   }
 }
 
 void Queries::end(VkCommandBuffer commands, const Command& command) const {
-  if (const auto query = samples_.first_query(command)) {
+  if (const auto query = samples_.first_query(command); query && !command.is_counted) {
     device_.vk.CmdEndQuery(commands, samples_.handle.get(), *query);
   }
   if (const auto query = timestamps_.first_query(command)) stamp(commands, *query + stride_);

@@ -11,6 +11,17 @@ constexpr VkDeviceSize kLargeBuffer = 128 << 20;
 
 }  // namespace
 
+Owned<VkDescriptorSetLayout> create_set_layout(const DeviceFunctions& vk,
+                                               std::optional<VkDescriptorType> type,
+                                               VkDescriptorSetLayoutCreateFlags flags) {
+  const VkDescriptorSetLayoutBinding binding{0, type.value_or(VK_DESCRIPTOR_TYPE_SAMPLER), 1,
+                                             VK_SHADER_STAGE_ALL};
+  const VkDescriptorSetLayoutCreateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                             nullptr, flags, type ? 1U : 0U, &binding};
+  return {vk.handle, vk.CreateDescriptorSetLayout, vk.DestroyDescriptorSetLayout, info,
+          "create a set layout"};
+}
+
 Owned<VkCommandPool> create_command_pool(const DeviceFunctions& vk, uint32_t family) {
   const VkCommandPoolCreateInfo pool{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
                                      VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT, family};
@@ -36,19 +47,10 @@ RecordBuffer::RecordBuffer(const DeviceContext& device) : device_(device), vk_(d
 }
 
 void RecordBuffer::create_set() {
-  const VkDescriptorSetLayoutBinding binding{0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC, 1,
-                                             VK_SHADER_STAGE_ALL};
-  const auto make_layout = [&](uint32_t bindings) {
-    const VkDescriptorSetLayoutCreateInfo info{
-        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-        .bindingCount = bindings,
-        .pBindings = &binding};
-    return Owned(vk_.handle, vk_.CreateDescriptorSetLayout, vk_.DestroyDescriptorSetLayout, info,
-                 "create a set layout");
-  };
-  set_layout_ = make_layout(1);
-  empty_layout_ = make_layout(0);
-  const VkDescriptorPoolSize size{binding.descriptorType, 1};
+  const VkDescriptorPoolSize size{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC, 1};
+  set_layout_ = create_set_layout(vk_, size.type);
+  empty_layout_ = create_set_layout(vk_, std::nullopt);
+
   const VkDescriptorPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                                         .maxSets = 1,
                                         .poolSizeCount = 1,
@@ -66,75 +68,15 @@ void RecordBuffer::use_queue(VkQueue queue, uint32_t family) {
   commands_ = allocate_commands(device_, command_pool_.get());
 }
 
-Owned<VkPipelineLayout> RecordBuffer::pad_layout(LayoutRecord layout, uint32_t free_set) const {
-  if (free_set != kNoSet) {
-    layout.sets.resize(free_set, empty_layout());
-    layout.sets.push_back(set_layout());
-  }
-  const VkPipelineLayoutCreateInfo info{VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                                        nullptr,
-                                        layout.flags,
-                                        static_cast<uint32_t>(layout.sets.size()),
-                                        layout.sets.data(),
-                                        static_cast<uint32_t>(layout.push_constants.size()),
-                                        layout.push_constants.data()};
-  return {vk_.handle, vk_.CreatePipelineLayout, vk_.DestroyPipelineLayout, info,
-          "create a probed pipeline's layout"};
-}
-
-uint32_t RecordBuffer::memory_type(uint32_t allowed, bool on_host) const {
-  const VkMemoryPropertyFlags needed =
-      on_host ? VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT : 0;
-  const VkMemoryPropertyFlags liked =
-      on_host ? VK_MEMORY_PROPERTY_HOST_CACHED_BIT : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
-  for (const VkMemoryPropertyFlags flags : {needed | liked, needed}) {
-    for (uint32_t type = 0; type < device_.memory.memoryTypeCount; ++type) {
-      const bool fits = (device_.memory.memoryTypes[type].propertyFlags & flags) == flags;
-      if (fits && (allowed >> type & 1) != 0) return type;
-    }
-  }
-  throw std::runtime_error("the device has no memory type for the record buffer");
-}
-
-void RecordBuffer::reserve(Buffer& buffer, VkDeviceSize size, bool on_host) {
+void RecordBuffer::reserve(GpuBuffer& buffer, VkDeviceSize size, bool on_host) {
   const bool fits = size <= buffer.size && (buffer.size <= kLargeBuffer || size > buffer.size / 2);
   if (size == 0 || (fits && on_host == (buffer.mapped != nullptr))) return;
   buffer = {};
-  const bool addressed = &buffer == &records_ && device_.report.can.addresses;
-  VkBufferCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-                          .size = size,
-                          .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
-                                   VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
-                                   VK_BUFFER_USAGE_TRANSFER_DST_BIT,
-                          .sharingMode = device_.families.size() > 1 ? VK_SHARING_MODE_CONCURRENT
-                                                                     : VK_SHARING_MODE_EXCLUSIVE,
-                          .queueFamilyIndexCount = static_cast<uint32_t>(device_.families.size()),
-                          .pQueueFamilyIndices = device_.families.data()};
-  if (addressed) info.usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
-  buffer.buffer = {vk_.handle, vk_.CreateBuffer, vk_.DestroyBuffer, info,
-                   "create the record buffer"};
-
-  VkMemoryRequirements needs;
-  vk_.GetBufferMemoryRequirements(vk_.handle, buffer.buffer.get(), &needs);
-  const VkMemoryAllocateFlagsInfo flags{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, nullptr,
-                                        VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
-  const VkMemoryAllocateInfo allocation{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-                                        addressed ? &flags : nullptr, needs.size,
-                                        memory_type(needs.memoryTypeBits, on_host)};
-  buffer.memory = {vk_.handle, vk_.AllocateMemory, vk_.FreeMemory, allocation,
-                   "allocate the record buffer"};
-  check(vk_.BindBufferMemory(vk_.handle, buffer.buffer.get(), buffer.memory.get(), 0),
-        "bind the record buffer");
-  if (on_host) {
-    check(vk_.MapMemory(vk_.handle, buffer.memory.get(), 0, VK_WHOLE_SIZE, 0, &buffer.mapped),
-          "map the record buffer");
-  }
-  if (addressed) {
-    const VkBufferDeviceAddressInfo which{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr,
-                                          buffer.buffer.get()};
-    address_ = vk_.GetBufferDeviceAddress(vk_.handle, &which);
-  }
-  buffer.size = size;
+  VkBufferUsageFlags usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
+                             VK_BUFFER_USAGE_TRANSFER_DST_BIT;
+  if (&buffer == &records_ && device_.report.can.addresses)
+    usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+  buffer = {device_, size, usage, on_host ? Placement::Host : Placement::Device};
 }
 
 void RecordBuffer::barrier(VkCommandBuffer commands) const {

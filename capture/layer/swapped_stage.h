@@ -1,28 +1,31 @@
 #pragma once
 
+#include <optional>
+#include <vector>
+
 #include "capture/layer/control.h"
-#include "capture/layer/dispatch.h"
+#include "capture/layer/create_info.h"
 
 namespace shaderprobe::layer {
 
 Owned<VkShaderModule> create_module(const DeviceFunctions& vk, const Words& words);
 
-/// A stage's create info with other code, and all that it points to.
+/// A stage's create info with what probes add to it, and all that it points to. It has no code.
 class SwappedStage {
  public:
-  /// `address` is that of the slot, for shaders that cannot bind it.
-  SwappedStage(const DeviceFunctions& vk, const VkPipelineShaderStageCreateInfo& original,
-               const Words& words, const ShaderUse& use, VkDeviceAddress address);
+  /// `address` is that of the slot, for shaders that cannot bind it. `mapping` joins those of a
+  /// stage that uses heaps.
+  SwappedStage(const CreateInfo::StageInfo& original, VkDeviceAddress address,
+               const std::optional<newer::BindingMapping>& mapping);
   SwappedStage(const SwappedStage&) = delete;
 
-  const VkPipelineShaderStageCreateInfo& info() const { return info_; }
+  VkPipelineShaderStageCreateInfo info;
 
  private:
-  void specialise(const ShaderUse& use, VkDeviceAddress address);
+  void specialise(VkDeviceAddress address);
 
-  VkPipelineShaderStageCreateInfo info_;
-  Owned<VkShaderModule> module_;
-  VkPipelineShaderStageRequiredSubgroupSizeCreateInfo subgroup_size_{};
+  std::vector<newer::BindingMapping> mappings_;
+  newer::BindingMappingInfo mapping_info_;
   std::vector<VkSpecializationMapEntry> entries_;
   std::vector<char> values_;
   VkSpecializationInfo specialisation_{};

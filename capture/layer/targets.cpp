@@ -37,7 +37,9 @@ Targets::Subpass Targets::subpass_of(const Description& description, uint32_t vi
   }
   for (uint32_t i = description.colorAttachmentCount; i-- > 0;) {
     const uint32_t attachment = description.pColorAttachments[i].attachment;
-    if (attachment != VK_ATTACHMENT_UNUSED) subpass.attachment = attachment;
+    if (attachment == VK_ATTACHMENT_UNUSED) continue;
+    subpass.attachment = attachment;
+    subpass.has_color = true;
   }
   return subpass;
 }
@@ -113,7 +115,7 @@ std::vector<Target> Targets::of(const VkRenderingInfo& rendering) const {
 
 Target Targets::of(const VkGraphicsPipelineCreateInfo& info) const {
   if (const auto pass = passes_.find(info.renderPass); pass != passes_.end()) {
-    const Subpass& subpass = pass->second.at(info.subpass);
+    const Subpass& subpass = pass->second[std::min<size_t>(info.subpass, pass->second.size() - 1)];
     return {.view_mask = subpass.view_mask, .has_depth = subpass.has_depth};
   }
   const auto* formats = find_in_chain<VkPipelineRenderingCreateInfo>(
@@ -122,6 +124,14 @@ Target Targets::of(const VkGraphicsPipelineCreateInfo& info) const {
   return {.view_mask = formats->viewMask,
           .has_depth = formats->depthAttachmentFormat != VK_FORMAT_UNDEFINED ||
                        formats->stencilAttachmentFormat != VK_FORMAT_UNDEFINED};
+}
+
+bool Targets::has_color(const VkGraphicsPipelineCreateInfo& info) const {
+  if (const auto pass = passes_.find(info.renderPass); pass != passes_.end())
+    return info.subpass < pass->second.size() && pass->second[info.subpass].has_color;
+  const auto* formats = find_in_chain<VkPipelineRenderingCreateInfo>(
+      info.pNext, VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO);
+  return formats != nullptr && formats->colorAttachmentCount > 0;
 }
 
 std::string Targets::name_of(const Target& target) const {

@@ -31,6 +31,7 @@ class Targets {
   std::vector<Target> of(const VkRenderingInfo& rendering) const;
   /// What a pipeline's create info tells of its targets: their views, and whether there is depth.
   Target of(const VkGraphicsPipelineCreateInfo& info) const;
+  bool has_color(const VkGraphicsPipelineCreateInfo& info) const;
   std::string name_of(const Target& target) const;
 
   /// A query in a multiview pass takes one slot for each view.
@@ -46,6 +47,7 @@ class Targets {
     uint32_t attachment = VK_ATTACHMENT_UNUSED;
     bool has_depth = false;
     uint32_t view_mask = 0;
+    bool has_color = false;
   };
 
   template <class Description>

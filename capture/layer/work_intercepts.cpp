@@ -7,13 +7,18 @@ namespace {
 
 using F = DeviceFunctions;
 
+void record_call(VkCommandBuffer commands, const WorkCall& call) {
+  Device& device = device_of(commands);
+  const std::lock_guard lock(device.mutex);
+  device.record(commands, call);
+}
+
 /// Records a command that cannot be split.
 template <auto Next, class... Arguments>
 void record(VkCommandBuffer commands, const Command& command, Arguments... arguments) {
-  Device& device = device_of(commands);
-  const std::lock_guard lock(device.mutex);
-  device.record(commands, kFunctionName<Next>, command,
-                [&](uint32_t, uint32_t) { (device.vk.*Next)(commands, arguments...); });
+  const F& vk = device_of(commands).vk;
+  record_call(commands, {kFunctionName<Next>, command,
+                         [&](uint32_t, uint32_t) { (vk.*Next)(commands, arguments...); }});
 }
 
 VKAPI_ATTR void VKAPI_CALL draw(VkCommandBuffer commands, uint32_t count, uint32_t instances,
@@ -48,13 +53,12 @@ Command of_unknown_size(Kind kind, uint32_t draws = 1) {
 template <auto Next, Kind Which>
 VKAPI_ATTR void VKAPI_CALL draw_indirect(VkCommandBuffer commands, VkBuffer buffer,
                                          VkDeviceSize offset, uint32_t draws, uint32_t stride) {
-  Device& device = device_of(commands);
-  const std::lock_guard lock(device.mutex);
-  device.record(commands, kFunctionName<Next>, of_unknown_size(Which, draws),
-                [&](uint32_t first, uint32_t count) {
-                  (device.vk.*Next)(commands, buffer, offset + VkDeviceSize{first} * stride, count,
-                                    stride);
-                });
+  const F& vk = device_of(commands).vk;
+  record_call(
+      commands,
+      {kFunctionName<Next>, of_unknown_size(Which, draws), [&](uint32_t first, uint32_t count) {
+         (vk.*Next)(commands, buffer, offset + VkDeviceSize{first} * stride, count, stride);
+       }});
 }
 
 template <auto Next, Kind Which, class... Arguments>
@@ -75,11 +79,42 @@ VKAPI_ATTR void VKAPI_CALL dispatch_base(VkCommandBuffer commands, uint32_t base
 
 using Table = const VkStridedDeviceAddressRegionKHR*;
 
+template <auto Next, class... Size>
 VKAPI_ATTR void VKAPI_CALL trace_rays(VkCommandBuffer commands, Table generation, Table miss,
-                                      Table hit, Table callable, uint32_t x, uint32_t y,
-                                      uint32_t z) {
-  record<&F::CmdTraceRaysKHR>(commands, {.counts = {x, y, z}, .traces_rays = true}, generation,
-                              miss, hit, callable, x, y, z);
+                                      Table hit, Table callable, Size... size) {
+  Command command = of_unknown_size(Kind::Rays);
+  if constexpr (sizeof...(size) == 3) command = {.counts = {size...}, .traces_rays = true};
+  BindingTables tables = {*generation, *miss, *hit, *callable};
+  const F& vk = device_of(commands).vk;
+  const auto issue = [&](uint32_t, uint32_t) {
+    (vk.*Next)(commands, tables.data(), &tables[1], &tables[2], &tables[3], size...);
+  };
+  record_call(commands, {kFunctionName<Next>, command, issue, &tables});
+}
+
+VKAPI_ATTR void VKAPI_CALL trace_rays_indirect2(VkCommandBuffer commands, VkDeviceAddress launch) {
+  const F& vk = device_of(commands).vk;
+  record_call(commands,
+              {.name = kFunctionName<&F::CmdTraceRaysIndirect2KHR>,
+               .command = of_unknown_size(Kind::Rays),
+               .issue = [&](uint32_t, uint32_t) { vk.CmdTraceRaysIndirect2KHR(commands, launch); },
+               .problem = "only the GPU knows the size of its binding tables"});
+}
+
+VKAPI_ATTR void VKAPI_CALL execute_generated(VkCommandBuffer commands, VkBool32 is_preprocessed,
+                                             const newer::GeneratedCommandsInfo* info) {
+  const VkPipelineBindPoint point = bind_points_of(info->shaderStages).front();
+  const Kind kind = point == VK_PIPELINE_BIND_POINT_GRAPHICS  ? Kind::Draw
+                    : point == VK_PIPELINE_BIND_POINT_COMPUTE ? Kind::Dispatch
+                                                              : Kind::Rays;
+  const F& vk = device_of(commands).vk;
+  const auto issue = [&](uint32_t, uint32_t) {
+    vk.CmdExecuteGeneratedCommandsEXT(commands, is_preprocessed, info);
+  };
+  record_call(commands, {.name = kFunctionName<&F::CmdExecuteGeneratedCommandsEXT>,
+                         .command = of_unknown_size(kind),
+                         .issue = issue,
+                         .problem = "its commands are generated on the GPU"});
 }
 
 }  // namespace
@@ -100,7 +135,11 @@ std::span<const loader::Intercept> work_intercepts() {
       {"vkCmdDrawMeshTasksIndirect", &draw_indirect<&F::CmdDrawMeshTasksIndirectEXT, Kind::Mesh>},
       {"vkCmdDispatch", &dispatch},
       {"vkCmdDispatchBase", &dispatch_base},
-      {"vkCmdTraceRays", &trace_rays},
+      {"vkCmdTraceRays", PFN_vkCmdTraceRaysKHR{&trace_rays<&F::CmdTraceRaysKHR>}},
+      {"vkCmdTraceRaysIndirect",
+       PFN_vkCmdTraceRaysIndirectKHR{&trace_rays<&F::CmdTraceRaysIndirectKHR>}},
+      {"vkCmdTraceRaysIndirect2", &trace_rays_indirect2},
+      {"vkCmdExecuteGeneratedCommands", &execute_generated},
       SHADERPROBE_WHOLE(CmdDrawIndirectCount, , Draw),
       SHADERPROBE_WHOLE(CmdDrawIndexedIndirectCount, , Indexed),
       SHADERPROBE_WHOLE(CmdDrawIndirectByteCount, EXT, Draw),
@@ -108,8 +147,6 @@ std::span<const loader::Intercept> work_intercepts() {
       SHADERPROBE_WHOLE(CmdDrawMultiIndexed, EXT, Indexed),
       SHADERPROBE_WHOLE(CmdDrawMeshTasksIndirectCount, EXT, Mesh),
       SHADERPROBE_WHOLE(CmdDispatchIndirect, , Dispatch),
-      SHADERPROBE_WHOLE(CmdTraceRaysIndirect, KHR, Rays),
-      SHADERPROBE_WHOLE(CmdTraceRaysIndirect2, KHR, Rays),
   };
 #undef SHADERPROBE_WHOLE
   return table;

@@ -19,6 +19,15 @@ void use(const Bound& bound, const std::function<GLuint(GLuint)>& program_for) {
   }
 }
 
+bool compiles(const layer::Swap& shader) {
+  try {
+    Program().add(shader.stage, shader.words);
+    return true;
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+}
+
 bool is_counting_samples() {
   return std::ranges::any_of(
       std::array{GL_SAMPLES_PASSED, GL_ANY_SAMPLES_PASSED, GL_ANY_SAMPLES_PASSED_CONSERVATIVE},
@@ -50,6 +59,8 @@ void Device::answer(layer::Decoder& request, layer::Encoder& reply) {
       return void(reply << records_.read(request.read<std::vector<layer::Range>>()));
     case Call::Dispatch:
       return void(reply << run_job(request.read<layer::Job>()));
+    case Call::Compiles:
+      return void(reply << compiles(request.read<layer::Swap>()));
     default:
       throw std::runtime_error("the hook is of another version than the session");
   }

@@ -52,7 +52,7 @@ class Device {
   /// How deep we are in a debug group whose draws are RenderDoc's own.
   uint32_t own_depth_ = 0;
   layer::Report report_;
-  std::map<uint32_t, layer::PipelineReport> used_;
+  std::map<uint64_t, layer::PipelineReport> used_;
   std::set<std::string> uncaptured_;
   std::vector<Queries> queries_;
   std::string error_;

@@ -33,7 +33,7 @@ void Program::link() const {
 }
 
 Variant::Variant(const Bound& bound, GLuint original, const layer::Variant& wanted) {
-  for (const auto& [stage, text] : wanted.swaps) {
+  for (const auto& [stage, text, index] : wanted.swaps) {
     if (bound.programs.at(stage) != original) continue;
     program_.add(stage, text);
     if (stage != Stage::Fragment) continue;

@@ -32,6 +32,9 @@ struct Mailbox {
   uint64_t first_frame;
   uint32_t frame_count;
   Boundary boundary;
+  /// The first frame is then not `first_frame`, but the next to begin once `go` is set.
+  bool waits;
+  std::atomic<bool> go;
 
   // Set by the layer, in any number of processes.
   std::atomic<bool> saw_instance;
@@ -41,6 +44,7 @@ struct Mailbox {
   std::atomic<uint64_t> frames;
   /// The process that reached the first frame first. It alone sets the rest.
   std::atomic<int> owner;
+  std::atomic<uint64_t> first_captured;
   std::atomic<uint32_t> written;
   std::atomic<bool> failed;
   std::array<char, 1024> failure;

@@ -1,4 +1,5 @@
 #include "capture/trigger/trigger.h"
+#include "capture/hook/system.h"
 
 #include <shaderprobe/capture.h>
 #include <unistd.h>
@@ -24,6 +25,9 @@ Trigger* Trigger::get() {
 void Trigger::instance_created(bool renderdoc_beneath) {
   if (renderdoc_beneath) mailbox_->saw_renderdoc = true;
   mailbox_->saw_instance = true;
+  // RenderDoc's own capture, on F12, would be in the way of ours, and nobody would get its file.
+  if (const hook::RenderDoc* renderdoc = hook::find_renderdoc())
+    renderdoc->SetCaptureKeys(nullptr, 0);
 }
 
 bool Trigger::counts_submissions(const Timeline& device) const {
@@ -46,9 +50,13 @@ bool Trigger::claim(Timeline& device) {
 void Trigger::before_work(Timeline& device) {
   const std::lock_guard lock(mutex_);
   mailbox_->saw_work = true;
-  const bool wanted = device.frame >= mailbox_->first_frame &&
-                      device.frame - mailbox_->first_frame < mailbox_->frame_count;
-  if (wanted && !capturing_ && !mailbox_->failed && claim(device)) begin_capture(device);
+  const std::optional<uint64_t> first =
+      mailbox_->waits ? device.frame_after_go : mailbox_->first_frame;
+  const bool wanted =
+      first && device.frame >= *first && device.frame - *first < mailbox_->frame_count;
+  if (!wanted || capturing_ || mailbox_->failed || !claim(device)) return;
+  mailbox_->first_captured = *first;
+  begin_capture(device);
 }
 
 void Trigger::after_submission(Timeline& device) {
@@ -62,6 +70,7 @@ void Trigger::after_present(Timeline& device) {
 void Trigger::end_frame(Timeline& device) {
   const std::lock_guard lock(mutex_);
   ++device.frame;
+  if (mailbox_->go && !device.frame_after_go) device.frame_after_go = device.frame;
   uint64_t most = mailbox_->frames;
   while (most < device.frame && !mailbox_->frames.compare_exchange_weak(most, device.frame)) {
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <optional>
 
 #include "capture/trigger/mailbox.h"
 
@@ -11,6 +12,8 @@ struct Timeline {
   void* instance = nullptr;
   bool can_present = false;
   uint64_t frame = 0;
+  /// The first that began after the launcher said to go.
+  std::optional<uint64_t> frame_after_go;
 };
 
 /// Starts and ends the captures that the launcher asked for. Thread-safe.

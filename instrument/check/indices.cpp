@@ -45,6 +45,11 @@ class IndexCheck {
       root = module_.definition(root)[3];
     }
     Id type = module_.pointee(module_.type_of(root));
+    if (const Instruction& chain = module_.definition(root); spirv::is_untyped_chain(chain.op())) {
+      path.insert(path.begin(), chain.from(5).begin(), chain.from(5).end());
+      type = chain[3];
+      root = chain[4];
+    }
     Id outer = 0;
     for (size_t step = 0; step < path.size(); ++step) {
       const Instruction& whole = module_.definition(type);
@@ -85,12 +90,17 @@ class IndexCheck {
     }
     spirv::Editor& editor = runtime_.editor;
     Code code(editor, position_);
+    const uint32_t member = module_.constant(path.back()).value_or(0);
+    if (module_.pointee(module_.type_of(root)) == 0) {
+      if (path.size() == 2 || !module_.decoration(block, spv::Decoration::Block)) return 0;
+      return code.uint(spirv::kOpUntypedArrayLength, {block, root, member}).id;
+    }
     if (path.size() == 2) {
       root = code.value(Op::OpAccessChain, editor.pointer_type(storage, block), {root, path[0]});
       if (module_.has_capability(spv::Capability::ShaderNonUniform))
         editor.decorate(root, spv::Decoration::NonUniform);
     }
-    return code.uint(Op::OpArrayLength, {root, module_.constant(path.back()).value_or(0)}).id;
+    return code.uint(Op::OpArrayLength, {root, member}).id;
   }
 
   void compare(const std::string& name, Id index, Id length) {

@@ -206,12 +206,13 @@ class NumberCheck {
 
   bool is_constant(Id value) const {
     const Op op = module_.definition(value).op();
-    return op == Op::OpConstant || op == Op::OpConstantComposite;
+    return op == Op::OpConstant || op == Op::OpConstantComposite ||
+           op == spirv::kOpConstantCompositeReplicate;
   }
 
   bool is_finite_constant(Id value, int depth = 0) const {
     const Instruction& in = module_.definition(value);
-    if (in.op() == Op::OpConstantComposite) {
+    if (in.op() == Op::OpConstantComposite || in.op() == spirv::kOpConstantCompositeReplicate) {
       // A matrix has two levels. Anything deeper is left to the probes.
       return depth < 2 && std::ranges::all_of(in.from(3), [&](Id part) {
                return is_finite_constant(part, depth + 1);

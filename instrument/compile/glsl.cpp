@@ -1,6 +1,6 @@
 #include "instrument/compile/glsl.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <glslang/Public/ResourceLimits.h>
 #include <glslang/SPIRV/GlslangToSpv.h>
 

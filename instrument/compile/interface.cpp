@@ -1,6 +1,6 @@
 #include "instrument/compile/interface.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

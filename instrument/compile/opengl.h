@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "instrument/compile/driver_names.h"
 #include "instrument/compile/glsl.h"
 
 namespace shaderprobe {
@@ -15,6 +16,18 @@ struct OpenGlNotes {
   bool redeclares_per_vertex = false;
   /// `shared` or `packed`, by the name of the block. The SPIR-V lays these out as std140.
   std::map<std::string, std::string> block_layouts;
+  /// The outputs that start with the framebuffer's value.
+  std::set<std::string> fetched_outputs;
+};
+
+/// The shader objects of one stage, and what the program and the driver add to their meaning.
+struct OpenGlStage {
+  std::vector<GlslSource> sources;
+  Stage stage = Stage::Vertex;
+  bool is_es = false;
+  DriverNames names;
+  /// Those that the program gave its vertex inputs or fragment outputs, by name.
+  std::map<std::string, uint32_t> locations;
 };
 
 struct OpenGlModule {
@@ -22,10 +35,8 @@ struct OpenGlModule {
   OpenGlNotes notes;
 };
 
-/// Links the shader objects of one stage, with their lines and source. `locations` are those that
-/// the program gave its vertex inputs or fragment outputs, by name. Throws CompileError.
-OpenGlModule from_opengl(const std::vector<GlslSource>& sources, Stage stage, bool is_es,
-                         const std::map<std::string, uint32_t>& locations = {});
+/// Links the shader objects, with their lines and source. Throws CompileError.
+OpenGlModule from_opengl(const OpenGlStage& stage);
 
 /// GLSL with the names of instrument/opengl_names.h. `version` is the newest that the driver takes.
 /// The record buffer's binding is the set that it was given. Throws InputError.

@@ -2,6 +2,7 @@
 
 #include "instrument/opengl_names.h"
 
+#include "instrument/compile/for_glslang.h"
 #include "instrument/compile/opengl.h"
 
 namespace shaderprobe {
@@ -25,6 +26,7 @@ class OpenGlWriter : public cross::CompilerGLSL {
     options.separate_shader_objects = notes.redeclares_per_vertex;
     options.vertex.support_nonzero_base_instance = false;
     options.fragment.default_float_precision = Options::Highp;
+    fetch_outputs(notes.fetched_outputs);
     rename();
     return compile();
   }
@@ -44,11 +46,51 @@ class OpenGlWriter : public cross::CompilerGLSL {
            variable->storage != spv::StorageClassPrivate;
   }
 
+  /// Such as gl_DepthRange, which the driver declares and fills in.
+  bool keep_built_in_uniform(uint32_t id) {
+    auto* variable = maybe_get<cross::SPIRVariable>(id);
+    const std::string& name = get_name(id);
+    if (variable == nullptr) return name == "gl_DepthRangeParameters";
+    if (variable->storage != spv::StorageClassUniformConstant || !name.starts_with("gl_"))
+      return false;
+    return variable->remapped_variable = true;
+  }
+
+  void fetch_outputs(const std::set<std::string>& names) {
+    uint32_t last_data = 0;
+    ir.for_each_typed_id<cross::SPIRVariable>(
+        [&](uint32_t id, const cross::SPIRVariable& variable) {
+          if (variable.storage == spv::StorageClassOutput && names.contains(get_name(id)))
+            fetched_.insert(id);
+          if (!names.empty() && get_name(id) == kLastFragData) last_data = id;
+        });
+    if (!fetched_.empty()) require_extension("GL_EXT_shader_framebuffer_fetch");
+    if (last_data == 0) return;
+    // Newer versions have no gl_LastFragData, so it is a copy of what the outputs start with.
+    get<cross::SPIRVariable>(last_data).storage = spv::StorageClassPrivate;
+    get<cross::SPIRType>(get<cross::SPIRVariable>(last_data).basetype).storage =
+        spv::StorageClassPrivate;
+    global_variables.push_back(last_data);
+    get<cross::SPIRFunction>(ir.default_entry_point).fixup_hooks_in.push_back([this, last_data] {
+      for (const uint32_t output : fetched_) {
+        const cross::SPIRType& type = get_type_from_variable(output);
+        if (type.array.empty()) statement(to_name(last_data), "[0] = ", to_name(output), ";");
+        for (uint32_t i = 0; !type.array.empty() && i < type.array[0]; ++i)
+          statement(to_name(last_data), "[", i, "] = ", to_name(output), "[", i, "];");
+      }
+    });
+  }
+
+  const char* to_storage_qualifiers_glsl(const cross::SPIRVariable& variable) override {
+    return fetched_.contains(variable.self) ? "inout "
+                                            : CompilerGLSL::to_storage_qualifiers_glsl(variable);
+  }
+
   void rename() {
     std::vector<uint32_t> named;
     for (const auto& [id, meta] : ir.meta) named.push_back(id);
     for (const uint32_t id : named) {
-      if (is_built_in(id)) continue;
+      if (is_built_in(id) || keep_built_in_uniform(id)) continue;
       const std::string name = get_name(id);
       set_name(id, name.empty() || !is_shared_with_others(id) ? "" : opengl_name(name));
       for (uint32_t member = 0; member < ir.meta[id].members.size(); ++member) {
@@ -84,6 +126,8 @@ class OpenGlWriter : public cross::CompilerGLSL {
     emit_op(operands[0], operands[1], is_device ? "clockRealtime2x32EXT()" : "clock2x32ARB()",
             false);
   }
+
+  std::set<uint32_t> fetched_;
 };
 
 void restore_layout(std::string& text, const std::string& block, const std::string& layout) {

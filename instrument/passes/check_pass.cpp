@@ -1,6 +1,6 @@
 #include "instrument/passes/check_pass.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "instrument/check/indices.h"
 #include "instrument/check/loop_guard.h"

@@ -98,6 +98,11 @@ void read_fragment(InvocationKey& found, BuiltIns& built_ins, const ProbeOptions
   found.depth = code.uint(Op::OpBitcast, {position[2]});
   found.patch[0] = found.key.x >> kPatchBits;
   found.patch[1] = found.key.y >> kPatchBits;
+  if (options.may_be_coarse) {
+    editor.require(Capability::FragmentShadingRateKHR);
+    editor.require_extension("SPV_KHR_fragment_shading_rate");
+    found.shading_rate = built_ins.integer(BuiltIn::ShadingRateKHR);
+  }
   if (options.read_primitive || options.read_layer) editor.require(Capability::Geometry);
   if (options.read_primitive) found.key.primitive = built_ins.integer(BuiltIn::PrimitiveId);
   if (options.read_view) {

@@ -13,6 +13,8 @@ struct InvocationKey {
   /// and so does a subgroup, nearly always.
   std::array<spirv::Uint, 3> patch;
   bool is_launch_id = false;
+  /// Set if the fragment may cover several pixels.
+  std::optional<spirv::Uint> shading_rate;
 };
 
 /// The side of a fragment shader's patch is 1 << kPatchBits pixels.

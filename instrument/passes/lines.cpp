@@ -1,6 +1,7 @@
 #include "instrument/passes/lines.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>

@@ -68,6 +68,8 @@ struct ProbeOptions {
   std::optional<uint32_t> table_entry;
   /// Unless the header's `flipped_rows` is 0, a key's y counts down from that many rows.
   bool may_flip_rows = false;
+  /// A fragment may cover several pixels. Its key is then the first of them that is selected.
+  bool may_be_coarse = false;
   /// The driver may end loops early: see passes/loop_cap.h.
   bool driver_caps_loops = false;
 

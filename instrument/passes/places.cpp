@@ -240,14 +240,20 @@ Place Places::locate(Id pointer) const {
     // What an address leads to is named after the place that the address was read from.
     const bool is_address =
         in.op() == Op::OpLoad && storage_of(module_, root) == StorageClass::PhysicalStorageBuffer;
-    if (!is_chain(in.op()) && in.op() != Op::OpCopyObject && !is_address) break;
+    const bool is_untyped = spirv::is_untyped_chain(in.op());
+    if (!is_chain(in.op()) && in.op() != Op::OpCopyObject && !is_address && !is_untyped) break;
     steps.push_back(&in);
-    root = in[3];
+    root = in[is_untyped ? 4 : 3];
   }
   Place place = start_at(root);
   for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
     const Instruction& in = **step;
     if (in.op() == Op::OpLoad) place.type = module_.pointee(in.type());
+    if (spirv::is_untyped_chain(in.op())) {
+      place.type = in[3];
+      if (in[4] == root) place.variable_type = in[3];
+      for (const Id index : in.from(5)) descend(place, index);
+    }
     if (!is_chain(in.op())) continue;
     const bool has_element = in.op() == Op::OpPtrAccessChain;
     if (has_element) add_index(place, module_, in[4], false);
@@ -329,6 +335,8 @@ std::vector<Write> Places::writes_of(uint32_t position) const {
   };
   if (in.op() == Op::OpStore) {
     Place place = locate(in[1]);
+    // An untyped pointer does not say what is written through it.
+    if (place.type == 0) place.type = module_.type_of(in[2]);
     if (place.storage == StorageClass::Output && is_local(place) && is_block(place.type)) {
       add_whole(in[1]);
     } else if (module_.definition(in[2]).op() != Op::OpUndef) {

@@ -105,12 +105,24 @@ void Runtime::find_header(Code& code, Stage stage) {
   code.store(armed_, has_table);
 }
 
+/// The rate has the logarithm of the fragment's height in two bits, and then that of its width.
+void Runtime::choose_pixel(Code& code, InvocationKey& found) {
+  const auto choose = [&](Uint& centre, Uint size_bits, uint32_t field) {
+    const Uint first = centre >> size_bits << size_bits;
+    const Uint wanted = header(code, field);
+    centre = code.select((wanted >> size_bits).is(centre >> size_bits), wanted, first);
+  };
+  choose(found.key.x, *found.shading_rate >> 2U & 3U, HEADER_FIELD(box));
+  choose(found.key.y, *found.shading_rate & 3U, HEADER_FIELD(box) + 1);
+}
+
 void Runtime::wrap_entries(const Wrapper& body) {
   LoopCapWatch loop_cap(*this);
   for (const Entry& entry : entries) {
     const Id wrapper = define_function(editor, 0, [&](Code& code, const std::vector<Uint>&) {
       InvocationKey found = read_key(code, entry.point, options);
       find_header(code, entry.point.stage);
+      if (found.shading_rate) choose_pixel(code, found);
       if (options.may_flip_rows) {
         const Uint rows = header(code, HEADER_FIELD(flipped_rows));
         found.key.y = code.select(rows.is_not(0U), rows - 1U - found.key.y, found.key.y);

@@ -76,6 +76,7 @@ class Runtime {
 
  private:
   void find_header(spirv::Code& code, Stage stage);
+  void choose_pixel(spirv::Code& code, InvocationKey& found);
 
   spirv::Id header_offset_;
   spirv::Id armed_;

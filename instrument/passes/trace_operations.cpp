@@ -100,7 +100,9 @@ void OperationTracer::trace_load(Code& code, const Instruction& in) {
 
 void OperationTracer::trace_read(Code& code, Id pointer, Id value) {
   if (detail_ < Detail::Everything) return;
-  const Place place = places_.locate(pointer);
+  Place place = places_.locate(pointer);
+  // An untyped pointer does not say what is read through it.
+  if (place.type == 0) place.type = module_.type_of(value);
   if (place.storage == StorageClass::UniformConstant && !holds_numbers(module_, place.type)) return;
   if (!recorder_.can_record(place.type, place.name)) return;
   recorder_.add_at(code, StepKind::Read, place);

@@ -1,6 +1,6 @@
 #include "instrument/passes/value_words.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -109,6 +109,7 @@ TypeId ValueWords::map(Id spirv_type, uint32_t depth) {
 }
 
 std::optional<Type> ValueWords::describe(const Instruction& type, uint32_t depth) {
+  if (type.op() == spirv::kOpTypeVectorId) return describe_sequence(type, depth);
   switch (type.op()) {
     case Op::OpTypeBool:
       return Type{.kind = TypeKind::Bool, .name = "bool", .bits = 32, .words = 1};
@@ -131,8 +132,8 @@ std::optional<Type> ValueWords::describe(const Instruction& type, uint32_t depth
 
 std::optional<Type> ValueWords::describe_sequence(const Instruction& type, uint32_t depth) {
   const TypeId element_id = map(type[2], depth + 1);
-  const uint64_t count =
-      type.op() == Op::OpTypeArray ? module_.constant(type[3]).value_or(0) : type[3];
+  const bool has_length_id = type.op() == Op::OpTypeArray || type.op() == spirv::kOpTypeVectorId;
+  const uint64_t count = has_length_id ? module_.constant(type[3]).value_or(0) : type[3];
   if (element_id == kNone || count == 0) return std::nullopt;
   const Type& element = types_[element_id];
   if (count * element.words > kMaxTypeWords) return std::nullopt;
@@ -141,11 +142,12 @@ std::optional<Type> ValueWords::describe_sequence(const Instruction& type, uint3
               .element = element_id,
               .count = static_cast<uint32_t>(count),
               .words = static_cast<uint32_t>(count * element.words)};
-  if (type.op() == Op::OpTypeVector) {
+  if (type.op() == Op::OpTypeVector || type.op() == spirv::kOpTypeVectorId) {
     if (!element.is_scalar()) return std::nullopt;
     result.kind = TypeKind::Vector;
     result.name = has_hlsl_names_ ? fmt::format("{}{}", element.name, count)
                                   : fmt::format("{}vec{}", prefix_for(element), count);
+    if (count > 4) result.name = fmt::format("vector<{}, {}>", element.name, count);
   } else if (type.op() == Op::OpTypeMatrix) {
     if (element.kind != TypeKind::Vector) return std::nullopt;
     result.kind = TypeKind::Matrix;

@@ -1,6 +1,6 @@
 #include "instrument/profile/table_json.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 #include <ostream>

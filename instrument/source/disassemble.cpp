@@ -1,6 +1,6 @@
 #include "instrument/source/disassemble.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <spirv-tools/libspirv.hpp>
 

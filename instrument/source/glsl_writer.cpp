@@ -1,6 +1,6 @@
 #include "instrument/source/glsl_writer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <spirv_cross/spirv_glsl.hpp>

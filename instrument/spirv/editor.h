@@ -60,6 +60,7 @@ class Editor {
   void replace(uint32_t position, Op op, const Words& operands) {
     append(replacements_[position] = {}, op, operands);
   }
+  void remove(uint32_t position) { replacements_[position] = {}; }
   void add_function(const Words& function) { extend(functions_, function); }
 
   Words finish() const;

@@ -11,6 +11,7 @@ Instruction::Instruction(std::span<const uint32_t> words) : words_(words) {
   bool has_type = false;
   spv::HasResultAndType(op() == kOpExtInstWithForwardRefs ? Op::OpExtInst : op(), &has_result,
                         &has_type);
+  has_result |= is_type(op());
   if (has_type) type_ = (*this)[1];
   if (has_result) result_ = (*this)[has_type ? 2 : 1];
   if (has_result && result_ == 0)
@@ -22,6 +23,11 @@ std::string Instruction::string_at(size_t word) const {
   if (rest.empty()) return {};
   const auto* text = reinterpret_cast<const char*>(rest.data());
   return {text, strnlen(text, rest.size_bytes())};
+}
+
+bool is_type(Op op) {
+  return (op >= Op::OpTypeVoid && op <= Op::OpTypePipe) || op == kOpTypeUntypedPointer ||
+         op == kOpTypeCooperativeMatrix || op == kOpTypeBuffer || op == kOpTypeVectorId;
 }
 
 bool is_discard(Op op) {

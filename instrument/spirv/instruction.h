@@ -27,7 +27,13 @@ class Instruction {
   }
   std::string string_at(size_t word) const;
 
-  /// 0 if there is none, or if the opcode is newer than our headers.
+  /// Takes words 1 and 2 for its type and its result, which our headers do not know of.
+  void assume_result() {
+    type_ = (*this)[1];
+    result_ = (*this)[2];
+  }
+
+  /// 0 if there is none.
   Id result() const { return result_; }
   Id type() const { return type_; }
 
@@ -37,9 +43,21 @@ class Instruction {
   Id type_ = 0;
 };
 
-/// Newer than our headers; it differs from OpExtInst only in allowing forward references.
+// Newer than Debian 12's headers.
+/// It differs from OpExtInst only in allowing forward references.
 inline constexpr Op kOpExtInstWithForwardRefs = static_cast<Op>(4433);
+inline constexpr Op kOpTypeUntypedPointer = static_cast<Op>(4417);
+inline constexpr Op kOpUntypedVariable = static_cast<Op>(4418);
+inline constexpr Op kOpUntypedAccessChain = static_cast<Op>(4419);
+inline constexpr Op kOpUntypedInBoundsAccessChain = static_cast<Op>(4420);
+inline constexpr Op kOpUntypedArrayLength = static_cast<Op>(4425);
+inline constexpr Op kOpTypeCooperativeMatrix = static_cast<Op>(4456);
+inline constexpr Op kOpConstantCompositeReplicate = static_cast<Op>(4461);
+inline constexpr Op kOpTypeBuffer = static_cast<Op>(5115);
+/// A vector whose length is a constant's id.
+inline constexpr Op kOpTypeVectorId = static_cast<Op>(5288);
 
+bool is_type(Op op);
 /// Whether the invocation's writes stop here, without a return from its entry point.
 bool ends_invocation(Op op);
 bool is_discard(Op op);

@@ -1,6 +1,6 @@
 #include "instrument/spirv/module.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>
@@ -43,6 +43,7 @@ constexpr uint32_t kVectorAndMatrixDepth = 2;
 
 std::span<const Id> parts_of_type(const Instruction& in) {
   const auto one = [&](size_t word) { return in.from(word).first(in.size() > word ? 1 : 0); };
+  if (in.op() == kOpTypeVectorId) return one(2);
   switch (in.op()) {
     case Op::OpTypeVector:
     case Op::OpTypeMatrix:
@@ -117,7 +118,13 @@ void Module::split() {
     const size_t count = words_[at] >> spv::WordCountShift;
     if (count == 0) malformed(fmt::format("the instruction at word {} has no length", at));
     if (count > words_.size() - at) malformed(fmt::format("it is cut short at word {}", at));
-    const Id result = instructions_.emplace_back(std::span(words_).subspan(at, count)).result();
+    Instruction& in = instructions_.emplace_back(std::span(words_).subspan(at, count));
+    // An instruction that starts with a type and a new id defines a value, whatever its opcode.
+    if (in.result() == 0 && is_type(definition(in[1]).op()) && in[2] != 0 && in[2] < bound() &&
+        definition(in[2]).size() == 0 && in.op() > Op::OpPtrDiff) {
+      in.assume_result();
+    }
+    const Id result = in.result();
     if (result != 0 && result >= bound()) malformed(fmt::format("id {} is out of bounds", result));
     if (definition(result).size() != 0) malformed(fmt::format("id {} is defined twice", result));
     if (result != 0) definitions_[result] = size();
@@ -133,7 +140,8 @@ void Module::check_types() const {
     if (in.op() == Op::OpTypeForwardPointer) declared_ahead.insert(in[1]);
     const std::span<const Id> parts = parts_of_type(in);
     if (parts.empty()) continue;
-    if ((in.op() == Op::OpTypeVector || in.op() == Op::OpTypeMatrix) && in[3] - 2 > 14)
+    if ((in.op() == Op::OpTypeVector && in[3] - 2 > limits::kVectorLength - 2) ||
+        (in.op() == Op::OpTypeMatrix && in[3] - 2 > 14))
       malformed(fmt::format("type {} has {} components", in.result(), in[3]));
     uint32_t depth = 0;
     for (const Id part : parts) {
@@ -223,7 +231,6 @@ void Module::close_block(Block& block, uint32_t end) const {
   const Op op = instructions_[before].op();
   block.tail = op == Op::OpLoopMerge || op == Op::OpSelectionMerge ? before : block.terminator;
   block.body = block.first + 1;
-  constexpr Op kOpUntypedVariable = static_cast<Op>(4418);
   for (uint32_t position = block.body; position < block.tail; ++position) {
     const Op head = instructions_[position].op();
     if (head == Op::OpPhi || head == Op::OpVariable || head == kOpUntypedVariable) {

@@ -26,6 +26,7 @@ std::span<const uint32_t> pointer_operands(const Module& module, const Instructi
   };
   const Op op = in.op();
   if (op == Op::OpLoad || op == Op::OpCopyObject || is_access_chain(op)) return some(3, 1);
+  if (is_untyped_chain(op)) return some(4, 1);
   if (op == Op::OpStore) return some(1, 1);
   if (op == Op::OpCopyMemory) return some(1, 2);
   if (op == Op::OpFunctionCall) return in.from(4);
@@ -139,18 +140,24 @@ bool is_access_chain(Op op) {
   return op == Op::OpAccessChain || op == Op::OpInBoundsAccessChain;
 }
 
+bool is_untyped_chain(Op op) {
+  return op == kOpUntypedAccessChain || op == kOpUntypedInBoundsAccessChain;
+}
+
 Id root_of(const Module& module, Id pointer) {
   for (int step = 0; step < kMaxChain; ++step) {
     const Instruction& in = module.definition(pointer);
-    if (!is_access_chain(in.op()) && in.op() != Op::OpCopyObject) break;
-    pointer = in[3];
+    const bool is_untyped = is_untyped_chain(in.op());
+    if (!is_access_chain(in.op()) && in.op() != Op::OpCopyObject && !is_untyped) break;
+    pointer = in[is_untyped ? 4 : 3];
   }
   return pointer;
 }
 
 StorageClass storage_of(const Module& module, Id pointer) {
   const Instruction& type = module.definition(module.type_of(pointer));
-  return type.op() == Op::OpTypePointer ? static_cast<StorageClass>(type[2]) : StorageClass::Max;
+  const bool is_pointer = type.op() == Op::OpTypePointer || type.op() == kOpTypeUntypedPointer;
+  return is_pointer ? static_cast<StorageClass>(type[2]) : StorageClass::Max;
 }
 
 bool holds_numbers(const Module& module, Id type) {

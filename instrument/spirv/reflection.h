@@ -39,6 +39,8 @@ std::optional<std::array<uint32_t, 3>> workgroup_size(const Module& module, cons
                                                       const Specialisation& values);
 
 bool is_access_chain(Op op);
+/// Its words 3 and 4 are the type that it indexes and its base, and the indices follow.
+bool is_untyped_chain(Op op);
 
 /// The variable, parameter or other value that a chain of accesses starts from.
 Id root_of(const Module& module, Id pointer);

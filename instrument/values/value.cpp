@@ -1,6 +1,6 @@
 #include "instrument/values/value.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <charconv>

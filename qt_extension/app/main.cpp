@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <QApplication>
+#include <QFontDatabase>
 #include <QStandardPaths>
 #include <clocale>
 #include <nlohmann/json.hpp>
@@ -77,6 +78,10 @@ int run(const cli::Common& common, const cli::UiCommand& command) {
   const QApplication application(count, arguments.data());
   // Qt takes the user's, in which SPIRV-Cross and JSON might meet decimal commas.
   std::setlocale(LC_NUMERIC, "C");
+  // A release brings fonts, for a machine that has none.
+  for (const auto& font :
+       std::filesystem::directory_iterator(os::private_directory() / "fonts", error))
+    QFontDatabase::addApplicationFont(QString::fromStdString(font.path()));
   if (QApplication::platformName() == "offscreen") QApplication::setFont(QFont("Sans Serif", 9));
   // A screenshot is the same whatever the user has arranged.
   if (!is_screenshot)

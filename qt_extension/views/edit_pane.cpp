@@ -1,6 +1,6 @@
 #include "qt_extension/views/edit_pane.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <QFileDialog>
 #include <QPushButton>

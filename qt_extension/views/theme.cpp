@@ -122,6 +122,7 @@ QColor wash(Ink which) {
 QFont code_font() {
   QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
   if (!QFontInfo(font).fixedPitch()) font = QFont("monospace");
+  if (!QFontInfo(font).fixedPitch()) font = QFont("DejaVu Sans Mono");
   font.setStyleHint(QFont::Monospace);
   font.setPointSizeF(QApplication::font().pointSizeF());
   return font;

@@ -30,10 +30,6 @@ std::optional<std::string> refusal_of(const std::function<void()>& action) {
 WorkList probeable_works(Session& session, std::vector<Skipped>& skipped, uint32_t first,
                          uint32_t last) {
   const auto is_wanted = [&](const Event& event) { return event.id >= first && event.id <= last; };
-  for (const Event& event : session.events()) {
-    if (event.traces_rays() && is_wanted(event))
-      add_skipped(skipped, {{event.id, "rays can be probed only in a running program"}});
-  }
   WorkList works;
   for (const Work& work : session.frame()) {
     if (!is_wanted(work.event)) continue;
@@ -55,13 +51,13 @@ void for_each_batch(Session& session, const WorkList& works, std::vector<Skipped
     }
     const auto refusal = refusal_of([&] { probe_group(session, batch, probe); });
     if (!refusal) continue;
-    std::set<uint32_t> pipelines;
+    std::set<uint64_t> pipelines;
     for (const Work* work : batch) pipelines.insert(work->pipeline.id);
     if (pipelines.size() == 1) {
       for (const Work* work : batch) add_skipped(*skipped, {{work->event.id, *refusal}});
       continue;
     }
-    const uint32_t middle = *std::next(pipelines.begin(), std::ssize(pipelines) / 2);
+    const uint64_t middle = *std::next(pipelines.begin(), std::ssize(pipelines) / 2);
     std::array<WorkList, 2> halves;
     for (const Work* work : batch) halves[work->pipeline.id < middle ? 0 : 1].push_back(work);
     for (const WorkList& half : halves) for_each_batch(session, half, skipped, probe);

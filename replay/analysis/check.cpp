@@ -102,7 +102,7 @@ class Checker {
         if (step == CheckStep::Locate)
           header.filter = probes.allocate(subject.module->table.bit_words());
         if (step == CheckStep::Record) header.data = probes.allocate(subject.module->table.words);
-        event.stages.push_back({subject.setup.stage, &subject.module->words, header});
+        event.stages.push_back(subject.setup.probe(subject.module->words));
         subjects_.push_back(std::move(subject));
       }
     }
@@ -246,8 +246,8 @@ CheckResult check(Session& session, const CheckRequest& request) {
 Heatmap finding_mask(Session& session, CheckRequest request, const Finding* finding,
                      bool recomputed) {
   const Work work = session.work(request.event.value());
-  const Stage stage = finding != nullptr ? finding->example.stage
-                                         : stages_for(session, work, request.selection).back();
+  if (finding != nullptr) request.selection.stages = {finding->example.stage};
+  const Stage stage = single_stage_for(session, work, request.selection);
   request.selection.stages = {stage};
   const std::array<uint64_t, 2> extent = grid_extent(session, work, stage);
   if (extent[0] * extent[1] > session.buffer_limit() / 2)

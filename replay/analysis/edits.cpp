@@ -16,6 +16,7 @@ namespace fs = std::filesystem;
 
 /// The works that use the shader that the edit is meant for.
 std::vector<Work> users_of(Session& session, const ShaderEdit& edit) {
+  if (traces_rays(edit.stage)) throw InputError("RenderDoc cannot replace ray tracing shaders");
   if (edit.event) return {session.work(*edit.event)};
   std::map<Shader*, std::vector<Work>> users;
   for (const Work& work : session.frame()) {
@@ -65,9 +66,10 @@ Replacement replacement_for(Session& session, const ShaderEdit& edit,
   const std::vector<Work> users = users_of(session, edit);
   const Shader& old = session.shader(users[0], edit.stage);
   Replacement replacement{edit.stage, edit.source.name};
-  std::set<uint32_t> pipelines;
+  std::set<std::pair<uint64_t, uint64_t>> pipelines;
   for (const Work& work : users) {
-    if (pipelines.insert(work.pipeline.id).second) replacement.events.push_back(work.event.id);
+    if (pipelines.emplace(work.pipeline.id, work.command.pipeline_serial).second)
+      replacement.events.push_back(work.event.id);
   }
   if (auto text = session.dialect().as_replacement(edit.source, edit.stage)) {
     replacement.words = std::move(*text);

@@ -1,6 +1,6 @@
 #include "replay/analysis/heatmap.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 
@@ -48,7 +48,8 @@ class Mapper {
     if (request_.selection.stages.size() > 1) throw InputError("a heatmap shows one stage");
     if (is_single_) {
       alone_ = session_.work(request_.first);
-      map_.stage = stages_for(session_, *alone_, request_.selection).back();
+      const std::vector<Stage> stages = stages_for(session_, *alone_, request_.selection);
+      map_.stage = alone_->event.traces_rays() ? stages.front() : stages.back();
       works_ = {&*alone_};
     } else {
       choose_range();
@@ -70,7 +71,7 @@ class Mapper {
       return [stage](const Work* work) { return work->use_of(stage) != nullptr; };
     };
     map_.stage = Stage::Vertex;
-    for (const Stage stage : {Stage::Compute, Stage::Fragment}) {
+    for (const Stage stage : {Stage::Compute, Stage::RayGen, Stage::Fragment}) {
       if (std::ranges::any_of(works_, has(stage))) map_.stage = stage;
     }
     if (request_.by_workgroup) map_.stage = Stage::Compute;
@@ -99,7 +100,7 @@ class Mapper {
     options_.tiled = request_.by_workgroup || request_.tile != std::array{1U, 1U};
     if (request_.metric == Metric::Time) {
       for (const Clock clock : {Clock::Subgroup, Clock::Device}) {
-        if (request_.clock.value_or(clock) != clock) continue;
+        if (request_.clock.value_or(clock) != clock || !can_time(clock, map_.stage)) continue;
         if (map_.timing && map_.timing->calibration.bits >= 32) continue;
         if (const auto found = session_.calibration(clock))
           map_.timing = {clock, *found, request_.repeats};
@@ -158,25 +159,34 @@ class Mapper {
     return true;
   }
 
+  /// A launch id's cell adds up all its shaders. But ray generation's time holds the others'.
+  std::vector<Stage> probed_stages(const Work& work) const {
+    const bool is_whole_ray = work.event.traces_rays() && request_.selection.stages.empty() &&
+                              (!map_.timing || !request_.function.empty());
+    return is_whole_ray ? implied_stages(work, {}) : std::vector{map_.stage};
+  }
+
   ProbeRequest request_for(const WorkList& batch) {
     ProbeRequest probes{.timed = map_.timing.has_value()};
     cells_at_ = probes.allocate(2 * cell_count());
     for (const Work* work : batch) {
+      EventProbe& event = probes.events.emplace_back(EventProbe{work});
       // The pixels of another target may lie outside this one.
-      StageSetup setup =
-          set_up(session_, *work, map_.stage, is_shown(*work) ? request_.selection : Selection());
-      add_warnings(map_.about.warnings, {keep_early_tests(setup, *work).value_or("")});
-      const HeatmapModule& module =
-          **modules_.insert(setup.shader->heat(setup.options, options_)).first;
-      found_function_ |= module.has_function;
-      StageHeader& header = setup.header;
-      header.data = cells_at_;
-      header.width = is_shown(*work) ? map_.width : 0;
-      header.height = map_.height;
-      const std::array<uint32_t, 2> tile = tile_of(session_, request_, *work, map_.stage);
-      header.tile_width = tile[0];
-      header.tile_height = tile[1];
-      probes.events.push_back({work, {{map_.stage, &module.words, header}}});
+      for (StageSetup& setup : set_up_all(session_, *work, probed_stages(*work),
+                                          is_shown(*work) ? request_.selection : Selection())) {
+        add_warnings(map_.about.warnings, {keep_early_tests(setup, *work).value_or("")});
+        const HeatmapModule& module =
+            **modules_.insert(setup.shader->heat(setup.options, options_)).first;
+        found_function_ |= module.has_function;
+        StageHeader& header = setup.header;
+        header.data = cells_at_;
+        header.width = is_shown(*work) ? map_.width : 0;
+        header.height = map_.height;
+        const std::array<uint32_t, 2> tile = tile_of(session_, request_, *work, map_.stage);
+        header.tile_width = tile[0];
+        header.tile_height = tile[1];
+        event.stages.push_back(setup.probe(module.words));
+      }
     }
     return probes;
   }
@@ -202,13 +212,14 @@ class Mapper {
 
   void note_events(const WorkList& batch, const ProbeResult& result) {
     for (size_t i = 0; i < batch.size(); ++i) {
-      const StageHeader& header = result.headers[i][0];
-      needed_ = {std::max(needed_[0], header.needed_width),
-                 std::max(needed_[1], header.needed_height)};
       HeatmapEvent& event = map_.events.emplace_back(HeatmapEvent{batch[i]->event.id});
-      if (map_.timing) continue;
-      event.invocations = header.invocations;
-      event.total = header.total;
+      for (const StageHeader& header : result.headers[i]) {
+        needed_ = {std::max(needed_[0], header.needed_width),
+                   std::max(needed_[1], header.needed_height)};
+        if (map_.timing) continue;
+        event.invocations = event.invocations.value_or(0) + header.invocations;
+        event.total = event.total.value_or(0) + header.total;
+      }
     }
   }
 

@@ -1,6 +1,6 @@
 #include "replay/analysis/heatmap_targets.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace shaderprobe {
 

@@ -1,6 +1,6 @@
 #include "replay/analysis/message_book.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "instrument/messages/decode.h"
 

@@ -47,7 +47,7 @@ class Collector {
         setup.header.max_matches = request_.selection.narrows() ? 1 : 0;
         speakers_.push_back(
             {work->event.id, setup, setup.shader->printing(setup.options, request_.point)});
-        event.stages.push_back({setup.stage, &speakers_.back().module->words, setup.header});
+        event.stages.push_back(setup.probe(speakers_.back().module->words));
       }
     }
     return probes;

@@ -26,8 +26,9 @@ class Profiler {
         request_(request),
         work_(session.work(request.event)),
         result_{Provenance::of(session, request.event)} {
-    for (const Stage stage : stages_for(session, work_, request.selection)) {
-      StageSetup& setup = setups_.emplace_back(set_up(session, work_, stage, request.selection));
+    setups_ = set_up_all(session, work_, stages_for(session, work_, request.selection),
+                         request.selection);
+    for (StageSetup& setup : setups_) {
       if (const auto warning = keep_early_tests(setup, work_))
         result_.about.warnings.push_back(*warning);
     }
@@ -36,12 +37,15 @@ class Profiler {
   ProfileResult run() {
     count();
     for (const Clock clock : request_.clocks) {
+      if (!can_time(clock, setups_[0].stage)) continue;
       const std::optional<ClockCalibration> calibration = session_.calibration(clock);
       if (calibration && invocations() > 0) time(clock, *calibration);
       has_clock_ |= calibration.has_value();
     }
     if (!has_clock_ && !request_.clocks.empty())
-      result_.about.warnings.push_back(session_.device().name + kProfileLacksClock);
+      result_.about.warnings.push_back(work_.event.traces_rays()
+                                           ? kRaysNeedDeviceClock
+                                           : session_.device().name + kProfileLacksClock);
     for (const ProfileBuilder& builder : builders_) result_.shaders.push_back(builder.finish());
     for (Timing& timing : result_.timings) {
       Ticks total;
@@ -74,7 +78,7 @@ class Profiler {
       header.shard_mask = kProfileShards - 1;
       header.data = probes.allocate(words);
       ranges.push_back({header.data, words});
-      probes.events[0].stages.push_back({setups_[i].stage, &modules[i]->words, header});
+      probes.events[0].stages.push_back(setups_[i].probe(modules[i]->words, header));
     }
     Sums sums{.nanoseconds = session_.probe(probes).nanoseconds};
     for (size_t i = 0; i < ranges.size(); ++i) {

@@ -1,6 +1,6 @@
 #include "replay/analysis/ranking.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 
@@ -50,28 +50,30 @@ class Ranker {
 
   void measure(const std::vector<const Work*>& batch) {
     ProbeRequest request;
+    std::vector<const layer::ShaderUse*> uses;
     std::set<std::shared_ptr<const HeatmapModule>> modules;
     for (const Work* work : batch) {
       EventProbe& probe = request.events.emplace_back(EventProbe{work});
-      for (const layer::ShaderUse& use : work->pipeline.shaders) {
-        if (!wants(use.stage)) continue;
-        StageSetup setup = set_up(session_, *work, use.stage, {});
+      for (const layer::ShaderUse* use : work->distinct_shaders()) {
+        if (!wants(use->stage)) continue;
+        StageSetup setup = set_up(session_, *work, *use, {});
+        uses.push_back(use);
         add_warnings(result_.about.warnings, {keep_early_tests(setup, *work).value_or("")});
         // A heatmap with no cells only adds up the event's totals.
         const auto& module =
             *modules.insert(setup.shader->heat(setup.options, {Metric::Instructions})).first;
-        probe.stages.push_back({use.stage, &module->words, setup.header});
+        probe.stages.push_back(setup.probe(module->words));
       }
     }
     const ProbeResult counts = session_.probe(request);
     result_.about.fidelity.merge(session_.check_fidelity());
     result_.about.fidelity.uncaptured.clear();
     const std::vector<std::optional<double>> times = median_times(batch);
+    auto next_use = uses.begin();
     for (size_t i = 0; i < batch.size(); ++i) {
       EventCost& cost = result_.events.emplace_back(EventCost{batch[i]->event, {}, 0, times[i]});
-      for (size_t stage = 0; stage < counts.headers[i].size(); ++stage) {
-        const layer::ShaderUse& use = *batch[i]->use_of(request.events[i].stages[stage].stage);
-        const StageHeader& header = counts.headers[i][stage];
+      for (const StageHeader& header : counts.headers[i]) {
+        const layer::ShaderUse& use = **next_use++;
         cost.stages.push_back(
             {use.stage, shader_index(session_.shader(use), use), header.invocations, header.total});
         cost.instructions += header.total;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "instrument/values/condition.h"
+#include "replay/session/probes.h"
 #include "replay/session/session.h"
 
 namespace shaderprobe {
@@ -36,6 +37,13 @@ struct Selection {
   }
 };
 
+/// A ray's invocation may move to another subgroup, with another clock, at each call of a shader.
+inline bool can_time(Clock clock, Stage stage) {
+  return clock == Clock::Device || !traces_rays(stage);
+}
+inline constexpr const char* kRaysNeedDeviceClock =
+    "only the device clock can time ray tracing shaders, so costs are counts of instructions";
+
 inline bool takes_primitive(Stage stage) {
   return runs_per_primitive(stage) || stage == Stage::Fragment;
 }
@@ -56,6 +64,12 @@ struct StageSetup {
   ProbeOptions options;
   /// With the selection in it.
   StageHeader header;
+
+  /// For a replay. `words` must outlive it.
+  StageProbe probe(const spirv::Words& words) const { return probe(words, header); }
+  StageProbe probe(const spirv::Words& words, const StageHeader& filled) const {
+    return {stage, &words, filled, options.table_entry};
+  }
 };
 
 /// Throws InputError if the selection lies outside the event, and ReplayError if the device
@@ -65,6 +79,14 @@ StageSetup set_up(ProbeHost& session, const Work& work, Stage stage, const Selec
 /// For a ray tracing pipeline, which may have several shaders of one stage.
 StageSetup set_up(ProbeHost& session, const Work& work, const layer::ShaderUse& use,
                   const Selection& selection, bool full_key = false);
+
+/// All the shaders of those stages, but for ray tracing shaders that lack what the selection names.
+std::vector<StageSetup> set_up_all(ProbeHost& session, const Work& work,
+                                   const std::vector<Stage>& stages, const Selection& selection,
+                                   bool full_key = false);
+/// For what can show only one shader: the stage that the selection stands for. Throws InputError if
+/// the event has several shaders of it.
+Stage single_stage_for(ProbeHost& session, const Work& work, const Selection& selection);
 
 /// Keeps hidden fragments hidden where that cannot change the picture. Returns a warning if
 /// fragments may run under probes that a driver would otherwise skip.

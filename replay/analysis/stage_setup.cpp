@@ -1,6 +1,6 @@
 // Turns a selection into the options and the header of one stage's probes.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
@@ -59,6 +59,7 @@ void set_up_fragments(StageSetup& setup, ProbeHost& session, const Work& work,
     options.may_flip_rows = true;
     setup.header.flipped_rows = *rows;
   }
+  options.may_be_coarse = session.device().can.shading_rates;
   if (selection.pixels) select_pixels(box, work, *selection.pixels);
   options.read_primitive =
       (full_key || selection.primitive) && fragments_know_primitive(session, work);
@@ -159,6 +160,7 @@ StageSetup set_up(ProbeHost& session, const Work& work, const layer::ShaderUse& 
                   const Selection& selection, bool full_key) {
   const Stage stage = use.stage;
   StageSetup setup{stage, &session.shader(use), options_for(session.device(), work, use)};
+  if (traces_rays(stage)) setup.options.table_entry = work.index_of(use);
   setup.options.marked = selection.marked;
   if (selection.when) {
     setup.options.watched = selection.when->name;
@@ -177,6 +179,36 @@ StageSetup set_up(ProbeHost& session, const Work& work, const layer::ShaderUse& 
   return setup;
 }
 
+std::vector<StageSetup> set_up_all(ProbeHost& session, const Work& work,
+                                   const std::vector<Stage>& stages, const Selection& selection,
+                                   bool full_key) {
+  std::vector<StageSetup> setups;
+  std::exception_ptr misfit;
+  for (const layer::ShaderUse* use : work.distinct_shaders()) {
+    if (std::ranges::count(stages, use->stage) == 0) continue;
+    const StageSetup setup = set_up(session, work, *use, selection, full_key);
+    try {
+      if (traces_rays(use->stage) && (selection.when || selection.marked))
+        setup.shader->counted(setup.options);
+      setups.push_back(setup);
+    } catch (const InputError&) {
+      misfit = std::current_exception();
+    }
+  }
+  if (setups.empty() && misfit) std::rethrow_exception(misfit);
+  return setups;
+}
+
+Stage single_stage_for(ProbeHost& session, const Work& work, const Selection& selection) {
+  const std::vector<Stage> stages = stages_for(session, work, selection);
+  const Stage stage = work.event.traces_rays() ? stages.front() : stages.back();
+  if (std::ranges::count(work.distinct_shaders(), stage, &layer::ShaderUse::stage) > 1) {
+    throw InputError(fmt::format("event {} has several {} shaders, and this shows only one",
+                                 work.event.id, name_of(stage)));
+  }
+  return stage;
+}
+
 std::optional<std::string> keep_early_tests(StageSetup& setup, const Work& work) {
   const spirv::Behaviour& does = setup.shader->behaviour();
   // A shader that writes depth or memory runs for hidden fragments with or without probes.
@@ -189,6 +221,11 @@ std::optional<std::string> keep_early_tests(StageSetup& setup, const Work& work)
   if (drops_samples && work.tests_write()) {
     return "fragments that the depth or stencil test hides are included: the shader can discard "
            "and the draw writes depth or stencil, so the tests cannot be forced to run first";
+  }
+  // After early tests, samples are counted before the shader can drop them.
+  if (drops_samples && work.command.is_counted) {
+    return "fragments that the depth or stencil test hides are included: the shader can discard "
+           "and the draw is in an occlusion query, so the tests cannot be forced to run first";
   }
   setup.options.early_tests = EarlyTests::Force;
   return std::nullopt;

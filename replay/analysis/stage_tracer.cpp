@@ -1,6 +1,6 @@
 #include "replay/analysis/stage_tracer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>
@@ -81,7 +81,7 @@ StageProbe StageTracer::add_to(ProbeRequest& request) {
     request.uploads.push_back({header_.filter, filter_});
   }
   header_.data = request.allocate(uint64_t{header_.max_traces} * header_.trace_words);
-  return {setup_.stage, &module_->words, header_};
+  return setup_.probe(module_->words, header_);
 }
 
 bool StageTracer::review(ProbeHost& session, const StageHeader& after, bool last) {

@@ -37,8 +37,8 @@ void Sweep::note(const InputError& error) {
     problem_ = error.what();
 }
 
-StageSetup Sweep::set_up_stage(const Work& work, Stage stage) const {
-  StageSetup setup = set_up(session_, work, stage, selection_, true);
+StageSetup Sweep::set_up_shader(const Work& work, const layer::ShaderUse& use) const {
+  StageSetup setup = set_up(session_, work, use, selection_, true);
   // Lavapipe interpolates a rectangle otherwise once its fragments ask for their primitive.
   if (session_.device().can.is_cpu && !selection_.primitive) setup.options.read_primitive = false;
   return setup;
@@ -76,20 +76,21 @@ void Sweep::add(const Work& work) {
     if (problem_.empty()) note(error);
     return;
   }
-  for (const Stage stage : stages) {
+  for (const layer::ShaderUse* use : work.distinct_shaders()) {
+    if (std::ranges::count(stages, use->stage) == 0) continue;
     try {
-      StageSetup setup = set_up_stage(work, stage);
+      StageSetup setup = set_up_shader(work, *use);
       const std::optional<std::string> warning = keep_early_tests(setup, work);
       if (!prepare(setup)) continue;
       add_warnings(warnings_, {warning.value_or(""), warn_of_hidden_values(setup, work)});
-      stages_[work.event.id].push_back(stage);
+      shaders_[work.event.id].push_back(*use);
     } catch (const UnreadableShader& error) {
       throw UnreadableShader("event " + std::to_string(work.event.id) + ": " + error.what());
     } catch (const InputError& error) {
       note(error);
     }
   }
-  if (stages_.contains(work.event.id)) works_.push_back(&work);
+  if (shaders_.contains(work.event.id)) works_.push_back(&work);
 }
 
 void Sweep::for_each_batch(const WorkList& works,
@@ -113,8 +114,8 @@ void note_shown(Provenance& about, const std::vector<InvocationId>& shown) {
 
 std::vector<StageSetup> Sweep::setups(const Work& work) const {
   std::vector<StageSetup> all;
-  for (const Stage stage : stages_.at(work.event.id))
-    keep_early_tests(all.emplace_back(set_up_stage(work, stage)), work);
+  for (const layer::ShaderUse& use : shaders_.at(work.event.id))
+    keep_early_tests(all.emplace_back(set_up_shader(work, use)), work);
   return all;
 }
 

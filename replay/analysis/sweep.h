@@ -46,7 +46,7 @@ class Sweep {
   std::vector<StageSetup> setups(const Work& work) const;
 
  private:
-  StageSetup set_up_stage(const Work& work, Stage stage) const;
+  StageSetup set_up_shader(const Work& work, const layer::ShaderUse& use) const;
   void add(const Work& work);
   bool prepare(StageSetup& setup);
   void note(const InputError& error);
@@ -56,7 +56,8 @@ class Sweep {
   Prepare prepare_;
   std::optional<Work> alone_;
   std::vector<const Work*> works_;
-  std::map<uint32_t, std::vector<Stage>> stages_;
+  /// By event.
+  std::map<uint32_t, std::vector<layer::ShaderUse>> shaders_;
   std::map<const Shader*, bool> prepared_;
   std::map<const Shader*, std::string> refusals_;
   std::vector<Skipped> skipped_;

@@ -100,9 +100,8 @@ void keep_those_read(std::vector<std::string>& names, const Trace& trace) {
 TraceResult trace(Session& session, const TraceRequest& request) {
   const Work work = session.work(request.event);
   TracerJob job{.options = {request.detail}, .check_fidelity = true};
-  for (const Stage stage : stages_for(session, work, request.selection)) {
-    job.stages.push_back(set_up(session, work, stage, request.selection, true));
-  }
+  job.stages = set_up_all(session, work, stages_for(session, work, request.selection),
+                          request.selection, true);
   TracerOutput output = trace_faithfully(session, work, request, job);
   if (job.stages.back().stage == Stage::Fragment) {
     mark_rejected(session, work, request, job.stages.back(), output.trace);

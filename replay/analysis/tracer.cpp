@@ -23,6 +23,18 @@ void sort_invocations(std::vector<Invocation>& invocations) {
   });
 }
 
+// The GPU numbers the traces of all launch ids together.
+void order_rays(Trace& trace) {
+  sort_invocations(trace.invocations);
+  const Invocation* before = nullptr;
+  for (const size_t index : reading_order(trace)) {
+    Invocation& call = trace.invocations[index];
+    if (!traces_rays(call.stage)) return;
+    call.order = before != nullptr && before->key == call.key ? before->order + 1 : 0;
+    before = &call;
+  }
+}
+
 TracerOutput run_tracer(Session& session, const Work& work, const TraceRequest& request,
                         const TracerJob& job) {
   // The slack is for the slot, the filter and the rounding of each allocation.
@@ -45,6 +57,7 @@ TracerOutput run_tracer(Session& session, const Work& work, const TraceRequest& 
     }
   }
   for (const StageTracer& tracer : tracers) tracer.collect(session, output.trace, tracers.size());
+  if (work.event.traces_rays()) order_rays(output.trace);
   if (job.check_fidelity) output.fidelity = session.check_fidelity(false);
   return output;
 }

@@ -24,5 +24,8 @@ TracerOutput run_tracer(Session& session, const Work& work, const TraceRequest& 
 
 /// The order of a trace's invocations, which is the same on every run.
 void sort_invocations(std::vector<Invocation>& invocations);
+/// Sorts them, and numbers the ray tracing shaders of each launch id in the order in which they
+/// began.
+void order_rays(Trace& trace);
 
 }  // namespace shaderprobe

@@ -1,6 +1,6 @@
 #include "replay/analysis/watch.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <cmath>
@@ -30,7 +30,7 @@ class Watcher {
         options_{request.variable, request.line},
         result_{Provenance::of(session, request.event)} {
     if (request.selection.stages.size() > 1) throw InputError("watch shows one stage");
-    result_.stage = stages_for(session, work_, request.selection).back();
+    result_.stage = single_stage_for(session, work_, request.selection);
     result_.variable = request.variable;
     set_up_stage();
     setup_.options.recompute = recompute;
@@ -136,7 +136,7 @@ class Watcher {
     header.height = rows;
     header.box.low.y = top;
     header.box.high.y = std::min(header.box.high.y, top + rows - 1);
-    probes.events[0].stages = {{result_.stage, &module.words, header}};
+    probes.events[0].stages = {setup_.probe(module.words, header)};
     const StageHeader found = session_.probe(probes).headers[0][0];
     if (found.needed_width > size_[0]) {
       size_[0] = found.needed_width;

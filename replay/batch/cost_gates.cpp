@@ -1,7 +1,7 @@
 // Each event may grow by its tolerance. Added events have nothing to grow from, so the capture's
 // total is gated too.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "replay/batch/gates.h"
 #include "replay/report/text.h"
@@ -77,7 +77,7 @@ void gate_instructions(Judging& judging, const Measurement& old, const Matches& 
       continue;
     }
     for (const ShaderRecord& shader : event.shaders) {
-      const ShaderRecord* was = old.events[*matches[i]].shader(shader.stage);
+      const ShaderRecord* was = old.events[*matches[i]].counterpart(shader);
       const uint64_t then = was != nullptr ? was->instructions : 0;
       const auto count = static_cast<double>(shader.instructions);
       total.add_paired(count, static_cast<double>(then));

@@ -1,7 +1,7 @@
 // The page is plain HTML with its pictures inside it. Its one script sorts tables, and holds no
 // data.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "replay/batch/reports.h"
 #include "replay/os/files.h"

@@ -1,6 +1,6 @@
 #include "replay/batch/judge.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "replay/batch/gates.h"
 
@@ -19,7 +19,7 @@ void forget_counterparts(Measurement& measured) {
 void note_counterpart(EventRecord& event, const EventRecord& old) {
   event.before = {old.id, old.instructions, old.gpu_ms};
   for (ShaderRecord& shader : event.shaders) {
-    const ShaderRecord* was = old.shader(shader.stage);
+    const ShaderRecord* was = old.counterpart(shader);
     for (size_t i = 0; was != nullptr && i < shader.functions.size(); ++i) {
       const auto own = std::ranges::find(was->functions, shader.functions[i].name, &CodeCost::name);
       if (own != was->functions.end()) shader.functions[i].before = own->total_instructions;

@@ -1,6 +1,7 @@
 #include "replay/batch/matching.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cctype>
 #include <functional>
@@ -110,7 +111,7 @@ float share(uint64_t a, uint64_t b) {
 float likeness_of(const EventRecord& old, const EventRecord& now) {
   float likeness = share(old.instructions, now.instructions) + (old.size == now.size ? 1 : 0);
   for (const ShaderRecord& shader : now.shaders) {
-    if (const ShaderRecord* was = old.shader(shader.stage))
+    if (const ShaderRecord* was = old.counterpart(shader))
       likeness += share(was->invocations, shader.invocations) + (was->name == shader.name ? 1 : 0);
   }
   return likeness;

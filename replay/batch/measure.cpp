@@ -149,12 +149,12 @@ class Measurer {
     ProbeRequest probes;
     for (const Work* work : batch) {
       EventProbe& event = probes.events.emplace_back(EventProbe{work});
-      for (const layer::ShaderUse& use : work->pipeline.shaders) {
-        StageSetup setup = set_up(session_, *work, use.stage, {});
+      for (const layer::ShaderUse* use : work->distinct_shaders()) {
+        StageSetup setup = set_up(session_, *work, *use, {});
         add_warnings(result_.about.warnings, {keep_early_tests(setup, *work).value_or("")});
         auto module = setup.shader->counted(setup.options);
         setup.header.data = probes.allocate(uint64_t{2} * module->sums);
-        event.stages.push_back({use.stage, &module->words, setup.header});
+        event.stages.push_back(setup.probe(module->words));
         all.push_back({work->event.id, setup, std::move(module)});
       }
     }

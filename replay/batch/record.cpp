@@ -1,6 +1,6 @@
 #include "replay/batch/record.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "replay/report/common.h"
 #include "replay/report/text.h"
@@ -8,8 +8,15 @@
 namespace shaderprobe::batch {
 
 const ShaderRecord* EventRecord::shader(Stage stage) const {
-  const auto found = std::ranges::find(shaders, stage, &ShaderRecord::stage);
-  return found == shaders.end() ? nullptr : &*found;
+  if (std::ranges::count(shaders, stage, &ShaderRecord::stage) != 1) return nullptr;
+  return &*std::ranges::find(shaders, stage, &ShaderRecord::stage);
+}
+
+const ShaderRecord* EventRecord::counterpart(const ShaderRecord& other) const {
+  for (const ShaderRecord& own : shaders) {
+    if (own.stage == other.stage && own.name == other.name) return &own;
+  }
+  return shader(other.stage);
 }
 
 const ShaderRecord* EventRecord::costliest_shader() const {

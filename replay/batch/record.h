@@ -56,7 +56,10 @@ struct EventRecord {
   /// Its counterpart in the baseline.
   std::optional<Before> before;
 
+  /// Null unless it has exactly one. Rays may have several.
   const ShaderRecord* shader(Stage stage) const;
+  /// The shader that stands for one of another run, or null.
+  const ShaderRecord* counterpart(const ShaderRecord& other) const;
   /// Null if it has none.
   const ShaderRecord* costliest_shader() const;
 };

@@ -1,6 +1,7 @@
 #include "replay/batch/reports.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include "instrument/source/source_json.h"

@@ -1,6 +1,6 @@
 #include "replay/batch/run.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "replay/batch/kept_outputs.h"
 #include "replay/batch/runner.h"

@@ -1,6 +1,6 @@
 #include "replay/batch/runner.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 #include <mutex>

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <iostream>
 #include <nlohmann/json.hpp>
@@ -6,6 +6,7 @@
 #include "replay/cli/commands.h"
 #include "replay/report/text.h"
 #include "replay/session/devices.h"
+#include "replay/session/opengl_info.h"
 
 namespace shaderprobe::cli {
 namespace {
@@ -33,6 +34,7 @@ void add_worker(Json& json, const Common& common) {
     const RenderDocHost& host = worker.host();
     renderdoc.update({{"version", host.version},
                       {"module", host.module},
+                      {"library", host.library},
                       {"host", host.program},
                       {"python", host.python},
                       {"in_qrenderdoc", host.is_qrenderdoc}});
@@ -43,6 +45,18 @@ void add_worker(Json& json, const Common& common) {
     (has_worker ? layer : renderdoc)["problem"] = error.what();
     if (!has_worker) layer["problem"] = "not tried, as there is no RenderDoc to load it";
   }
+  // As in capturing_library, but without a second worker.
+  const auto release = library_in_release(chosen_renderdoc(common.renderdoc));
+  const std::string library = release ? release->string() : renderdoc.value("library", "");
+  if (!library.empty()) renderdoc["captures_with"] = library;
+}
+
+Json opengl_to_json(const OpenGlInfo& info) {
+  if (!info.problem.empty()) return {{"api", info.api}, {"problem", info.problem}};
+  return {{"api", info.api},
+          {"renderer", info.renderer},
+          {"version", info.version},
+          {"clock", info.has_clock}};
 }
 
 void line(const std::string& label, const std::string& text) {
@@ -53,14 +67,23 @@ void write_text(const Json& json, const VulkanInfo& vulkan, const std::string& c
   const Json& renderdoc = json["renderdoc"];
   const auto text = [&](const char* key) { return renderdoc.value(key, ""); };
   std::cout << "shaderprobe " SHADERPROBE_VERSION "\n";
-  line("RenderDoc", renderdoc.value("problem", fmt::format("{}, in {} (Python {})", text("version"),
-                                                           text("host"), text("python"))));
-  line("Capturing", vulkan.has_renderdoc_layer
-                        ? "RenderDoc's Vulkan layer is installed"
-                        : "not possible: the loader does not find RenderDoc's Vulkan layer");
+  line("Replaying",
+       renderdoc.value("problem", fmt::format("RenderDoc {}, in {} (Python {})", text("version"),
+                                              text("host"), text("python"))));
+  line("Capturing",
+       renderdoc.value("captures_with", vulkan.has_renderdoc_layer
+                                            ? "the RenderDoc whose Vulkan layer is registered"
+                                            : "not possible: no RenderDoc was found"));
   line("Our layer", json["layer"].value("problem", layer_library().string()));
   if (!vulkan.loader_version.empty()) line("Vulkan", "loader " + vulkan.loader_version);
   if (!vulkan.problem.empty()) line("Vulkan", vulkan.problem);
+  for (const Json& each : json["opengl"]) {
+    line(each["api"],
+         each.value(
+             "problem",
+             fmt::format("{}, {}{}", each.value("renderer", ""), each.value("version", ""),
+                         each.value("clock", false) ? "" : "; no clock, so costs are counts")));
+  }
   for (size_t index = 0; index < vulkan.devices.size(); ++index) {
     const DeviceInfo& device = vulkan.devices[index];
     if (!chosen.empty() && device.identity != chosen) continue;
@@ -89,6 +112,7 @@ int run(const Common& common, const InfoCommand&) {
   json["layer"] = json["vulkan"] = Json::object();
   json["devices"] = Json::array();
   add_worker(json, common);
+  for (const OpenGlInfo& each : query_opengl()) json["opengl"].push_back(opengl_to_json(each));
   if (!vulkan.loader_version.empty()) json["vulkan"]["loader_version"] = vulkan.loader_version;
   if (!vulkan.problem.empty()) json["vulkan"]["problem"] = vulkan.problem;
   for (size_t index = 0; index < vulkan.devices.size(); ++index) {

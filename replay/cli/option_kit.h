@@ -1,8 +1,10 @@
 #pragma once
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
+#include <cmath>
 
 #include "replay/cli/arguments.h"
 #include "replay/cli/options.h"
@@ -62,6 +64,16 @@ class OptionKit {
       const Enum chosen = *found;
       target = chosen;
     });
+  }
+
+  template <class Target>
+  CLI::Option* seconds(const std::string& name, const std::string& help, Target& target) {
+    const auto set = [&target](double given) {
+      target = std::chrono::milliseconds(std::llround(std::ceil(given * 1000)));
+    };
+    return command_->add_option_function<double>(name, set, help)
+        ->type_name("SECONDS")
+        ->check(CLI::Range(0.0, 1e7));
   }
 
   CLI::Option* flag(const std::string& name, const std::string& help, bool& target) {

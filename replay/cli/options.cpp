@@ -78,21 +78,19 @@ class Parser : OptionKit {
     number("--frame", "The frame to capture, from 0 (0)", request.frame);
     number("--frames", "Capture this many frames, each to its own file (1)", request.frame_count,
            1);
+    seconds("--after", "Capture the first frame after this time, or after SIGUSR1", request.after);
+    value("--key", "KEY",
+          "Capture when this key, such as F12, is pressed; also on Enter or SIGUSR1",
+          [&request](const std::string& given) { request.key = given; });
+    text("--renderdoc", "PATH", "The RenderDoc to capture with (the one that replays)",
+         options_.common.renderdoc);
     flag("--submissions", "Count queue submissions as frames, even if the program presents",
          request.count_submissions);
     flag("--opengl", "The program uses OpenGL or OpenGL ES, not Vulkan; --frame is then from 1",
          request.is_opengl);
     text("--comments", "TEXT", "Stored in the capture", request.comments);
     flag("--keep-running", "Let the program go on after the capture", request.keep_running);
-    command_
-        ->add_option_function<double>(
-            "--timeout",
-            [&request](double seconds) {
-              request.timeout = std::chrono::milliseconds(std::llround(std::ceil(seconds * 1000)));
-            },
-            "The longest to wait for the frame (no limit)")
-        ->type_name("SECONDS")
-        ->check(CLI::Range(0.0, 1e7));
+    seconds("--timeout", "The longest to wait for the frame (no limit)", request.timeout);
     command_->add_option("program", request.arguments, "After --, the program and its arguments")
         ->required();
   }

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <iostream>
 #include <nlohmann/json.hpp>
@@ -82,6 +82,8 @@ int run(const Common& common, const CaptureCommand& command) {
   request.on_written = [&](const std::filesystem::path& file) {
     if (!common.json) std::cout << "Wrote " << printable(file.string()) << '\n' << std::flush;
   };
+  request.on_waiting = tell;
+  request.renderdoc = capturing_library(session_options(common).worker);
   const std::vector<std::filesystem::path> files = capture_program(request);
   if (common.json) print_json({{"format", kJsonFormat}, {"files", files}});
   return kSuccess;

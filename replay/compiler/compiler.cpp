@@ -1,6 +1,6 @@
 #include "replay/compiler/compiler.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "replay/compiler/messages.h"
 #include "replay/error.h"
@@ -98,13 +98,9 @@ spirv::Words Compiler::compile_glsl_source(const GlslSource& source, Stage stage
                                              &source);
 }
 
-OpenGlModule Compiler::from_opengl(const std::vector<GlslSource>& sources, Stage stage, bool is_es,
-                                   const std::map<std::string, uint32_t>& locations) {
-  return connection_->call<UnreadableShader>("glslang", {{"call", "from_opengl"},
-                                                         {"sources", sources},
-                                                         {"stage", stage},
-                                                         {"is_es", is_es},
-                                                         {"locations", locations}});
+OpenGlModule Compiler::from_opengl(const OpenGlStage& stage) {
+  return connection_->call<UnreadableShader>("glslang",
+                                             {{"call", "from_opengl"}, {"stage", stage}});
 }
 
 std::string Compiler::to_opengl(const spirv::Words& words, const OpenGlNotes& notes, bool is_es,

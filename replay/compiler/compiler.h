@@ -23,8 +23,7 @@ class Compiler {
 
   spirv::Words compile_glsl_source(const GlslSource& source, Stage stage, const std::string& entry,
                                    uint32_t version);
-  OpenGlModule from_opengl(const std::vector<GlslSource>& sources, Stage stage, bool is_es,
-                           const std::map<std::string, uint32_t>& locations = {});
+  OpenGlModule from_opengl(const OpenGlStage& stage);
   std::string to_opengl(const spirv::Words& words, const OpenGlNotes& notes, bool is_es,
                         uint32_t version);
   Glsl write_glsl(const GlslRequest& request);

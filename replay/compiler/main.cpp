@@ -16,10 +16,7 @@ Message answer(const os::Descriptor& channel, const Message& request) {
     return to_opengl(request.at("words"), request.at("notes"), request.at("is_es"),
                      request.at("version"));
   }
-  if (call == "from_opengl") {
-    return from_opengl(request.at("sources"), request.at("stage"), request.at("is_es"),
-                       request.at("locations"));
-  }
+  if (call == "from_opengl") return from_opengl(request.at("stage"));
   GlslSource source = request.at("source");
   // Only the caller knows which files the shader may read.
   source.include = [&](const std::string& path) -> std::optional<std::string> {

@@ -16,7 +16,9 @@ namespace shaderprobe {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GlslSource, name, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CompileError::Diagnostic, file, line, text)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OpenGlNotes, version, redeclares_per_vertex, block_layouts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OpenGlNotes, version, redeclares_per_vertex, block_layouts,
+                                   fetched_outputs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OpenGlStage, sources, stage, is_es, names, locations)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OpenGlModule, words, notes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GlslRequest, words, entry, execution_model, separate, named)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Glsl, text, names, inlined, spread)

@@ -30,6 +30,16 @@ struct CaptureRequest {
   std::function<void(const std::filesystem::path&)> on_written;
   /// The program uses OpenGL, whose frames can be captured from 1 on. That is then the default.
   bool is_opengl = false;
+  /// In place of `frame`: the first frame to begin after this time, after SIGUSR1, or with `key`,
+  /// after that key or Enter.
+  std::optional<std::chrono::milliseconds> after;
+  std::optional<std::string> key;
+  /// The path of librenderdoc.so. Empty for the one that the loaders find.
+  std::filesystem::path renderdoc;
+  /// Optional. Told what will start the capture.
+  std::function<void(const std::string&)> on_waiting;
+
+  bool waits() const { return after || key; }
 };
 
 /// Runs an unchanged program under RenderDoc, with its standard output sent to our standard

@@ -1,6 +1,6 @@
 #include "replay/launch/exchange.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cerrno>
 #include <ostream>
@@ -30,8 +30,8 @@ void check_replaceable(const fs::path& path) {
 
 trigger::Boundary boundary(const CaptureRequest& request) {
   if (request.count_submissions) return trigger::Boundary::kSubmission;
-  return request.frame || request.frame_count > 1 ? trigger::Boundary::kByDevice
-                                                  : trigger::Boundary::kPresent;
+  return request.frame || request.frame_count > 1 || request.waits() ? trigger::Boundary::kByDevice
+                                                                     : trigger::Boundary::kPresent;
 }
 
 }  // namespace
@@ -52,13 +52,15 @@ Exchange::Exchange(const CaptureRequest& request) : request_(request) {
   mailbox_->first_frame = request.frame.value_or(0);
   mailbox_->frame_count = request.frame_count;
   mailbox_->boundary = boundary(request);
+  mailbox_->waits = request.waits();
   os::write_atomically(path / trigger::kCommentsFile,
                        [&](std::ostream& out) { out << request.comments; });
 }
 
 fs::path Exchange::destination(uint32_t index) const {
-  return hook::frame_path(request_.output, request_.frame.value_or(0) + index,
-                          request_.frame_count);
+  const uint64_t first =
+      request_.waits() && mailbox_ ? mailbox_->first_captured.load() : request_.frame.value_or(0);
+  return hook::frame_path(request_.output, first + index, request_.frame_count);
 }
 
 void Exchange::collect() {

@@ -16,6 +16,9 @@ class Exchange {
   const std::filesystem::path& folder() const { return folder_->path(); }
   const trigger::Mailbox& mailbox() const { return *mailbox_; }
 
+  /// For a request that waits.
+  void go() { mailbox_->go = true; }
+
   /// Moves the captures that are finished to their places.
   void collect();
   const std::vector<std::filesystem::path>& collected() const { return collected_; }

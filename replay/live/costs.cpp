@@ -8,8 +8,6 @@ namespace {
 constexpr const char* kTimesIncludeCounting =
     "a live run counts and times at once, so times are longer than a capture's, most of all in "
     "short functions";
-constexpr const char* kRaysNeedDeviceClock =
-    "only the device clock can time ray tracing shaders, so costs are counts of instructions";
 
 class LiveProfiler {
  public:
@@ -31,10 +29,9 @@ class LiveProfiler {
   }
 
  private:
-  /// An invocation may move to another subgroup, with another clock, at each call of a shader.
   std::optional<Clock> clock_for(Stage stage) const {
     for (const Clock clock : request_.clocks) {
-      if (run_.calibration(clock) && (clock == Clock::Device || !traces_rays(stage))) return clock;
+      if (run_.calibration(clock) && can_time(clock, stage)) return clock;
     }
     return std::nullopt;
   }

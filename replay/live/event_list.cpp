@@ -28,7 +28,7 @@ void describe(Event& event, const layer::Command& command) {
 
 std::vector<SubmittedWork> EventList::add(const layer::Submission& submission) {
   using Kind = layer::Item::Kind;
-  std::map<uint32_t, layer::PipelineReport> pipelines;
+  std::map<uint64_t, layer::PipelineReport> pipelines;
   for (const layer::PipelineReport& pipeline : submission.pipelines)
     pipelines.emplace(pipeline.id, pipeline);
   std::vector<SubmittedWork> works;
@@ -48,7 +48,7 @@ std::vector<SubmittedWork> EventList::add(const layer::Submission& submission) {
       const layer::Command& command = submission.commands[item.command];
       describe(event, command);
       event.target = item.target;
-      works.push_back({{event, command, pipelines[command.pipeline]}, item.slot});
+      works.push_back({{event, command, pipelines[command.pipeline]}, item.slot, item.problem});
     }
   }
   return works;

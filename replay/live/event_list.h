@@ -9,6 +9,8 @@ namespace shaderprobe::live {
 struct SubmittedWork {
   Work work;
   uint32_t slot = 0;
+  /// If not empty, why it has no probes.
+  std::string problem;
 };
 
 /// Numbers the commands and markers of a frame.

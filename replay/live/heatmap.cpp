@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "replay/analysis/heatmap_targets.h"
 #include "replay/live/run.h"
@@ -58,12 +58,11 @@ class LiveMapper {
   }
 
  private:
-  /// An invocation may move to another subgroup, with another clock, at each call of a shader.
   std::optional<Timing> timing_for(Stage stage) const {
     std::optional<Timing> timing;
     for (const Clock clock : {Clock::Subgroup, Clock::Device}) {
       if (request_.clock.value_or(clock) != clock || (timing && timing->calibration.bits >= 32) ||
-          (traces_rays(stage) && clock != Clock::Device)) {
+          !can_time(clock, stage)) {
         continue;
       }
       if (const auto found = run_.calibration(clock)) timing = {clock, *found, 1};

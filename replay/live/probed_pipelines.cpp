@@ -1,6 +1,6 @@
 #include "replay/live/probed_pipelines.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -40,8 +40,6 @@ bool ProbedPipelines::is_any_stage() const {
 }
 
 bool ProbedPipelines::may_write_layer(const Work& work) {
-  // A library with only a fragment shader cannot tell.
-  if (!work.use_of(Stage::Vertex) && !work.use_of(Stage::Mesh)) return true;
   return std::ranges::any_of(work.pipeline.shaders, [&](const layer::ShaderUse& use) {
     return host_.shader(use).behaviour().built_in_outputs.contains(spv::BuiltIn::Layer);
   });
@@ -55,31 +53,26 @@ layer::Words ProbedPipelines::instrument(const Work& work, const layer::ShaderUs
   // Lavapipe interpolates a rectangle otherwise once its fragments ask for their primitive.
   if (host_.device().can.is_cpu && !plan_.selection.primitive) setup.options.read_primitive = false;
   if (plan_.keeps_early_tests) made.warning = keep_early_tests(setup, guess).value_or("");
-  setup.options.table_entry =
-      traces_rays(use.stage)
-          ? ray_entries_.try_emplace(setup.shader, ray_entries_.size()).first->second
-          : header_offset(use.stage) / kHeaderWords;
+  if (!traces_rays(use.stage)) setup.options.table_entry = header_offset(use.stage) / kHeaderWords;
   layer::Words words = plan_.instrument(setup);
   if (!words.empty()) made.options = setup.options;
   return words;
 }
 
-std::vector<layer::Words> ProbedPipelines::add(uint32_t device,
-                                               const layer::NewPipeline& pipeline) {
-  const std::vector<layer::ShaderUse>& uses = pipeline.report.shaders;
-  Work work{.command = {.target = pipeline.target, .depth = pipeline.depth},
-            .pipeline = pipeline.report};
-  std::ranges::stable_sort(work.pipeline.shaders, {}, &layer::ShaderUse::stage);
+std::vector<layer::Swap> ProbedPipelines::add(uint32_t device, const layer::NewVariant& variant) {
+  if (!plan_.instrument) return {};
+  const Work work{.command = variant.command, .pipeline = variant.report};
   const std::vector<Stage> stages = plan_.selection.stages.empty()
                                         ? implied_stages(work, plan_.selection)
                                         : plan_.selection.stages;
-  std::vector<layer::Words> probed(uses.size());
-  for (size_t i = 0; i < uses.size() && plan_.instrument; ++i) {
-    if (!is_any_stage() && !has(stages, uses[i].stage)) continue;
-    Made& made = made_[key_of(device, uses[i])];
+  std::vector<layer::Swap> probed;
+  for (const layer::ShaderUse* use : work.distinct_shaders()) {
+    if (!is_any_stage() && !has(stages, use->stage)) continue;
+    Made& made = made_[key_of(device, work, *use)];
     // A problem matters only if the frame turns out to use the pipeline.
     try {
-      probed[i] = instrument(work, uses[i], made);
+      if (layer::Words words = instrument(work, *use, made); !words.empty())
+        probed.push_back({use->stage, std::move(words), work.index_of(*use)});
     } catch (const std::runtime_error&) {
       made.problem = std::current_exception();
     }
@@ -98,16 +91,16 @@ std::vector<Stage> ProbedPipelines::stages_of(const Work& work) {
   return selection.stages;
 }
 
-std::vector<ProbedPipelines::Probe> ProbedPipelines::probes_of(uint32_t device, const Work& work,
-                                                               std::vector<std::string>& warnings) {
+std::vector<StageSetup> ProbedPipelines::probes_of(uint32_t device, const Work& work,
+                                                   std::vector<std::string>& warnings) {
   const std::vector<Stage> stages = stages_of(work);
-  std::vector<Probe> probes;
+  std::vector<StageSetup> probes;
   std::exception_ptr problem;
   std::set<const Shader*> seen;
   for (const layer::ShaderUse& use : work.pipeline.shaders) {
     if (!has(stages, use.stage)) continue;
     StageSetup setup = set_up(host_, work, use, plan_.selection, plan_.full_key);
-    const Made& made = made_[key_of(device, use)];
+    const Made& made = made_[key_of(device, work, use)];
     if (made.problem) {
       if (!problem || !is_missing_file(made.problem)) problem = made.problem;
       try {
@@ -121,7 +114,7 @@ std::vector<ProbedPipelines::Probe> ProbedPipelines::probes_of(uint32_t device, 
     if (!made.options || !seen.insert(setup.shader).second) continue;
     setup.options = *made.options;
     if (work.has_tests()) add_warnings(warnings, {made.warning});
-    probes.push_back({setup, use.slot});
+    probes.push_back(setup);
   }
   if (probes.empty() && problem) std::rethrow_exception(problem);
   return probes;
@@ -130,7 +123,7 @@ std::vector<ProbedPipelines::Probe> ProbedPipelines::probes_of(uint32_t device, 
 uint32_t ProbedPipelines::table_entries(uint32_t device, const Work& work) const {
   uint32_t entries = 0;
   for (const layer::ShaderUse& use : work.pipeline.shaders) {
-    const auto made = made_.find(key_of(device, use));
+    const auto made = made_.find(key_of(device, work, use));
     if (made != made_.end() && made->second.options)
       entries = std::max(entries, *made->second.options->table_entry + 1);
   }

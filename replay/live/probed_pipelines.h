@@ -5,24 +5,19 @@
 
 namespace shaderprobe::live {
 
-/// Gives a program's pipelines their probes as they are created, which is before it is known what
-/// they will draw, and remembers how.
+/// Gives a program's pipelines their probes as commands are recorded with them, which is before it
+/// is known which events those will be, and remembers how.
 class ProbedPipelines {
  public:
   ProbedPipelines(ProbeHost& host, const Plan& plan) : host_(host), plan_(plan) {}
 
-  /// The probed words of each shader, or none. `device` tells the program's devices apart.
-  std::vector<layer::Words> add(uint32_t device, const layer::NewPipeline& pipeline);
+  /// The shaders that get probes. `device` tells the program's devices apart.
+  std::vector<layer::Swap> add(uint32_t device, const layer::NewVariant& variant);
 
-  struct Probe {
-    StageSetup setup;
-    /// See ShaderUse::slot.
-    uint32_t fixed_slot;
-  };
   /// Those of an event's shaders that the plan asks for and that have probes. Throws InputError if
   /// the selection does not fit the event, or the request fits none of its shaders.
-  std::vector<Probe> probes_of(uint32_t device, const Work& work,
-                               std::vector<std::string>& warnings);
+  std::vector<StageSetup> probes_of(uint32_t device, const Work& work,
+                                    std::vector<std::string>& warnings);
 
   /// How many headers a table needs for all the probed shaders of the event, asked for or not.
   uint32_t table_entries(uint32_t device, const Work& work) const;
@@ -35,11 +30,11 @@ class ProbedPipelines {
     /// Why it has none, if it should.
     std::exception_ptr problem;
   };
-  /// The device, and the use's origin, module, stage and entry point.
-  using Key = std::tuple<uint32_t, uint32_t, uint64_t, Stage, std::string>;
+  /// The device, the pipeline's id, and the shader's index in it.
+  using Key = std::tuple<uint32_t, uint64_t, uint32_t>;
 
-  static Key key_of(uint32_t device, const layer::ShaderUse& use) {
-    return {device, use.origin, use.module, use.stage, use.entry};
+  static Key key_of(uint32_t device, const Work& work, const layer::ShaderUse& use) {
+    return {device, work.pipeline.id, work.index_of(use)};
   }
   bool is_any_stage() const;
   bool may_write_layer(const Work& work);
@@ -49,8 +44,6 @@ class ProbedPipelines {
   ProbeHost& host_;
   const Plan& plan_;
   std::map<Key, Made> made_;
-  /// Libraries may be linked in any way, so each ray tracing shader has a table entry of its own.
-  std::map<const Shader*, uint32_t> ray_entries_;
 };
 
 }  // namespace shaderprobe::live

@@ -16,14 +16,7 @@ constexpr StageHeader kSelectsNothing{.box = {.low = {1}, .high = {0}}};
 constexpr const char* kSharedSlot =
     "another command of the submission has the same slot: a secondary command buffer runs twice, "
     "or the pipeline leaves no descriptor set free and is used twice";
-constexpr const char* kNoSlot = "the program has more commands recorded than there are slots";
 constexpr const char* kNoRoom = "the record buffer is full; select less";
-
-std::set<uint32_t> slots_of(const SubmittedWork& submitted) {
-  std::set<uint32_t> slots = {submitted.slot};
-  for (const layer::ShaderUse& use : submitted.work.pipeline.shaders) slots.insert(use.slot);
-  return slots;
-}
 
 }  // namespace
 
@@ -40,10 +33,10 @@ void Run::execute() {
   if (program_.arguments.empty()) throw InputError("no program to run");
   if (const auto& tell = program_.options.progress) tell("running " + program_.arguments[0]);
   serve(program_, {.device = [&](Guest& guest) { return welcome(guest); },
-                   .pipeline =
-                       [&](Guest& guest, const layer::NewPipeline& pipeline) {
+                   .variant =
+                       [&](Guest& guest, const layer::NewVariant& variant) {
                          attend(guest);
-                         return pipelines_.add(guest.number, pipeline);
+                         return pipelines_.add(guest.number, variant);
                        },
                    .submission =
                        [&](Guest& guest, const layer::Submission& submission) {
@@ -97,9 +90,7 @@ layer::Words Run::read(std::vector<layer::Range> ranges) {
 layer::Arming Run::arm(const layer::Submission& submission) {
   const std::vector<SubmittedWork> works = list_.add(submission);
   SlotUses uses;
-  for (const SubmittedWork& submitted : works) {
-    for (const uint32_t slot : slots_of(submitted)) ++uses[slot];
-  }
+  for (const SubmittedWork& submitted : works) ++uses[submitted.slot];
   layer::Arming arming;
   for (const SubmittedWork& submitted : works) {
     const uint32_t id = submitted.work.event.id;
@@ -130,18 +121,14 @@ void Run::leave_out(const Event& event, const std::string& reason) {
 
 void Run::arm(const SubmittedWork& submitted, const SlotUses& uses, layer::Arming& arming) {
   const Work& work = submitted.work;
+  if (!submitted.problem.empty()) throw ShaderRefused(submitted.problem);
   require_shaders(work);
-  ProbedEvent event{work};
-  std::vector<uint32_t> slots;
-  for (const auto& [setup, fixed_slot] : pipelines_.probes_of(guest_->number, work, warnings_)) {
-    event.setups.push_back(setup);
-    const uint32_t slot = slots.emplace_back(fixed_slot != 0 ? fixed_slot : submitted.slot);
-    if (slot == 0 || uses.at(slot) > 1) throw ReplayError(slot == 0 ? kNoSlot : kSharedSlot);
-  }
-  if (slots.empty()) return;
+  ProbedEvent event{work, pipelines_.probes_of(guest_->number, work, warnings_)};
+  if (event.setups.empty()) return;
+  if (uses.at(submitted.slot) > 1) throw ReplayError(kSharedSlot);
   const uint32_t entries = pipelines_.table_entries(guest_->number, work);
   const uint64_t words = uint64_t{entries} * kHeaderWords;
-  if (table_words_ + words * slots.size() > kTableWords) throw ReplayError(kNoRoom);
+  if (table_words_ + words > kTableWords) throw ReplayError(kNoRoom);
   try {
     if (!plan.arm(probed_.emplace_back(std::move(event)))) throw ReplayError(kNoRoom);
   } catch (...) {
@@ -149,24 +136,19 @@ void Run::arm(const SubmittedWork& submitted, const SlotUses& uses, layer::Armin
     throw;
   }
 
-  std::map<uint32_t, layer::Upload> tables;
-  for (size_t i = 0; i < slots.size(); ++i) {
-    const uint32_t distance = layer::kLiveDataStart - slots[i];
-    layer::Upload& table = tables[slots[i]];
-    const auto put = [&](uint32_t entry, const StageHeader& header) {
-      std::memcpy(&table.words[size_t{entry} * kHeaderWords], &header, sizeof header);
-    };
-    if (table.words.empty()) {
-      table = {room_.allocate(words), layer::Words(words)};
-      table_words_ += words;
-      for (uint32_t entry = 0; entry < entries; ++entry) put(entry, kSelectsNothing);
-      arming.slots.push_back({slots[i], distance + table.offset});
-    }
-    const StageSetup& setup = probed_.back().setups[i];
+  const uint32_t distance = layer::kLiveDataStart - submitted.slot;
+  layer::Upload table{room_.allocate(words), layer::Words(words)};
+  table_words_ += words;
+  const auto put = [&](uint32_t entry, const StageHeader& header) {
+    std::memcpy(&table.words[size_t{entry} * kHeaderWords], &header, sizeof header);
+  };
+  for (uint32_t entry = 0; entry < entries; ++entry) put(entry, kSelectsNothing);
+  for (const StageSetup& setup : probed_.back().setups) {
     put(*setup.options.table_entry, moved(setup.header, distance));
     headers_.push_back({table.offset + *setup.options.table_entry * kHeaderWords, kHeaderWords});
   }
-  for (auto& [slot, table] : tables) room_.uploads.push_back(std::move(table));
+  arming.slots.push_back({submitted.slot, distance + table.offset});
+  room_.uploads.push_back(std::move(table));
 }
 
 void Run::finish() {

@@ -1,6 +1,6 @@
 #include "replay/live/server.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <list>
 
@@ -87,8 +87,8 @@ class Server {
         vulkan_process_ = notice.read<int>();
         guest.device = link.call<layer::DeviceReport>(layer::Call::Describe);
         return link.resume(handlers_.device(guest));
-      case Notice::Pipeline:
-        return link.resume(handlers_.pipeline(guest, notice.read<layer::NewPipeline>()));
+      case Notice::Variant:
+        return link.resume(handlers_.variant(guest, notice.read<layer::NewVariant>()));
       case Notice::Submission:
         return link.resume(claims(guest)
                                ? handlers_.submission(guest, notice.read<layer::Submission>())

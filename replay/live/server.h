@@ -17,7 +17,7 @@ struct Guest {
 /// What becomes of the layer's notices. The program waits during each call.
 struct Handlers {
   std::function<layer::LiveSettings(Guest&)> device;
-  std::function<std::vector<layer::Words>(Guest&, const layer::NewPipeline&)> pipeline;
+  std::function<std::vector<layer::Swap>(Guest&, const layer::NewVariant&)> variant;
   /// These two are only for the first device that comes to the frame.
   std::function<layer::Arming(Guest&, const layer::Submission&)> submission;
   std::function<void(Guest&)> finished;

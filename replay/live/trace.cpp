@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "replay/analysis/stage_tracer.h"
 #include "replay/live/run.h"
@@ -12,17 +12,6 @@ uint64_t guess_invocations(ProbeHost& host, const Work& work, Stage stage) {
   // Fragments overlap, vertices run again, and a ray calls a shader many times.
   if (!has_workgroups(stage) && stage != Stage::RayGen) return 4 * extent[0] * extent[1];
   return extent[0] * extent[1] * work.event.groups[2] * workgroup_size(host, work, stage)[2];
-}
-
-/// The GPU numbers the traces of all launch ids together.
-void number_by_launch_id(Trace& trace) {
-  const Invocation* before = nullptr;
-  for (const size_t index : reading_order(trace)) {
-    Invocation& call = trace.invocations[index];
-    if (!traces_rays(call.stage)) return;
-    call.order = before != nullptr && before->key == call.key ? before->order + 1 : 0;
-    before = &call;
-  }
 }
 
 /// Telling more takes further runs.
@@ -78,8 +67,7 @@ TraceResult trace(const LiveProgram& program, const TraceRequest& request) {
     }
     for (size_t i = 0; i < tracers.size() && result.trace.invocations.empty(); ++i)
       name_a_match(run, tracers[i], event.setups[i].stage);
-    sort_invocations(result.trace.invocations);
-    number_by_launch_id(result.trace);
+    order_rays(result.trace);
     mark_passed(event, result.trace);
   };
   run.execute();

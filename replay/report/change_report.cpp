@@ -1,7 +1,8 @@
 #include "replay/report/change_report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "replay/report/common.h"
@@ -13,6 +14,10 @@ namespace {
 
 std::string growth(double before, double after) {
   return before > 0 ? fmt::format(" ({:+.1f}%)", 100 * (after / before - 1)) : "";
+}
+
+double linear_from_srgb(double value) {
+  return value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4);
 }
 
 }  // namespace
@@ -57,6 +62,8 @@ void save_picture(const std::filesystem::path& path, const Image& image) {
     }
     return canvas;
   };
+  // An EXR holds linear light.
+  const bool decodes = image.format.ends_with("SRGB") && lower_case(path.extension()) == ".exr";
   save_grid(path, draw, [&] {
     Grid grid{image.width, image.height, {}, image.components};
     for (size_t i = 0; i < image.texels.size() * image.components; ++i) {
@@ -65,6 +72,7 @@ void save_picture(const std::filesystem::path& path, const Image& image) {
       grid.values.push_back(image.integers.empty()
                                 ? image.texels[texel][part]
                                 : static_cast<double>(image.integers[texel][part]));
+      if (decodes && part < 3) grid.values.back() = linear_from_srgb(grid.values.back());
     }
     return grid;
   });

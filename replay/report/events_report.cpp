@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 #include <nlohmann/json.hpp>
@@ -22,7 +23,7 @@ std::string size_of(const Event& event) {
 }  // namespace
 
 std::string details_of(const Event& event) {
-  if (!event.runs_shaders() && !event.traces_rays()) return {};
+  if (!event.runs_shaders()) return {};
   const std::string text = size_of(event);
   return event.target.empty() ? text : text + ", to " + event.target;
 }

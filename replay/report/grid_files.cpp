@@ -5,7 +5,7 @@
 #include <ImfHeader.h>
 #include <ImfOutputFile.h>
 #include <ImfStdIO.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ostream>
 

@@ -1,6 +1,6 @@
 #include "replay/report/grid_picture.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

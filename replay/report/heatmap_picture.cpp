@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "replay/report/heatmap_report.h"
 #include "replay/report/text.h"

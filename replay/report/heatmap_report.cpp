@@ -1,6 +1,6 @@
 #include "replay/report/heatmap_report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "replay/report/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utf8.h>
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "replay/report/trace_report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 #include <iomanip>

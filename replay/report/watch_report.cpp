@@ -1,6 +1,7 @@
 #include "replay/report/watch_report.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <nlohmann/json.hpp>

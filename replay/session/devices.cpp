@@ -1,6 +1,6 @@
 #include "replay/session/devices.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <volk.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "replay/session/dialect.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
@@ -28,18 +28,23 @@ std::string file_name(Stage stage, const std::string& text) {
 
 class OpenGl : public Dialect {
  public:
-  OpenGl(const layer::Capabilities& can, Compiler& compiler)
-      : compiler_(compiler), is_es_(can.is_es), version_(can.glsl_version) {}
+  OpenGl(const layer::Capabilities& can, Compiler& compiler,
+         DriverQuestions::Compiles driver_compiles)
+      : compiler_(compiler),
+        driver_(std::move(driver_compiles)),
+        is_es_(can.is_es),
+        version_(can.glsl_version) {}
 
   spirv::Words to_spirv(const layer::ShaderUse& use, layer::Words stored) override {
     const opengl::ShaderText text = opengl::unpack(stored);
-    std::vector<GlslSource> sources;
-    for (const std::string& source : text.sources)
-      sources.push_back({file_name(use.stage, source), source});
-    std::map<std::string, uint32_t> locations;
-    for (const auto& [name, location] : text.locations) locations[name] = location;
+    OpenGlStage stage{.stage = use.stage, .is_es = is_es_};
+    for (const std::string& source : text.sources) {
+      stage.sources.push_back({file_name(use.stage, source), source});
+      stage.names.merge(driver_.names_in(use.stage, source));
+    }
+    for (const auto& [name, location] : text.locations) stage.locations[name] = location;
     try {
-      OpenGlModule module = compiler_.from_opengl(sources, use.stage, is_es_, locations);
+      OpenGlModule module = compiler_.from_opengl(stage);
       notes_[use.module] = std::move(module.notes);
       return std::move(module.words);
     } catch (const CompileError& error) {
@@ -52,7 +57,7 @@ class OpenGl : public Dialect {
 
   /// The stages without probes are converted too: names must match, and on ES versions.
   void translate(layer::Plan& plan, const ProbeRequest& request, ProbeHost& host) override {
-    std::map<uint32_t, const layer::PipelineReport*> pipelines;
+    std::map<uint64_t, const layer::PipelineReport*> pipelines;
     for (const EventProbe& event : request.events)
       pipelines[event.work->pipeline.id] = &event.work->pipeline;
     for (layer::Variant& variant : plan.variants) {
@@ -77,10 +82,10 @@ class OpenGl : public Dialect {
     return target.is_bottom_up != counts_backwards ? target.height : 0;
   }
 
-  std::optional<layer::Words> as_replacement(const GlslSource& source, Stage stage) const override {
+  std::optional<layer::Words> as_replacement(const GlslSource& source, Stage stage) override {
     if (source.text.find('\0') != std::string::npos)
       throw InputError(source.name + " is no GLSL, which is all that OpenGL takes");
-    compiler_.from_opengl({source}, stage, is_es_);
+    compiler_.from_opengl({{source}, stage, is_es_, driver_.names_in(stage, source.text)});
     constexpr uint32_t kLineEnds = 0x0A0A0A0A;
     layer::Words words(source.text.size() / 4 + 1, kLineEnds);
     std::memcpy(words.data(), source.text.data(), source.text.size());
@@ -105,6 +110,7 @@ class OpenGl : public Dialect {
   }
 
   Compiler& compiler_;
+  DriverQuestions driver_;
   bool is_es_;
   uint32_t version_;
   std::map<uint64_t, OpenGlNotes> notes_;
@@ -113,9 +119,10 @@ class OpenGl : public Dialect {
 
 }  // namespace
 
-std::unique_ptr<Dialect> Dialect::of(const layer::DeviceReport& device, Compiler& compiler) {
+std::unique_ptr<Dialect> Dialect::of(const layer::DeviceReport& device, Compiler& compiler,
+                                     DriverQuestions::Compiles driver_compiles) {
   if (device.can.glsl_version == 0) return std::make_unique<Dialect>();
-  return std::make_unique<OpenGl>(device.can, compiler);
+  return std::make_unique<OpenGl>(device.can, compiler, std::move(driver_compiles));
 }
 
 }  // namespace shaderprobe

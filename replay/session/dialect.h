@@ -10,7 +10,8 @@ namespace shaderprobe {
 /// pixels that count from the top. This is Vulkan's, where there is nothing to do.
 class Dialect {
  public:
-  static std::unique_ptr<Dialect> of(const layer::DeviceReport& device, Compiler& compiler);
+  static std::unique_ptr<Dialect> of(const layer::DeviceReport& device, Compiler& compiler,
+                                     DriverQuestions::Compiles driver_compiles);
   virtual ~Dialect() = default;
 
   /// `stored` is what the layer keeps of a shader. Throws InputError if it cannot be converted.
@@ -24,7 +25,7 @@ class Dialect {
   virtual std::optional<uint32_t> flipped_rows(const Work&, const Shader&) const { return {}; }
 
   /// What RenderDoc is to be given of an edited shader, unless that is SPIR-V. Throws InputError.
-  virtual std::optional<layer::Words> as_replacement(const GlslSource&, Stage) const { return {}; }
+  virtual std::optional<layer::Words> as_replacement(const GlslSource&, Stage) { return {}; }
   /// Throws InputError if an event that should run `replacement` runs `stored`.
   virtual void check_replaced(const std::string& /*name*/, const layer::Words& /*replacement*/,
                               const std::function<layer::Words()>& /*stored*/) const {}

@@ -30,11 +30,11 @@ struct Event {
   bool is_draw() const { return kind == "draw"; }
   bool is_dispatch() const { return kind == "dispatch"; }
   bool traces_rays() const { return kind == "trace-rays"; }
-  bool runs_shaders() const { return is_draw() || is_dispatch(); }
+  bool runs_shaders() const { return is_draw() || is_dispatch() || traces_rays(); }
   bool is_bookkeeping() const { return kind == "end-marker" || kind == "command-buffer"; }
 };
 
-/// A draw or a dispatch, with what the layer saw of it.
+/// A draw, a dispatch or a launch of rays, with what the layer saw of it.
 struct Work {
   Event event;
   layer::Command command;
@@ -47,6 +47,21 @@ struct Work {
       if (use.stage == stage) return &use;
     }
     return nullptr;
+  }
+  /// Each of its shaders once, in pipeline order. A ray tracing pipeline may have several of a
+  /// stage.
+  std::vector<const layer::ShaderUse*> distinct_shaders() const {
+    std::vector<const layer::ShaderUse*> uses;
+    for (const layer::ShaderUse& use : pipeline.shaders) {
+      if (&pipeline.shaders[index_of(use)] == &use) uses.push_back(&use);
+    }
+    return uses;
+  }
+  /// That of the first shader with the same code.
+  uint32_t index_of(const layer::ShaderUse& use) const {
+    uint32_t index = 0;
+    while (!pipeline.shaders.at(index).same_code(use)) ++index;
+    return index;
   }
   bool has_tests() const {
     return command.target.has_depth && (command.depth.test || command.depth.stencil);

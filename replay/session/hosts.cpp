@@ -1,7 +1,8 @@
 #include "replay/session/hosts.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <ostream>
 
 #include "replay/error.h"
@@ -14,6 +15,7 @@ namespace fs = std::filesystem;
 using Candidates = std::vector<HostCandidate>;
 
 constexpr const char* kQrenderdoc = "qrenderdoc";
+constexpr const char* kOwnPython = "bin/python3.11";
 
 /// RenderDoc's module is built for one Python: usually the system's, not the first on PATH.
 Candidates pythons() {
@@ -36,6 +38,8 @@ Candidates candidates_at(const fs::path& path) {
     if (!path.filename().string().starts_with(kQrenderdoc)) return {{fs::absolute(path)}};
     add_qrenderdoc(found, fs::absolute(path));
   }
+  // What our scripts unpack brings the Python that its module was built for.
+  if (fs::exists(path / kOwnPython, ignored)) found.push_back({fs::absolute(path / kOwnPython)});
   for (const fs::path& folder : {path, path / "lib"}) {
     if (!fs::exists(folder / "renderdoc.so", ignored)) continue;
     for (HostCandidate& python : pythons()) {
@@ -75,12 +79,25 @@ std::string chosen_renderdoc(const std::string& given) {
 Candidates host_candidates(const std::string& given) {
   const std::string chosen = chosen_renderdoc(given);
   Candidates found = chosen.empty() ? pythons() : candidates_at(chosen);
-  if (chosen.empty() && !os::environment("SHADERPROBE_PYTHON")) add_qrenderdoc(found, kQrenderdoc);
+  if (chosen.empty() && !os::environment("SHADERPROBE_PYTHON")) {
+    add_qrenderdoc(found, kQrenderdoc);
+    const fs::path beside_us = os::private_directory().parent_path().parent_path() / "renderdoc";
+    std::ranges::move(candidates_at(beside_us), std::back_inserter(found));
+  }
   if (!found.empty()) return found;
   throw InputError(fmt::format(
       "there is no RenderDoc at {}; {} takes qrenderdoc, the folder of a release or a build, or a "
       "Python that has the renderdoc module",
       chosen, given.empty() ? "SHADERPROBE_RENDERDOC" : "--renderdoc"));
+}
+
+std::optional<fs::path> library_in_release(const fs::path& folder) {
+  std::error_code ignored;
+  for (const char* name : {"lib/librenderdoc.so", "librenderdoc.so"}) {
+    if (!folder.empty() && fs::is_regular_file(folder / name, ignored))
+      return fs::absolute(folder / name);
+  }
+  return std::nullopt;
 }
 
 std::string qrenderdoc_program(const std::string& given) {

@@ -20,6 +20,8 @@ std::string chosen_renderdoc(const std::string& given);
 /// In the order in which to try them. Throws InputError if the chosen installation is none.
 std::vector<HostCandidate> host_candidates(const std::string& given);
 
+/// Nothing unless `folder` is that of a release or a build.
+std::optional<std::filesystem::path> library_in_release(const std::filesystem::path& folder);
 /// That of the chosen installation, or else the one on PATH.
 std::string qrenderdoc_program(const std::string& given);
 

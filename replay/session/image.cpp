@@ -1,6 +1,7 @@
 #include "replay/session/image.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "replay/session/in_flight.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -70,7 +70,7 @@ std::vector<EventSpan> spans_before(const std::vector<Event>& events, uint32_t e
     const bool is_multi_draw = event.kind == "marker" && event.name.starts_with("vkCmdDraw");
     if (!spans.empty() && event.parent == spans.back().first->id) {
       if (event.is_draw()) spans.back().last = event.id;
-    } else if (event.runs_shaders() || event.traces_rays() || is_multi_draw) {
+    } else if (event.runs_shaders() || is_multi_draw) {
       spans.push_back({&event, event.id});
     }
   }

@@ -1,6 +1,6 @@
 #include "replay/session/marked_replay.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 #include <sstream>

@@ -1,6 +1,6 @@
 #include "replay/session/matching.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <unordered_map>
@@ -11,9 +11,10 @@ namespace shaderprobe {
 namespace {
 
 bool agree(const Event& event, const layer::Command& command) {
-  if (event.is_dispatch() != command.is_dispatch) return false;
+  if (event.is_dispatch() != command.is_dispatch || event.traces_rays() != command.traces_rays)
+    return false;
   if (command.indirect) return true;
-  return command.counts == (command.is_dispatch || command.is_mesh
+  return command.counts == (!command.is_draw() || command.is_mesh
                                 ? event.groups
                                 : std::array{event.vertices, event.instances, 1U});
 }
@@ -41,7 +42,7 @@ std::optional<std::vector<Work>> match_frame(const std::vector<Event>& events,
     for (uint32_t draw = 0; draw < (is_empty_event ? 1 : command.draws); ++draw) {
       if (next == events.end() || !agree(*next, command)) return std::nullopt;
       Work& work = works.emplace_back(pair(*next, command, report));
-      work.in_frame = runs[command.recorded] == 1;
+      work.in_frame = runs[command.recorded] == 1 && !command.feeds_back;
       next = std::ranges::find_if(next + 1, events.end(), &Event::runs_shaders);
     }
   }

@@ -1,6 +1,6 @@
 #include "replay/session/open_capture.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utf8.h>
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "replay/session/probe_host.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -13,7 +13,7 @@ std::string nearest_events(const std::vector<Event>& events, uint32_t id,
                            const std::string& whole) {
   std::string before;
   for (const Event& event : events) {
-    if (!event.runs_shaders() && !event.traces_rays()) continue;
+    if (!event.runs_shaders()) continue;
     if (event.id > id) {
       return before.empty()
                  ? fmt::format("the first draw or dispatch is {}", event.id)
@@ -31,7 +31,7 @@ const Event& find_event(const std::vector<Event>& events, uint32_t id, const std
   // A long frame asks for each of its events, and a saved list need not be in order.
   auto found = std::ranges::lower_bound(events, id, {}, &Event::id);
   if (found == events.end() || found->id != id) found = std::ranges::find(events, id, &Event::id);
-  if (found != events.end() && (found->runs_shaders() || found->traces_rays())) return *found;
+  if (found != events.end() && found->runs_shaders()) return *found;
   const std::string problem =
       found != events.end()                     ? "is " + found->name + ", not a draw or a dispatch"
       : events.empty() || id > events.back().id ? "does not exist"
@@ -79,9 +79,9 @@ void ProbeHost::forget_shaders(uint64_t module) {
 }
 
 void require_shaders(const Work& work) {
-  if (!work.pipeline.shaders.empty()) return;
-  throw ShaderRefused(
-      "its shaders are not known, as with shader objects or a program loaded from a binary");
+  if (!work.pipeline.refusal.empty()) throw ShaderRefused(work.pipeline.refusal);
+  if (work.pipeline.shaders.empty())
+    throw ShaderRefused("its shaders are not known, as with a program loaded from a binary");
 }
 
 }  // namespace shaderprobe

@@ -11,13 +11,18 @@ uint32_t recorded_as(const ProbeRequest& request, const EventProbe& event) {
   return request.is_whole_frame() ? event.work->command.recorded : 0;
 }
 
+uint32_t place_of(const StageProbe& probe) {
+  return probe.table_entry ? kSlotWords + *probe.table_entry * kHeaderWords
+                           : header_offset(probe.stage);
+}
+
 layer::Variant variant_for(const EventProbe& event) {
   layer::Variant variant{.pipeline = event.work->pipeline.id};
   for (const StageProbe& probe : event.stages) {
     const std::string_view bytes(reinterpret_cast<const char*>(probe.words->data()),
                                  probe.words->size() * 4);
     variant.key = variant.key * 0x9E3779B97F4A7C15 + std::hash<std::string_view>()(bytes);
-    variant.swaps.push_back({probe.stage, *probe.words});
+    variant.swaps.push_back({probe.stage, *probe.words, probe.table_entry.value_or(0)});
   }
   return variant;
 }
@@ -27,10 +32,11 @@ layer::Words slots_for(const ProbeRequest& request) {
   uint32_t slot = 0;
   for (const EventProbe& event : request.events) {
     for (const StageProbe& probe : event.stages) {
-      const StageHeader header = moved(probe.header, request.data_start() - slot);
-      std::memcpy(&slots[slot + header_offset(probe.stage)], &header, sizeof header);
+      const StageHeader header = moved(probe.header, static_cast<uint32_t>(slots.size()) - slot);
+      std::memcpy(&slots[slot + place_of(probe)], &header, sizeof header);
+      if (probe.table_entry) slots[slot + offsetof(StageHeader, table) / 4] = kSlotWords;
     }
-    slot += kSlotWords;
+    slot += event.slot_words();
   }
   return slots;
 }
@@ -55,10 +61,11 @@ layer::Plan plan_for(const ProbeRequest& request) {
       .buffer_words = static_cast<uint32_t>(request.total_words()),
       .uploads = {{0, slots_for(request)}},
       .survives_loss = request.survives_loss};
+  const uint32_t data_start = request.data_start();
   for (const layer::Upload& upload : request.uploads) {
-    plan.uploads.push_back({request.data_start() + upload.offset, upload.words});
+    plan.uploads.push_back({data_start + upload.offset, upload.words});
   }
-  std::map<std::pair<uint32_t, std::vector<const void*>>, uint32_t> variants;
+  std::map<std::pair<uint64_t, std::vector<const void*>>, uint32_t> variants;
   uint32_t slot = 0;
   for (const EventProbe& event : request.events) {
     std::vector<const void*> shaders;
@@ -73,7 +80,7 @@ layer::Plan plan_for(const ProbeRequest& request) {
       if (request.timed) plan.timed.push_back(recorded);
     }
     plan.probes.back().slots.push_back(slot);
-    slot += kSlotWords;
+    slot += event.slot_words();
   }
   std::ranges::sort(plan.timed);
   if (request.count_samples) plan.counted = {plan.probes[0].recorded};
@@ -87,10 +94,10 @@ ProbeResult result_of(const ProbeRequest& request, const layer::Report& report,
   for (const EventProbe& event : request.events) {
     std::vector<StageHeader>& headers = result.headers.emplace_back(event.stages.size());
     for (size_t i = 0; i < headers.size(); ++i) {
-      std::memcpy(static_cast<void*>(&headers[i]),
-                  &slots.at(slot + header_offset(event.stages[i].stage)), sizeof(StageHeader));
+      std::memcpy(static_cast<void*>(&headers[i]), &slots.at(slot + place_of(event.stages[i])),
+                  sizeof(StageHeader));
     }
-    slot += kSlotWords;
+    slot += event.slot_words();
   }
   for (const layer::Command& command : report.commands) {
     if (command.nanoseconds >= 0)

@@ -14,11 +14,19 @@ struct StageProbe {
   const std::vector<uint32_t>* words;
   /// Its offsets count from the start of the request's data.
   StageHeader header;
+  /// Set for rays, where it is also the shader's index in the pipeline's list.
+  std::optional<uint32_t> table_entry;
 };
 
 struct EventProbe {
   const Work* work;
   std::vector<StageProbe> stages;
+
+  /// The headers of ray tracing shaders lie in a table behind the usual ones.
+  uint32_t slot_words() const {
+    const size_t entries = work->event.traces_rays() ? work->pipeline.shaders.size() : 0;
+    return kSlotWords + static_cast<uint32_t>(entries) * kHeaderWords;
+  }
 };
 
 /// What one replay is to probe: one event, or several that can share a replay of the frame.
@@ -39,7 +47,11 @@ struct ProbeRequest {
     return offset;
   }
   bool is_whole_frame() const { return events.at(0).work->in_frame; }
-  uint32_t data_start() const { return static_cast<uint32_t>(events.size()) * kSlotWords; }
+  uint32_t data_start() const {
+    uint32_t words = 0;
+    for (const EventProbe& event : events) words += event.slot_words();
+    return words;
+  }
   uint64_t total_words() const { return data_start() + data_words; }
 };
 

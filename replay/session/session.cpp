@@ -1,10 +1,11 @@
 #include "replay/session/session.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "capture/opengl/control.h"
 #include "replay/session/marked_replay.h"
 #include "replay/session/matching.h"
 #include "replay/session/open_capture.h"
@@ -45,6 +46,17 @@ bool same_commands(const ProbeRequest& request, const layer::Report& report) {
   });
 }
 
+/// OpenGL has no way to choose a device. Its renderer's name holds that of the Vulkan device, which
+/// starts the identity.
+void check_opengl_device(const std::string& identity, const std::string& renderer) {
+  const std::string name = identity.substr(0, identity.find_first_of("(."));
+  if (renderer.find(name.substr(0, name.find_last_not_of(' ') + 1)) != std::string::npos) return;
+  throw InputError(fmt::format(
+      "--device cannot choose for an OpenGL capture, which replays on {}; the display, DRI_PRIME "
+      "or __EGL_VENDOR_LIBRARY_FILENAMES chooses",
+      renderer));
+}
+
 void replace_in(Worker& worker, const std::vector<Replacement>& replacements) {
   Json list = Json::array();
   spirv::Words all;
@@ -79,8 +91,12 @@ void Session::open() {
     // After a crash, callers may still hold the old list, which is the same.
     if (events_.empty()) events_ = std::move(events);
     device_ = worker_->call_layer<layer::DeviceReport>(layer::Call::Describe);
-    if (!dialect_) dialect_ = Dialect::of(device_, compiler_);
-    // The layer numbers pipelines as they are made, and replacing makes more.
+    if (api_ != kVulkan) check_opengl_device(options_.worker.device, device_.name);
+    const auto driver_compiles = [this](Stage stage, const std::string& text) {
+      return worker().call_layer<bool>(layer::Call::Compiles,
+                                       layer::Swap{stage, opengl::pack({{text}})});
+    };
+    if (!dialect_) dialect_ = Dialect::of(device_, compiler_, driver_compiles);
     if (has_replaced_) send_replacements();
   } catch (const ReplayError& error) {
     worker_.reset();
@@ -131,14 +147,7 @@ void Session::replace(std::vector<Replacement> replacements) {
 }
 
 const Event& Session::event(uint32_t id) const {
-  const Event& found = find_event(events_, id, "the capture");
-  if (found.traces_rays()) {
-    throw ReplayError(fmt::format(
-        "event {} traces rays, and a replay cannot swap the shaders that its binding table names; "
-        "give `--frame N -- PROGRAM` in place of the capture",
-        id));
-  }
-  return found;
+  return find_event(events_, id, "the capture");
 }
 
 layer::Report Session::replay(uint32_t id, layer::Plan plan, const std::string& purpose) {
@@ -203,7 +212,9 @@ bool Session::writes_by_address(const layer::Report& report) {
 }
 
 const Outputs& Session::outputs(uint32_t id, bool by_address) {
-  const Json dispatch = id == kWholeFrame ? Json() : Json(event(id).is_dispatch());
+  // RenderDoc does not say what is bound for rays, so they may write to anything.
+  const Json dispatch =
+      id == kWholeFrame || event(id).traces_rays() ? Json() : Json(event(id).is_dispatch());
   Outputs& found = outputs_;
   const Json listed = worker().call("outputs", {{"dispatch", dispatch}, {"by_address", by_address}},
                                     "reading the outputs");
@@ -222,6 +233,9 @@ layer::Report Session::take_baseline(uint32_t id) {
 }
 
 Json Session::state(uint32_t id) {
+  if (event(id).traces_rays())
+    throw InputError(
+        fmt::format("event {} traces rays, whose state RenderDoc does not report", id));
   const bool dispatch = event(id).is_dispatch();
   const layer::Report report = replay(id, {}, "for its state");
   Json state = worker().call("state", {{"dispatch", dispatch}}, "reading the state");
@@ -351,7 +365,6 @@ ProbeResult Session::probe(const ProbeRequest& request) {
   last_fidelity_ = {.uncaptured = report.uncaptured};
   for (size_t i = 0; i < request.events.size(); ++i) {
     const Work& work = *request.events[i].work;
-    last_fidelity_.lacks_state |= work.pipeline.has_unknown_state;
     if (has_cut_loops(result.headers[i])) last_fidelity_.cut_events.push_back(work.event.id);
   }
   std::ranges::sort(last_fidelity_.cut_events);

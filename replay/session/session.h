@@ -48,10 +48,10 @@ class Session : public ProbeHost {
   explicit Session(std::filesystem::path capture, SessionOptions options = {});
 
   const std::filesystem::path& capture() const { return capture_; }
-  const Dialect& dialect() const { return *dialect_; }
+  Dialect& dialect() const { return *dialect_; }
   const Statistics& statistics() const { return statistics_; }
   const std::vector<Event>& events() const { return events_; }
-  /// Throws InputError unless it is a draw or a dispatch.
+  /// Throws InputError unless it runs shaders.
   const Event& event(uint32_t id) const;
 
   /// Takes the place of all earlier replacements. It outdates what work(), frame() and shader()

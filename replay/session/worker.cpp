@@ -1,6 +1,6 @@
 #include "replay/session/worker.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 #include <nlohmann/json.hpp>
@@ -35,6 +35,18 @@ std::string last_line(std::string text) {
 }
 
 }  // namespace
+
+std::filesystem::path capturing_library(const WorkerOptions& options) {
+  const std::string chosen = chosen_renderdoc(options.renderdoc);
+  // A release's qrenderdoc may need a display, which a capture does not.
+  if (const auto library = library_in_release(chosen)) return *library;
+  try {
+    return Worker(options).host().library;
+  } catch (const ReplayError&) {
+    if (!chosen.empty()) throw;
+    return {};
+  }
+}
 
 std::filesystem::path layer_library() {
   return os::private_directory() / "layer" / "libshaderprobe_layer.so";
@@ -82,9 +94,12 @@ void Worker::start(const HostCandidate& candidate) {
   process_ = std::make_unique<os::Process>(launch);
   theirs = {};
   const Json host = receive("starting");
-  host_ = {host.value("version", ""), host.value("module", ""),
+  host_ = {host.value("version", ""),
+           host.value("module", ""),
+           host.value("library", ""),
            candidate.is_qrenderdoc ? candidate.program : host.value("host", ""),
-           host.value("python", ""), candidate.is_qrenderdoc};
+           host.value("python", ""),
+           candidate.is_qrenderdoc};
 }
 
 Worker::~Worker() {

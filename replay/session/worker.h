@@ -29,6 +29,8 @@ struct WorkerOptions {
 struct RenderDocHost {
   std::string version;
   std::string module;
+  /// The path of its librenderdoc.so.
+  std::string library;
   std::string program;
   std::string python;
   bool is_qrenderdoc = false;
@@ -93,6 +95,10 @@ class Worker {
   RenderDocHome home_;
   std::unique_ptr<os::Process> process_;
 };
+
+/// The librenderdoc.so of the RenderDoc that replays, since a capture opens only in one that is at
+/// least as new as its own. Empty if none can replay, and none was chosen.
+std::filesystem::path capturing_library(const WorkerOptions& options);
 
 std::filesystem::path layer_library();
 /// The variables that put one of our layers beneath a program.

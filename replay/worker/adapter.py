@@ -54,7 +54,8 @@ class Replay:
 
     def describe_host(self) -> Json:
         return {"version": rd.GetVersionString(), "module": getattr(rd, "__file__", ""),
-                "host": sys.executable, "python": sys.version.split()[0]}
+                "host": sys.executable, "python": sys.version.split()[0],
+                "library": versions.library_path()}
 
     def close(self) -> None:
         # Shutting down saves RenderDoc's cache of its own shaders, which speeds up the next start.

@@ -41,11 +41,17 @@ class Reader:
         targets = set(map(versions.view_of, attached))
         views = set(targets)
         bindings = versions.bindings(self._controller)
+        # RenderDoc does not list an array in a descriptor buffer, which may then be any resource.
+        is_unknown = False
         for stage, _ in versions.stages(dispatch):
             if bound.GetShaderReflection(stage) is not None:
                 for resource in bindings.resources(stage, True):
                     views.update(resource.views)
-        return [part for view in sorted(views) for part in self._parts(view, view in targets)]
+                    is_unknown |= not resource.views and not self._is_opengl
+        parts = [part for view in sorted(views) for part in self._parts(view, view in targets)]
+        listed = {part[:3] for part in parts}
+        others = self.of_frame() if is_unknown else []
+        return parts + [part for part in others if part[:3] not in listed]
 
     def of_frame(self) -> List[Part]:
         kinds = rd.TextureCategory

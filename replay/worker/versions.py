@@ -221,6 +221,13 @@ def _declared_and_bound(state: Any, stage: Any, writable: bool) -> Tuple[Any, An
     return reflection.readOnlyResources, state.GetReadOnlyResources(stage)
 
 
+def library_path() -> str:
+    """RenderDoc's API does not say which file it is in."""
+    with open("/proc/self/maps", encoding="utf-8", errors="replace") as maps:
+        paths = [line.rstrip("\n").split(None, 5)[-1] for line in maps]
+    return next((path for path in paths if os.path.basename(path) == "librenderdoc.so"), "")
+
+
 def allow_any_text() -> None:
     """RenderDoc hands Python each name as strict UTF-8, and a program's names may be anything."""
     codecs.register_error("strict", codecs.backslashreplace_errors)

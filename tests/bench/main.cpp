@@ -1,6 +1,6 @@
 // Measures each figure in docs/performance.md beside its baseline, on the best device there is.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

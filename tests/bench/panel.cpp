@@ -1,6 +1,6 @@
 // How long the panel keeps its UI thread, on a long trace and on a large frame.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <QElapsedTimer>
 #include <QScrollBar>

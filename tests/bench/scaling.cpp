@@ -1,6 +1,6 @@
 // How time and memory grow with the size of the input.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "instrument/spirv/validate.h"
 #include "replay/analysis/heatmap.h"

@@ -1,6 +1,7 @@
 // What timing costs, and whether it is right.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "replay/analysis/heatmap.h"
 #include "replay/analysis/profile.h"

@@ -1,6 +1,6 @@
 // How fast traces are, beside RenderDoc's debugger and beside a plain replay.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 

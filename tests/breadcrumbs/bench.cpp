@@ -6,7 +6,7 @@
 //
 // The layer reads its settings once, so each setting runs in a process of its own. They take turns.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <sstream>

@@ -1,6 +1,6 @@
 // Captures that hang or lose the device when they are replayed on the faulty layer.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "replay/session/in_flight.h"
 #include "tests/breadcrumbs/watching.h"

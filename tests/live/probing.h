@@ -46,4 +46,15 @@ struct Live {
   }
 };
 
+/// On the lavapipe that scripts/test provides, unless another driver is named.
+inline Live on_a_newer_driver(const std::string& program, const std::string& argument) {
+  Live live{{sibling_program(program), argument}};
+  if (os::environment("VK_DRIVER_FILES")) return live;
+  const auto driver = sibling_program("../lavapipe/icd.json");
+  if (!std::filesystem::exists(driver))
+    throw std::runtime_error("run scripts/test, which provides " + driver.string());
+  live.environment["VK_DRIVER_FILES"] = driver;
+  return live;
+}
+
 }  // namespace shaderprobe::test

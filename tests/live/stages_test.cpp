@@ -10,15 +10,8 @@ namespace {
 
 using testing::ElementsAre;
 
-/// On the lavapipe that scripts/test unpacks, unless another driver is named.
 Live sample(const std::string& kind) {
-  Live live{{sibling_program("shaderprobe-stages"), kind}};
-  if (os::environment("VK_DRIVER_FILES")) return live;
-  const auto driver = sibling_program("../lavapipe/icd.json");
-  if (!std::filesystem::exists(driver))
-    throw std::runtime_error("run scripts/test, which unpacks " + driver.string());
-  live.environment["VK_DRIVER_FILES"] = driver;
-  return live;
+  return on_a_newer_driver("shaderprobe-stages", kind);
 }
 
 Json ray(const std::string& launch_id) {

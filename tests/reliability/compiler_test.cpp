@@ -1,6 +1,6 @@
 // What edited shaders may cost a session that lasts, as the panel's does.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "replay/analysis/edits.h"
 #include "replay/analysis/trace.h"

@@ -1,6 +1,6 @@
 // Whatever stops a command, it leaves no half-written result, no process and no temporary file.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 
@@ -47,7 +47,8 @@ sys.setprofile(watch)
   }
 
  private:
-  static constexpr const char* kPython = "/usr/bin/python3";
+  static inline const std::string kPython =
+      os::environment("SHADERPROBE_PYTHON").value_or("/usr/bin/python3");
   TempFolder site_;
 };
 

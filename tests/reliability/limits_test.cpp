@@ -1,6 +1,6 @@
 // Past each limit in docs/limits.md comes a clear refusal, within 2 GB.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/instrument/modules.h"
 #include "tests/reliability/surviving.h"

@@ -5,7 +5,8 @@ target_link_libraries(replay-tests PRIVATE OpenEXR::OpenEXR PNG::PNG)
 add_dependencies(replay-tests shaderprobe-opengl-sample)
 
 # Once more with qrenderdoc as the worker's host. Those that need a Python of their own are left out.
+find_program(QRENDERDOC qrenderdoc)
 set(own_python Errors.*Worker*:Errors.NoRenderDocOrNoDriver:Info.ExplainsWhatIsMissing)
 gtest_discover_tests(replay-tests DISCOVERY_MODE PRE_TEST TEST_PREFIX InQrenderdoc.
                      TEST_FILTER -${own_python}:Errors.ASessionGoesOnAfterACrashOrACancel
-                     PROPERTIES ENVIRONMENT SHADERPROBE_RENDERDOC=/usr/bin/qrenderdoc)
+                     PROPERTIES ENVIRONMENT SHADERPROBE_RENDERDOC=${QRENDERDOC})

@@ -1,6 +1,6 @@
 #include "tests/trace/random_shader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <functional>
 #include <map>

@@ -59,7 +59,7 @@ class ExitGuard {
 auto& instances = *new loader::DispatchMap<Instance>;
 auto& devices = *new loader::DispatchMap<Device>;
 
-/// A device's create info with our two extensions, where the device has them.
+/// A device's create info with our extensions, where the device has them.
 class ExtendedInfo {
  public:
   /// Notes in `access` what may be used.
@@ -70,13 +70,11 @@ class ExtendedInfo {
                original.ppEnabledExtensionNames + original.enabledExtensionCount) {
     access.draws_per_end_marker = settings().every_draw ? 1 : 16;
     access.buffer_markers = !settings().core_only && enable(VK_AMD_BUFFER_MARKER_EXTENSION_NAME);
-    // Vulkan forbids a second copy of the struct, so the program's own choice stands.
-    const auto* chosen = layer::find_in_chain<decltype(fault_)>(original.pNext, fault_.sType);
-    access.device_fault = access.get_properties2 != nullptr &&
-                          (chosen == nullptr || chosen->deviceFault == VK_TRUE) &&
-                          enable(VK_EXT_DEVICE_FAULT_EXTENSION_NAME);
-    if (access.device_fault && chosen == nullptr) {
-      fault_.pNext = const_cast<void*>(std::exchange(info_.pNext, &fault_));
+    if (access.get_properties2 != nullptr) {
+      access.device_fault =
+          enable(VK_EXT_DEVICE_FAULT_EXTENSION_NAME, fault_, &decltype(fault_)::deviceFault);
+      access.coherent_memory = enable(VK_AMD_DEVICE_COHERENT_MEMORY_EXTENSION_NAME, coherent_,
+                                      &decltype(coherent_)::deviceCoherentMemory);
     }
     info_.ppEnabledExtensionNames = names_.data();
     info_.enabledExtensionCount = names_.size();
@@ -93,11 +91,23 @@ class ExtendedInfo {
     return true;
   }
 
+  /// Vulkan forbids a second copy of a feature's struct, so the program's own choice stands.
+  template <class Features>
+  bool enable(const char* name, Features& own, VkBool32 Features::*feature) {
+    const auto* chosen = layer::find_in_chain<Features>(info_.pNext, own.sType);
+    if ((chosen != nullptr && chosen->*feature == VK_FALSE) || !enable(name)) return false;
+    if (chosen == nullptr) own.pNext = const_cast<void*>(std::exchange(info_.pNext, &own));
+    return true;
+  }
+
   VkDeviceCreateInfo info_;
   std::vector<std::string> available_;
   std::vector<const char*> names_;
   VkPhysicalDeviceFaultFeaturesEXT fault_{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FAULT_FEATURES_EXT, .deviceFault = VK_TRUE};
+  VkPhysicalDeviceCoherentMemoryFeaturesAMD coherent_{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COHERENT_MEMORY_FEATURES_AMD,
+      .deviceCoherentMemory = VK_TRUE};
 };
 
 VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo* info,
