@@ -152,6 +152,15 @@ void ProbeFeatures::describe() {
   static_cast<VkPhysicalDeviceLimits&>(limits_) = properties.properties.limits;
   const auto* core = find_in_chain<VkPhysicalDeviceFeatures2>(
       info_.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
+  limits_.stages = VK_SHADER_STAGE_ALL_GRAPHICS | VK_SHADER_STAGE_COMPUTE_BIT;
+  const bool has_meshes =
+      is_enabled(VK_EXT_MESH_SHADER_EXTENSION_NAME) || is_enabled(VK_NV_MESH_SHADER_EXTENSION_NAME);
+  if (has_meshes) limits_.stages |= VK_SHADER_STAGE_TASK_BIT_EXT | VK_SHADER_STAGE_MESH_BIT_EXT;
+  if (is_enabled(VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME)) {
+    for (size_t stage = 0; stage < kStageBits.size(); ++stage) {
+      if (traces_rays(static_cast<Stage>(stage))) limits_.stages |= kStageBits[stage];
+    }
+  }
   limits_.has_robust_buffers = (core != nullptr ? core->features : core_).robustBufferAccess != 0;
   report_.name = properties.properties.deviceName;
   report_.driver = driver.driverInfo;

@@ -13,6 +13,8 @@ namespace shaderprobe::layer {
 struct DeviceLimits : VkPhysicalDeviceLimits {
   VkPhysicalDeviceDescriptorBufferPropertiesEXT descriptor_buffers;
   VkPhysicalDeviceRayTracingPipelinePropertiesKHR rays;
+  /// Those that the program can use.
+  VkShaderStageFlags stages;
   bool has_robust_buffers;
   /// It is the layer, and not the program, that has enabled geometry shaders.
   bool adds_geometry;

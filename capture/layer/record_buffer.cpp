@@ -11,11 +11,13 @@ constexpr VkDeviceSize kLargeBuffer = 128 << 20;
 
 }  // namespace
 
-Owned<VkDescriptorSetLayout> create_set_layout(const DeviceFunctions& vk,
+Owned<VkDescriptorSetLayout> create_set_layout(const DeviceContext& device,
                                                std::optional<VkDescriptorType> type,
                                                VkDescriptorSetLayoutCreateFlags flags) {
+  const DeviceFunctions& vk = device.vk;
+  // Given VK_SHADER_STAGE_ALL for a descriptor buffer, lavapipe 25 writes past its arrays.
   const VkDescriptorSetLayoutBinding binding{0, type.value_or(VK_DESCRIPTOR_TYPE_SAMPLER), 1,
-                                             VK_SHADER_STAGE_ALL};
+                                             device.limits.stages};
   const VkDescriptorSetLayoutCreateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
                                              nullptr, flags, type ? 1U : 0U, &binding};
   return {vk.handle, vk.CreateDescriptorSetLayout, vk.DestroyDescriptorSetLayout, info,
@@ -48,8 +50,8 @@ RecordBuffer::RecordBuffer(const DeviceContext& device) : device_(device), vk_(d
 
 void RecordBuffer::create_set() {
   const VkDescriptorPoolSize size{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC, 1};
-  set_layout_ = create_set_layout(vk_, size.type);
-  empty_layout_ = create_set_layout(vk_, std::nullopt);
+  set_layout_ = create_set_layout(device_, size.type);
+  empty_layout_ = create_set_layout(device_, std::nullopt);
 
   const VkDescriptorPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                                         .maxSets = 1,

@@ -7,7 +7,7 @@
 namespace shaderprobe::layer {
 
 /// With one descriptor of that type at binding 0, or with none.
-Owned<VkDescriptorSetLayout> create_set_layout(const DeviceFunctions& vk,
+Owned<VkDescriptorSetLayout> create_set_layout(const DeviceContext& device,
                                                std::optional<VkDescriptorType> type,
                                                VkDescriptorSetLayoutCreateFlags flags = 0);
 Owned<VkCommandPool> create_command_pool(const DeviceFunctions& vk, uint32_t family);

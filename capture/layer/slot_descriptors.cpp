@@ -14,8 +14,8 @@ SlotDescriptors::SlotDescriptors(const DeviceContext& device, const RecordBuffer
     : device_(device), records_(records), is_written_(kLiveSlots) {
   const DeviceFunctions& vk = device.vk;
   constexpr VkFlags kFlags = VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT;
-  set_layout_ = create_set_layout(vk, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, kFlags);
-  empty_layout_ = create_set_layout(vk, std::nullopt, kFlags);
+  set_layout_ = create_set_layout(device, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, kFlags);
+  empty_layout_ = create_set_layout(device, std::nullopt, kFlags);
   vk.GetDescriptorSetLayoutSizeEXT(vk.handle, set_layout(), &stride_);
   vk.GetDescriptorSetLayoutBindingOffsetEXT(vk.handle, set_layout(), 0, &binding_offset_);
   stride_ = round_up(stride_, device.limits.descriptor_buffers.descriptorBufferOffsetAlignment);

@@ -16,12 +16,21 @@ struct Converted {
   std::set<std::string> constants;
 };
 
+/// The driver has taken the shader, so glslang's own limits must not refuse it.
+TBuiltInResource generous_limits() {
+  TBuiltInResource limits = *GetDefaultResources();
+  limits.maxDrawBuffers = 8;
+  limits.maxAtomicCounterBindings = 128;
+  limits.maxCombinedTextureImageUnits = 192;
+  limits.maxTransformFeedbackInterleavedComponents = 128;
+  return limits;
+}
+
 Converted convert(const OpenGlStage& stage, const Rewriting& how) {
   // Under glslang's rules for SPIR-V, old versions and loose uniforms would be errors. Drivers also
   // take much that the specification does not.
   const auto rules = static_cast<EShMessages>(EShMsgRelaxedErrors | EShMsgDebugInfo);
-  TBuiltInResource limits = *GetDefaultResources();
-  limits.maxDrawBuffers = 8;
+  const TBuiltInResource limits = generous_limits();
 
   Converted result;
   OpenGlNotes& notes = result.module.notes;

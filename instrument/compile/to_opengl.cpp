@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+#include <map>
 #include <spirv_cross/spirv_glsl.hpp>
 
 #include "instrument/opengl_names.h"
@@ -82,6 +84,7 @@ class OpenGlWriter : public cross::CompilerGLSL {
   }
 
   const char* to_storage_qualifiers_glsl(const cross::SPIRVariable& variable) override {
+    if (variable.storage == spv::StorageClassAtomicCounter) return "uniform ";
     return fetched_.contains(variable.self) ? "inout "
                                             : CompilerGLSL::to_storage_qualifiers_glsl(variable);
   }
@@ -117,8 +120,51 @@ class OpenGlWriter : public cross::CompilerGLSL {
       statement("layout(", cross::merge(conventions), ") in vec4 gl_FragCoord;");
   }
 
+  /// SPIRV-Cross would declare an atomic counter as a plain uint.
+  std::string type_to_glsl(const cross::SPIRType& type, uint32_t id) override {
+    const auto* variable = id != 0 ? maybe_get<cross::SPIRVariable>(id) : nullptr;
+    return variable != nullptr && variable->storage == spv::StorageClassAtomicCounter
+               ? "atomic_uint"
+               : CompilerGLSL::type_to_glsl(type, id);
+  }
+
+  /// False if the instruction is no operation on an atomic counter.
+  bool emit_counter_operation(const cross::Instruction& instruction) {
+    // {0} is the counter, {1} the last operand, {2} the one before it, and {3} the suffix of the
+    // extension. GLSL's decrement returns the new value, and SPIR-V's the old.
+    static const std::map<uint32_t, const char*> forms = {
+        {spv::OpAtomicLoad, "atomicCounter({0})"},
+        {spv::OpAtomicIIncrement, "atomicCounterIncrement({0})"},
+        {spv::OpAtomicIDecrement, "(atomicCounterDecrement({0}) + 1u)"},
+        {spv::OpAtomicIAdd, "atomicCounterAdd{3}({0}, {1})"},
+        {spv::OpAtomicISub, "atomicCounterSubtract{3}({0}, {1})"},
+        {spv::OpAtomicUMin, "atomicCounterMin{3}({0}, {1})"},
+        {spv::OpAtomicUMax, "atomicCounterMax{3}({0}, {1})"},
+        {spv::OpAtomicAnd, "atomicCounterAnd{3}({0}, {1})"},
+        {spv::OpAtomicOr, "atomicCounterOr{3}({0}, {1})"},
+        {spv::OpAtomicXor, "atomicCounterXor{3}({0}, {1})"},
+        {spv::OpAtomicExchange, "atomicCounterExchange{3}({0}, {1})"},
+        {spv::OpAtomicCompareExchange, "atomicCounterCompSwap{3}({0}, {1}, {2})"}};
+    const auto form = forms.find(instruction.op);
+    const uint32_t* operands = stream(instruction);
+    if (form == forms.end() ||
+        expression_type(operands[2]).storage != spv::StorageClassAtomicCounter) {
+      return false;
+    }
+    const bool is_extension = instruction.length > 5 && options.version < 460;
+    if (is_extension) require_extension_internal("GL_ARB_shader_atomic_counter_ops");
+    forced_temporaries.insert(operands[1]);
+    emit_op(operands[0], operands[1],
+            fmt::format(fmt::runtime(form->second), to_expression(operands[2]),
+                        to_expression(operands[instruction.length - 1]),
+                        to_expression(operands[instruction.length - 2]), is_extension ? "ARB" : ""),
+            false);
+    return true;
+  }
+
   /// Debian 12's SPIRV-Cross does not know the clocks.
   void emit_instruction(const cross::Instruction& instruction) override {
+    if (emit_counter_operation(instruction)) return;
     if (instruction.op != spv::OpReadClockKHR) return CompilerGLSL::emit_instruction(instruction);
     const uint32_t* operands = stream(instruction);
     const bool is_device = get<cross::SPIRConstant>(operands[2]).scalar() == spv::ScopeDevice;

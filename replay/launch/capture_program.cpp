@@ -41,9 +41,9 @@ fs::path trigger_manifests() {
   return folder;
 }
 
-void prepend(os::Launch& launch, const char* list, const std::string& first) {
+void prepend(os::Launch& launch, const char* list, const std::string& first, char separator = ':') {
   const std::optional<std::string> rest = os::variable_of(launch, list);
-  launch.environment[list] = rest ? first + ":" + *rest : first;
+  launch.environment[list] = rest ? first + separator + *rest : first;
 }
 
 /// A release's folder has other libraries too, which the program must not get, and its path may
@@ -66,6 +66,7 @@ void add_vulkan_layers(os::Launch& launch, const fs::path& library, const fs::pa
     fs::create_symlink(library, links / "librenderdoc.so");
     launch::write_renderdoc_manifest(links, "../../librenderdoc.so");
     folders += ":" + links.string();
+    prepend(launch, "VK_LOADER_LAYERS_DISABLE", launch::kRenderDocLayer, ',');
   }
   launch.environment.insert({
       {"ENABLE_VULKAN_RENDERDOC_CAPTURE", "1"},

@@ -8,8 +8,8 @@ namespace shaderprobe::launch {
 
 void write_renderdoc_manifest(const std::filesystem::path& folder,
                               const std::filesystem::path& library) {
-  const std::string name = "VK_LAYER_RENDERDOC_Capture";
-  nlohmann::json layer = {{"name", name},
+  const std::string name = kRenderDocLayer;
+  nlohmann::json layer = {{"name", "VK_LAYER_SHADERPROBE_renderdoc"},
                           {"type", "GLOBAL"},
                           {"library_path", library},
                           {"api_version", "1.4.0"},
