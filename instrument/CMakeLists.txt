@@ -6,6 +6,7 @@ add_library(shaderprobe_instrument STATIC
   check/numbers.cpp
   check/reporter.cpp
   compile/driver_names.cpp
+  compile/exact_constants.cpp
   compile/for_glslang.cpp
   compile/from_opengl.cpp
   compile/front_end.cpp

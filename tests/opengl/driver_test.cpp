@@ -123,6 +123,7 @@ void main() {
   const float index = 1.2;
   const vec4 ratios = vec4(1.0, 0.7, 0.3, 0.9) / index / index * 1.7 - 0.11;
   color = ratios * gl_FragCoord.w;
+  color.x = (gl_FragCoord.ww * vec2(index, 0.0)).x * 1000.0 - 1200.0;
 })");
   EXPECT_EQ(capture().profile()["fidelity"]["identical"], true);
 }
