@@ -20,9 +20,13 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 
 # Vulkan structs are written with designated initialisers, which leave the other fields zero.
 # GCC 12 wrongly reports overlaps in std::string concatenation (GCC bug 105651), and reads of empty
-# std::optionals (bug 80635).
+# std::optionals (bug 80635). GCC 13 and 14 take any returned reference for one to a temporary
+# argument (bug 107532).
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
                     "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized>")
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-dangling-reference>)
+endif()
 include_directories(${PROJECT_SOURCE_DIR})
 
 find_program(CCACHE ccache)

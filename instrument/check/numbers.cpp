@@ -17,8 +17,19 @@ using spv::StorageClass;
 using Operands = std::vector<FaultReporter::Operand>;
 
 constexpr uint32_t kMostCheckedWords = 64;
-/// The registered number of vkd3d's compiler, which keeps integers and masks in float registers.
-constexpr uint32_t kVkd3dGenerator = 18;
+
+/// Whether the shader was translated from Direct3D's bytecode, whose registers and constants have
+/// no types. Its integers and masks are kept in floats, where -1 and true look like NaNs.
+bool is_typeless(const spirv::Module& module) {
+  // vkd3d has a registered number. DXVK gives none, and calls the old entry point from its own.
+  constexpr uint32_t kVkd3d = 18;
+  const uint32_t generator = module.words()[2] >> 16;
+  return generator == kVkd3d ||
+         (generator == 0 && std::ranges::any_of(module.functions(), [&](const auto& function) {
+            const std::string name = module.name(function.id);
+            return name.find("s_main") == 1;
+          }));
+}
 
 /// How a result depends on its operands.
 enum class Reach : uint8_t { None, Component, Whole };
@@ -125,8 +136,8 @@ class NumberCheck {
     const Op op = in_.op();
     if (op == Op::OpConvertSToF || op == Op::OpConvertUToF) return float_bits(in_.type()) > 16;
     if (op == Op::OpFConvert) return float_bits(in_.type()) > float_bits(module_.type_of(in_[3]));
-    return op == Op::OpBitcast && (module_.definition(in_[3]).op() == Op::OpBitcast ||
-                                   module_.words()[2] >> 16 == kVkd3dGenerator);
+    return op == Op::OpBitcast &&
+           (module_.definition(in_[3]).op() == Op::OpBitcast || is_typeless(module_));
   }
 
   FaultReporter::Operand operand(const std::string& name, Id value) const {
@@ -282,6 +293,7 @@ class NumberCheck {
 
   void check_load() {
     const StorageClass storage = storage_of(module_, in_[3]);
+    if (storage == StorageClass::Uniform && is_typeless(module_)) return;
     const bool is_attribute = storage == StorageClass::Input && runtime_.entries.size() == 1 &&
                               runtime_.entries[0].point.stage == Stage::Vertex;
     const bool is_loose =

@@ -76,6 +76,23 @@ void main() {
   }
 }
 
+TEST_F(Check, AMaskInARegisterOfDxvkIsNoNan) {
+  Words words = compile_glsl("a.frag", R"(#version 450
+layout(location = 0) out vec4 o0;
+vec4 r0;
+void ps_main() {
+  r0.x = uintBitsToFloat(gl_FragCoord.x < 3.0 ? 0xFFFFFFFFu : 0u);
+  o0 = vec4(floatBitsToUint(r0.x) != 0u ? 1.0 : sqrt(gl_FragCoord.x - 4.0));
+}
+void main() { ps_main(); })");
+  EXPECT_THAT(findings(capture_fragments(device, words).on("check", 0)),
+              UnorderedElementsAre("5 nan 24", "6 nan 8"));
+  constexpr size_t kGenerator = 2;
+  words[kGenerator] = 0;
+  EXPECT_THAT(findings(capture_fragments(device, words).on("check", 0)),
+              UnorderedElementsAre("6 nan 8"));
+}
+
 TEST_F(Check, ItSaysWhenHiddenFragmentsAreIncluded) {
   const gpu::Pass pass(device, {.colors = {gpu::Image(device, {})},
                                 .depth = gpu::Image(device, {VK_FORMAT_D32_SFLOAT}),
