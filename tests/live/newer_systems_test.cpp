@@ -12,8 +12,9 @@ using testing::ElementsAre;
 class NewerRenderDoc : public testing::Test {
  protected:
   std::filesystem::path capture(const std::string& kind) const {
-    shaderprobe_json(
+    const test::Run run = shaderprobe(
         {"capture", "-o", folder / "a.rdc", "--", sibling_program("shaderprobe-stages"), kind});
+    EXPECT_EQ(run.status, 0) << run.err;
     return folder / "a.rdc";
   }
   static std::string first_event(const std::filesystem::path& file, const std::string& kind) {
@@ -57,7 +58,7 @@ TEST_F(NewerGpu, RaysInACapture) {
   const Json check = shaderprobe_json({"check", file});
   EXPECT_EQ(check["events"], 1);
   EXPECT_EQ(check["fidelity"]["identical"], true);
-  shaderprobe_json({"batch", file, "-o", folder / "old"});
+  EXPECT_EQ(shaderprobe({"batch", file, "-o", folder / "old"}).status, 0);
   EXPECT_EQ(shaderprobe({"batch", file, "-o", folder / "new", "--baseline", folder / "old"}).status,
             0);
 }

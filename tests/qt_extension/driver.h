@@ -21,7 +21,7 @@ class Driver {
   ui::Panel& panel() { return *panel_; }
   template <class Widget = QWidget>
   Widget& widget(const char* name) const {
-    auto* found = panel_->findChild<Widget*>(name);
+    auto* found = dynamic_cast<Widget*>(panel_->findChild<QObject*>(name));
     if (found == nullptr) throw std::runtime_error(std::string("no widget is called ") + name);
     return *found;
   }
