@@ -7,6 +7,8 @@
 #include <atomic>
 #include <cstdio>
 #include <cstring>
+#include <mutex>
+#include <thread>
 
 #include "capture/loader_chain.h"
 #include "tests/breadcrumbs/faulty.h"
@@ -62,7 +64,17 @@ VKAPI_ATTR void VKAPI_CALL bind_sets(VkCommandBuffer commands, VkPipelineBindPoi
 }
 
 bool lost() {
-  return plays("lose") && NEXT(vkGetEventStatus)(device, reached) == VK_EVENT_SET;
+  if (!plays("lose") || NEXT(vkGetEventStatus)(device, reached) != VK_EVENT_SET) return false;
+  // The waiting queue of lavapipe 25 holds a lock that the destruction of objects needs. So it goes
+  // on, once the markers have surely been read.
+  static std::once_flag released;
+  std::call_once(released, [] {
+    std::thread([set = NEXT(vkSetEvent), lost_device = device, event = never] {
+      std::this_thread::sleep_for(std::chrono::seconds(3));
+      set(lost_device, event);
+    }).detach();
+  });
+  return true;
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL submit(VkQueue queue, uint32_t count, const VkSubmitInfo* batches,

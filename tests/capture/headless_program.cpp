@@ -1,7 +1,9 @@
-// A program that knows nothing of captures. Usage: capture-test-program LAST destroy|exit|kill|hang
+// A program that knows nothing of captures. Usage:
+//   capture-test-program LAST destroy|exit|kill|hang|no-room
 //
 // Its submission N holds N draws, from 0 to LAST. The second argument says how it ends.
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -24,6 +26,13 @@ int main(int argc, char** argv) {
   gpu::Device device;
   const test::Painter painter(device);
   for (int draws = 1; draws <= std::stoi(argv[1]); ++draws) painter.submit(draws);
+  if (ending == "no-room") {
+    // Newer lavapipes keep their memory in a file, which must have grown before it is limited.
+    { const gpu::Buffer spare(device, {.size = 256 << 20}); }
+    std::signal(SIGXFSZ, SIG_IGN);
+    const rlimit too_little_for_a_capture{4096, 4096};
+    setrlimit(RLIMIT_FSIZE, &too_little_for_a_capture);
+  }
   if (ending == "exit") std::exit(0);
   if (ending == "kill") std::raise(SIGKILL);
   if (ending == "hang") pause();

@@ -177,10 +177,7 @@ TEST_F(Launch, SaysThatTheProgramDied) {
 }
 
 TEST_F(Launch, ACaptureThatFindsNoRoomIsNotKept) {
-  // 4 KiB holds the shaders that the program compiles, but no capture.
-  const Arguments little_room{"bash", "-c", R"(trap '' XFSZ; ulimit -f 4; exec "$@")", "bash"};
-  EXPECT_THAT(failure<ReplayError>(little_room + headless(1, "destroy")),
-              HasSubstr("File too large"));
+  EXPECT_THAT(failure<ReplayError>(headless(1, "no-room")), HasSubstr("File too large"));
   EXPECT_THAT(folder_.names(), IsEmpty());
 }
 

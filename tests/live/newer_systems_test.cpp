@@ -56,7 +56,7 @@ TEST_F(NewerGpu, RaysInACapture) {
   EXPECT_THAT(std::vector({cells.at(5, 5), cells.at(5, 50), cells.at(54, 32), cells.at(60, 2)}),
               ElementsAre(3, 3, 4, 2));
   const Json check = shaderprobe_json({"check", file});
-  EXPECT_EQ(check["events"], 1);
+  EXPECT_EQ(check["events_checked"], 1);
   EXPECT_EQ(check["fidelity"]["identical"], true);
   EXPECT_EQ(shaderprobe({"batch", file, "-o", folder / "old"}).status, 0);
   EXPECT_EQ(shaderprobe({"batch", file, "-o", folder / "new", "--baseline", folder / "old"}).status,
