@@ -5,7 +5,6 @@ add_dependencies(breadcrumbs-bench shaderprobe_breadcrumbs_layer)
 
 add_library(shaderprobe_faulty_layer MODULE faulty_layer.cpp)
 target_link_libraries(shaderprobe_faulty_layer PRIVATE Vulkan::Headers ${CMAKE_DL_LIBS})
-target_link_options(shaderprobe_faulty_layer PRIVATE LINKER:-z,nodelete)
 set_target_properties(shaderprobe_faulty_layer PROPERTIES
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/faulty)
 configure_file(faulty_layer.json ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/faulty/faulty_layer.json COPYONLY)

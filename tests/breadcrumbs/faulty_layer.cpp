@@ -7,8 +7,6 @@
 #include <atomic>
 #include <cstdio>
 #include <cstring>
-#include <mutex>
-#include <thread>
 
 #include "capture/loader_chain.h"
 #include "tests/breadcrumbs/faulty.h"
@@ -64,17 +62,7 @@ VKAPI_ATTR void VKAPI_CALL bind_sets(VkCommandBuffer commands, VkPipelineBindPoi
 }
 
 bool lost() {
-  if (!plays("lose") || NEXT(vkGetEventStatus)(device, reached) != VK_EVENT_SET) return false;
-  // The waiting queue of lavapipe 25 holds a lock that the destruction of objects needs. So it goes
-  // on, once the markers have surely been read.
-  static std::once_flag released;
-  std::call_once(released, [] {
-    std::thread([set = NEXT(vkSetEvent), lost_device = device, event = never] {
-      std::this_thread::sleep_for(std::chrono::seconds(3));
-      set(lost_device, event);
-    }).detach();
-  });
-  return true;
+  return plays("lose") && NEXT(vkGetEventStatus)(device, reached) == VK_EVENT_SET;
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL submit(VkQueue queue, uint32_t count, const VkSubmitInfo* batches,
@@ -108,6 +96,15 @@ VKAPI_ATTR VkResult VKAPI_CALL wait_for_device(VkDevice) {
   NEXT(vkGetDeviceQueue)(device, 0, 0, &only);
   return wait_for_queue(only);
 }
+
+/// The queue of lavapipe 25 may still be drawing, and then waits with a lock that destruction
+/// needs.
+#define UNLESS_LOST(name, Handle)                                               \
+  loader::Intercept {                                                           \
+#name, +[](VkDevice, Handle handle, const VkAllocationCallbacks* allocator) { \
+      if (!lost()) NEXT(name)(device, handle, allocator);                         \
+    } \
+  }
 
 VKAPI_ATTR VkResult VKAPI_CALL allocate(VkDevice, const VkMemoryAllocateInfo* info,
                                         const VkAllocationCallbacks* allocator,
@@ -210,6 +207,14 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL device_function(VkDevice handle, const 
       {"vkWaitForFences", wait_for_fences},
       {"vkQueueWaitIdle", wait_for_queue},
       {"vkDeviceWaitIdle", wait_for_device},
+      UNLESS_LOST(vkFreeMemory, VkDeviceMemory),
+      UNLESS_LOST(vkDestroyBuffer, VkBuffer),
+      UNLESS_LOST(vkDestroyImage, VkImage),
+      UNLESS_LOST(vkDestroyDescriptorPool, VkDescriptorPool),
+      UNLESS_LOST(vkDestroyBufferView, VkBufferView),
+      UNLESS_LOST(vkDestroyImageView, VkImageView),
+      UNLESS_LOST(vkDestroyPipeline, VkPipeline),
+      UNLESS_LOST(vkDestroySampler, VkSampler),
   });
   const std::string_view wanted = name;
   if (has_markers && wanted == "vkCmdWriteBufferMarkerAMD") {
