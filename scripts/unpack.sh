@@ -63,12 +63,15 @@ unpack_renderdoc() {
     renderdoccmd python3.11-minimal libpython3.11 libpython3.11-minimal libpython3.11-stdlib
   mv "$folder"/files/usr/lib/{librenderdoc.so,*/libpython3.11.so.*} "$folder/lib"
   mv "$folder/files/usr/lib/python3/dist-packages/renderdoc.so" "$folder/files/usr/lib/python3.11"
+  # qrenderdoc's Python ignores PYTHONHOME, and looks beside the qrenderdoc that is on PATH.
+  ln -s ../files/usr/lib/python3.11 "$folder/lib"
   for program in python3.11 qrenderdoc renderdoccmd; do
     cat >"$folder/bin/$program" <<END
 #!/bin/sh
 here=\$(/usr/bin/realpath "\$0")
 here=\${here%/bin/*}
 export LD_LIBRARY_PATH="\$here/lib\${LD_LIBRARY_PATH:+:\$LD_LIBRARY_PATH}" PYTHONHOME="\$here/files/usr"
+export PATH="\$here/bin:\$PATH"
 exec "\$here/files/usr/bin/$program" "\$@"
 END
     chmod +x "$folder/bin/$program"

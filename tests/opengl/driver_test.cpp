@@ -103,7 +103,7 @@ TEST_F(OpenGlEs, FramebufferFetchInBothItsForms) {
   use_es("#version 300 es" + start + "inout vec4 color;\nvoid main() { color = color * 2.0; }");
   EXPECT_EQ(colour(capture(clear_and_draw), 1, 1), Json({0.5, 1.0, 1.5, 2.0}));
   use_es("#version 100" + start +
-         "void main() { gl_FragColor = vec4(1.0); gl_FragColor += gl_LastFragData[0]; }");
+         "void main() { gl_FragData[0] = vec4(1.0); gl_FragData[0] += gl_LastFragData[0]; }");
   EXPECT_EQ(colour(capture(clear_and_draw), 1, 1), Json({1.25, 1.5, 1.75, 2.0}));
 }
 

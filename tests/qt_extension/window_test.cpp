@@ -41,7 +41,8 @@ class Window : public testing::Test {
     ui.hover_cell(2, 2);
     EXPECT_EQ(ui.text("readout"), "2,2   1 invocations   {12, 2, 2, 1}");
     ui.press("Shift+F10");
-    EXPECT_EQ(ui.source().current(), 13);
+    // Newer glslangs give the closing brace a line too.
+    EXPECT_THAT(ui.source().current(), testing::AnyOf(13, 14));
   }
 
   CapturingDevice device;
@@ -150,7 +151,9 @@ TEST_F(Window, RemembersItsLayoutThemeAndFiles) {
   EXPECT_TRUE(ui.widget("state-view").isHidden());
   auto& recent = ui.widget<QMenu>("recent");
   recent.popup({});
-  ui.click(recent, recent.actionGeometry(recent.actions().at(0)).center());
+  recent.setActiveAction(recent.actions().at(0));
+  QTest::keyClick(&recent, Qt::Key_Return);
+  ui.wait();
   EXPECT_EQ(ui.row("functions", "twice")[3], "448");
   ui.widget<QAction>("Reset Layout").trigger();
   EXPECT_FALSE(ui.widget("state-view").isHidden());

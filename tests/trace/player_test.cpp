@@ -10,6 +10,7 @@ using testing::ElementsAre;
 using testing::UnorderedElementsAre;
 constexpr auto kBack = Player::Direction::Backwards;
 
+/// Newer glslangs give the last brace a line, so it shares that of the last statement.
 const std::string kPlayedSource = R"(#version 450
 layout(binding = 0) buffer B { int data[]; };
 int calls;
@@ -28,8 +29,7 @@ void main() {
   int large[20];
   large[2] = total;
   large[4] = calls;
-  data[1] = large[2] + large[4];
-}
+  data[1] = large[2] + large[4]; }
 )";
 
 class Playing : public Tracing {

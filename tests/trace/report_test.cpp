@@ -22,8 +22,7 @@ void main() {
   pair.y = twice(abs(start));
   if (start < 0)
     atomicAdd(data[2], pair.y);
-  data[3 + gl_LocalInvocationIndex] = pair.y;
-}
+  data[3 + gl_LocalInvocationIndex] = pair.y; }
 )";
 const std::vector<uint32_t> kData = {-3U, 5, 40};
 
