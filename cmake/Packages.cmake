@@ -15,7 +15,7 @@ set(CPACK_DEBIAN_CLI_PACKAGE_NAME shaderprobe)
 set(CPACK_DEBIAN_CLI_PACKAGE_DEPENDS
     "libegl1, libgl1, libvulkan1, mesa-vulkan-drivers | vulkan-icd")
 # Debian 13 has no RenderDoc, and its users bring a release.
-set(CPACK_DEBIAN_CLI_PACKAGE_RECOMMENDS python3-renderdoc)
+set(CPACK_DEBIAN_CLI_PACKAGE_RECOMMENDS "python3-numpy, python3-renderdoc")
 set(CPACK_DEBIAN_CLI_PACKAGE_SUGGESTS shaderprobe-ui)
 set(CPACK_DEBIAN_CLI_DESCRIPTION "The command line, its Vulkan layers, and the in-app capture hook.")
 

@@ -64,6 +64,7 @@ add_library(shaderprobe_instrument STATIC
   spirv/validate.cpp
   trace/decode.cpp
   trace/diff.cpp
+  trace/filter.cpp
   trace/formula.cpp
   trace/line_values.cpp
   trace/loops.cpp

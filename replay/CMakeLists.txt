@@ -1,3 +1,4 @@
+add_subdirectory(python)
 add_subdirectory(worker)
 
 sanitize_from_here()
@@ -77,34 +78,60 @@ add_dependencies(shaderprobe_replay shaderprobe-compiler shaderprobe_bridge shad
                  shaderprobe_breadcrumbs_layer shaderprobe_layer)
 
 # The panel's program reads the same command line.
-add_library(shaderprobe_options STATIC cli/arguments.cpp cli/common_options.cpp cli/console.cpp
-                                       cli/manual.cpp cli/options.cpp)
+add_library(shaderprobe_options STATIC
+  cli/arguments.cpp
+  cli/command_line.cpp
+  cli/common_options.cpp
+  cli/console.cpp
+  cli/context.cpp
+  cli/manual.cpp
+  cli/open_captures.cpp
+  cli/ui_command.cpp)
 target_compile_definitions(shaderprobe_options PUBLIC SHADERPROBE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(shaderprobe_options PUBLIC shaderprobe_replay fmt::fmt PRIVATE CLI11::CLI11)
 
 add_executable(shaderprobe
-  cli/batch_command.cpp
-  cli/breadcrumbs_command.cpp
-  cli/extension_command.cpp
-  cli/info_command.cpp
-  cli/instrument_command.cpp
-  cli/main.cpp
-  cli/replay_commands.cpp
-  cli/sweep_commands.cpp
-  cli/trace_command.cpp)
+  commands/batch_command.cpp
+  commands/breadcrumbs_command.cpp
+  commands/capture_command.cpp
+  commands/check_command.cpp
+  commands/events_command.cpp
+  commands/extension_command.cpp
+  commands/heatmap_command.cpp
+  commands/info_command.cpp
+  commands/instrument_command.cpp
+  commands/picture_command.cpp
+  commands/printf_command.cpp
+  commands/profile_command.cpp
+  commands/server_command.cpp
+  commands/source_command.cpp
+  commands/state_command.cpp
+  commands/trace_command.cpp
+  commands/watch_command.cpp
+  commands/main.cpp
+  serve/calls.cpp
+  serve/json_rpc.cpp
+  serve/mcp.cpp
+  serve/parameters.cpp
+  serve/schemas.cpp
+  serve/serve.cpp)
 target_link_libraries(shaderprobe PRIVATE shaderprobe_batch shaderprobe_launch shaderprobe_live
-                                          shaderprobe_options)
+                                          shaderprobe_options CLI11::CLI11 Threads::Threads)
 add_dependencies(shaderprobe shaderprobe_breadcrumbs_layer shaderprobe_lavapipe)
 # Optimising the parser would take longer than all that it ever runs.
-set_source_files_properties(cli/manual.cpp cli/options.cpp PROPERTIES COMPILE_OPTIONS -O1)
+target_compile_options(shaderprobe_options PRIVATE -O1)
+target_compile_options(shaderprobe PRIVATE -O1)
 install(TARGETS shaderprobe)
 
 set(man_page ${PROJECT_BINARY_DIR}/share/shaderprobe.1)
 set(completion ${PROJECT_BINARY_DIR}/share/shaderprobe)
+set(schemas ${PROJECT_BINARY_DIR}/share/schemas.json)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share)
 add_custom_command(TARGET shaderprobe POST_BUILD
   COMMAND shaderprobe --man > ${man_page}
   COMMAND shaderprobe --completion > ${completion}
-  BYPRODUCTS ${man_page} ${completion})
+  COMMAND shaderprobe schema > ${schemas}
+  BYPRODUCTS ${schemas} ${man_page} ${completion})
 install(FILES ${man_page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${completion} DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(FILES ${schemas} DESTINATION ${CMAKE_INSTALL_DATADIR}/shaderprobe)

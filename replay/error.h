@@ -5,20 +5,22 @@
 namespace shaderprobe {
 
 /// The request was sound, but RenderDoc, the driver or the device could not carry it out.
-class ReplayError : public std::runtime_error {
+class ReplayError : public Error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit ReplayError(const std::string& message, ErrorCode code = ErrorCode::ReplayFailed)
+      : Error(message, code) {}
 };
 
 /// A shader cannot be probed on this device, though others may be.
 class ShaderRefused : public ReplayError {
  public:
-  using ReplayError::ReplayError;
+  explicit ShaderRefused(const std::string& message)
+      : ReplayError(message, ErrorCode::ShaderRefused) {}
 };
 
-class Cancelled : public std::runtime_error {
+class Cancelled : public Error {
  public:
-  Cancelled() : std::runtime_error("cancelled") {}
+  Cancelled() : Error("cancelled", ErrorCode::Cancelled) {}
 };
 
 }  // namespace shaderprobe

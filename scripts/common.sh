@@ -34,12 +34,12 @@ replay_packages=(
 )
 # vkcube is in vulkan-tools, and xvfb-run needs xauth.
 test_packages=(
-  mesa-utils parallel pkgconf time unzip
+  mesa-utils parallel pkgconf python3-jsonschema python3-numpy time unzip
   vulkan-tools vulkan-validationlayers x11-utils xauth xdotool xvfb
 )
 sanitize_packages=(clang libclang-rt-dev llvm)
 # clang-tidy 22 skips system headers, on which older ones spend most of their time.
-lint_packages=(clang-format clang-tidy-22 flake8 mypy)
+lint_packages=(clang-format clang-tidy-22 flake8 mypy python3-numpy)
 
 cores=$(nproc)
 

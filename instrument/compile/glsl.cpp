@@ -51,7 +51,9 @@ std::string summary_of(const std::string& file,
 }  // namespace
 
 CompileError::CompileError(const std::string& file, std::vector<Diagnostic> found)
-    : InputError(summary_of(file, found)), file(file), diagnostics(std::move(found)) {}
+    : InputError(summary_of(file, found), ErrorCode::DoesNotCompile),
+      file(file),
+      diagnostics(std::move(found)) {}
 
 spirv::Words compile_glsl_source(const GlslSource& source, Stage stage, const std::string& entry,
                                  uint32_t version) {

@@ -141,6 +141,7 @@ class TraceReader {
                 .truncated = document.at("truncated"),
                 .needed_bytes = document.value("needed_bytes", uint64_t{0}),
                 .warnings = document.value("warnings", std::vector<std::string>())};
+    if (document.contains("narrowed")) throw InputError("it was narrowed, so it is no whole trace");
     if (document.contains("detail"))
       trace.detail = enum_at<Detail>(document, "detail", kDetailNames);
     if (shaders_.empty()) read_shaders(document.at("shaders"));

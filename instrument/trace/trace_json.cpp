@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <sstream>
+#include <utility>
 
 #include "instrument/source/source_json.h"
 
@@ -98,7 +99,8 @@ void write_shader(std::ostream& out, const SiteTable& table, const SiteFields& f
   });
 }
 
-void write_invocation(std::ostream& out, const Invocation& invocation, size_t shader) {
+void write_invocation(std::ostream& out, const Invocation& invocation, size_t shader,
+                      const StepFilter& filter) {
   const SiteTable& table = invocation.steps.table();
   Json json = invocation_id_to_json(invocation);
   json.update({{"shader", shader}, {"runs", invocation.runs}, {"truncated", invocation.truncated}});
@@ -119,8 +121,11 @@ void write_invocation(std::ostream& out, const Invocation& invocation, size_t sh
   out << opened(json) << "\"steps\":[";
   const SiteFields fields(table);
   std::unordered_map<const Site*, std::string> fixed;
+  const std::vector<bool> shown = filter.shown(invocation.steps);
+  const char* separator = "\n";
   invocation.steps.for_each([&](uint32_t index, const Step& step) {
-    write_step(out << (index == 0 ? "\n" : ",\n"), table, fields, step, fixed[&step.site()]);
+    if (!shown[index]) return;
+    write_step(out << std::exchange(separator, ",\n"), table, fields, step, fixed[&step.site()]);
   });
   out << "]}";
 }
@@ -152,12 +157,14 @@ Json invocation_id_to_json(const Invocation& invocation) {
   return json;
 }
 
-void write_trace_json(std::ostream& out, const Trace& trace, const Json& head) {
+void write_trace_json(std::ostream& out, const Trace& trace, const Json& head,
+                      const StepFilter& filter) {
   Json json = {{"format", kJsonFormat}};
   if (head.is_object()) json.update(head);
   json.update({{"truncated", trace.truncated}, {"matched", trace.matched}});
   if (trace.detail) json["detail"] = kDetailNames[static_cast<size_t>(*trace.detail)];
   if (trace.needed_bytes != 0) json["needed_bytes"] = trace.needed_bytes;
+  if (filter.narrows()) json["narrowed"] = true;
   json["warnings"] = trace.warnings;
   std::vector<const SiteTable*> tables;
   const auto shader_of = [&](const Invocation& invocation) {
@@ -175,7 +182,7 @@ void write_trace_json(std::ostream& out, const Trace& trace, const Json& head) {
   out << "],\n\"invocations\":[";
   for (const Invocation& invocation : trace.invocations) {
     if (&invocation != trace.invocations.data()) out << ",\n";
-    write_invocation(out, invocation, shader_of(invocation));
+    write_invocation(out, invocation, shader_of(invocation), filter);
   }
   out << "]}\n";
 }

@@ -2,14 +2,15 @@
 
 #include <iosfwd>
 
-#include "instrument/trace/trace.h"
+#include "instrument/trace/filter.h"
 #include "instrument/values/value_json.h"
 
 namespace shaderprobe {
 
 /// Writes one object: the fields of `head`, then the trace with all that it takes to reopen it.
 /// Steps are written one by one, so that a long trace needs no document in memory.
-void write_trace_json(std::ostream& out, const Trace& trace, const Json& head);
+void write_trace_json(std::ostream& out, const Trace& trace, const Json& head,
+                      const StepFilter& filter = {});
 
 /// Reads what write_trace_json wrote. The other fields go to `head`. Throws InputError.
 Trace read_trace_json(std::string_view text, Json* head = nullptr);

@@ -6,7 +6,7 @@
 
 #include "instrument/source/source_json.h"
 #include "qt_extension/models/trace_rows.h"
-#include "replay/cli/commands.h"
+#include "replay/cli/console.h"
 
 namespace shaderprobe::ui {
 

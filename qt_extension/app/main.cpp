@@ -8,7 +8,7 @@
 
 #include "qt_extension/app/host_link.h"
 #include "qt_extension/views/png.h"
-#include "replay/cli/commands.h"
+#include "replay/cli/ui_command.h"
 
 namespace shaderprobe::ui {
 namespace {
@@ -56,7 +56,8 @@ int take_screenshot(Panel& panel, const cli::Common& common, const std::filesyst
   return status;
 }
 
-int run(const cli::Common& common, const cli::UiCommand& command) {
+int run(cli::Context& context, const cli::UiCommand& command) {
+  const cli::Common& common = context.common;
   const bool is_screenshot = !command.screenshot.empty();
   if (is_screenshot) {
     check_png_path(command.screenshot);
@@ -98,8 +99,11 @@ int run(const cli::Common& common, const cli::UiCommand& command) {
     if (command.selection.narrows()) choice.selection = command.selection;
     if (!command.selection.stages.empty()) choice.stage = command.selection.stages.back();
     choice.variable = command.variable;
-    for (const auto& [stage, path] : common.replacements)
-      choice.edits.emplace_back(read_edit(stage, path)).event = command.event;
+    choice.edits = cli::read_edits(common, command.event);
+    for (const ShaderEdit& edit : choice.edits) {
+      if (!edit.shader.empty())
+        throw InputError("the panel's --replace takes a stage, not " + edit.shader);
+    }
     const auto is_shown = [&](const char* view) {
       return std::ranges::count(command.views, view) != 0;
     };
@@ -121,14 +125,8 @@ int run(const cli::Common& common, const cli::UiCommand& command) {
 /// `shaderprobe ui` becomes this program, with the same arguments.
 int main(int count, char** arguments) {
   using namespace shaderprobe;
-  std::vector<char*> given(arguments, arguments + count);
-  std::string command = "ui";
-  if (count < 2 || given[1] != command) given.insert(given.begin() + 1, command.data());
-  return cli::guarded([&] {
-    const auto parsed = cli::parse(static_cast<int>(given.size()), given.data());
-    const auto* options = std::get_if<cli::Options>(&parsed);
-    return options == nullptr
-               ? std::get<int>(parsed)
-               : ui::run(options->common, std::get<cli::UiCommand>(options->command));
-  });
+  std::vector<std::string> given(arguments + 1, arguments + count);
+  if (given.empty() || given[0] != "ui") given.insert(given.begin(), "ui");
+  const cli::CommandType type = cli::ui_command(ui::run);
+  return cli::run_command_line(std::array{&type}, given);
 }

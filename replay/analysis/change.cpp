@@ -30,7 +30,8 @@ bool was_edited_into(const SourceFile& file, const std::string& text) {
 std::vector<ShaderEdit> unedited_texts(Session& session, const std::vector<ShaderEdit>& edits,
                                        uint32_t event) {
   std::vector<ShaderEdit> texts;
-  for (const ShaderEdit& edit : edits) {
+  for (const ShaderEdit& given : edits) {
+    const ShaderEdit edit = resolved(session, given);
     const Work work = session.work(edit.event.value_or(event));
     if (session.device().can.glsl_version != 0 || work.use_of(edit.stage) == nullptr) continue;
     const Source& source = session.shader(work, edit.stage).source().source;

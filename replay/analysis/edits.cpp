@@ -17,12 +17,13 @@ namespace fs = std::filesystem;
 /// The works that use the shader that the edit is meant for.
 std::vector<Work> users_of(Session& session, const ShaderEdit& edit) {
   if (traces_rays(edit.stage)) throw InputError("RenderDoc cannot replace ray tracing shaders");
-  if (edit.event) return {session.work(*edit.event)};
+  if (edit.event && edit.shader.empty()) return {session.work(*edit.event)};
   std::map<Shader*, std::vector<Work>> users;
   for (const Work& work : session.frame()) {
     if (work.use_of(edit.stage) != nullptr)
       users[&session.shader(work, edit.stage)].push_back(work);
   }
+  if (!edit.shader.empty()) return users.at(&session.shader(session.work(*edit.event), edit.stage));
   const size_t count = users.size();
   const fs::path name = fs::path(edit.source.name).filename();
   if (count > 1)
@@ -31,7 +32,8 @@ std::vector<Work> users_of(Session& session, const ShaderEdit& edit) {
     });
   if (users.size() == 1) return users.begin()->second;
   throw InputError(fmt::format(
-      "the frame has {} {} shaders, and {} from a file called {}; --event says which to replace",
+      "the frame has {} {} shaders, and {} from a file called {}; --event says which to replace, "
+      "or give its name from `profile` in place of the stage",
       count, name_of(edit.stage), users.empty() ? "none is" : "several are", name.string()));
 }
 
@@ -94,6 +96,31 @@ Replacement replacement_for(Session& session, const ShaderEdit& edit,
 
 }  // namespace
 
+std::pair<uint32_t, Stage> find_shader(Session& session, const std::string& name) {
+  std::map<Shader*, std::pair<uint32_t, Stage>> found;
+  for (const Work& work : session.frame()) {
+    for (const layer::ShaderUse& use : work.pipeline.shaders) {
+      try {
+        Shader& shader = session.shader(use);
+        if (shader.name() == name) found.try_emplace(&shader, work.event.id, use.stage);
+      } catch (const UnreadableShader&) {
+        // `profile` has no name for it either.
+      }
+    }
+  }
+  if (found.size() == 1) return found.begin()->second;
+  if (found.empty())
+    throw InputError("no stage or shader is called " + name +
+                     "; `shaderprobe profile` lists the frame's shaders");
+  throw InputError(
+      fmt::format("{} shaders are called {}; give --event and the stage", found.size(), name));
+}
+
+ShaderEdit resolved(Session& session, ShaderEdit edit) {
+  if (!edit.shader.empty()) std::tie(edit.event, edit.stage) = find_shader(session, edit.shader);
+  return edit;
+}
+
 ShaderEdit read_edit(Stage stage, const fs::path& path) {
   const auto include = [](const std::string& name) -> std::optional<std::string> {
     std::error_code ignored;
@@ -111,7 +138,7 @@ void apply_edits(Session& session, const std::vector<ShaderEdit>& edits,
   std::vector<Replacement> after;
   try {
     for (const ShaderEdit& edit : edits)
-      after.push_back(replacement_for(session, edit, loop_limit));
+      after.push_back(replacement_for(session, resolved(session, edit), loop_limit));
     session.replace(std::move(after));
   } catch (const InputError&) {
     session.replace(std::move(before));

@@ -13,7 +13,15 @@ struct ShaderEdit {
   /// One that uses the captured shader. Without it, that is the frame's only shader of the stage,
   /// or else the one whose source file has the same name.
   std::optional<uint32_t> event;
+  /// If not empty, the captured shader's Shader::name, which takes the place of `stage` and
+  /// `event`.
+  std::string shader;
 };
+
+/// The frame's first use of the shader with that name. Throws InputError unless just one has it.
+std::pair<uint32_t, Stage> find_shader(Session& session, const std::string& name);
+/// The edit with its `stage` and `event` filled in, if it names its shader.
+ShaderEdit resolved(Session& session, ShaderEdit edit);
 
 /// Throws InputError.
 ShaderEdit read_edit(Stage stage, const std::filesystem::path& path);

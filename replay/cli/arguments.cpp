@@ -99,12 +99,21 @@ std::vector<std::string> parse_names(const std::string& option, const std::strin
   return names;
 }
 
-std::pair<Stage, std::filesystem::path> parse_replacement(const std::string& text) {
+LineSpan parse_lines(const std::string& option, const std::string& text) {
+  const size_t colon = text.rfind(':');
+  const std::vector<uint32_t> ends =
+      parse_numbers(option, text.substr(colon + 1), 1, 2, "A-B or FILE:A-B", "-");
+  if (ends.front() > ends.back()) throw InputError(option + " " + text + " ends before it starts");
+  return {.file = colon == std::string::npos ? "" : text.substr(0, colon),
+          .first = ends.front(),
+          .last = ends.back()};
+}
+
+ReplaceArgument parse_replacement(const std::string& text) {
   const size_t equals = text.find('=');
-  const auto stage = enum_named<Stage>(kStageNames, std::string_view(text).substr(0, equals));
-  if (!stage || equals == std::string::npos || equals + 1 == text.size())
-    reject("--replace", text, "STAGE=FILE, such as fragment=fix.frag");
-  return {*stage, text.substr(equals + 1)};
+  if (equals == 0 || equals == std::string::npos || equals + 1 == text.size())
+    reject("--replace", text, "STAGE=FILE or SHADER=FILE, such as fragment=fix.frag");
+  return {.shader = text.substr(0, equals), .file = text.substr(equals + 1)};
 }
 
 bool SelectionArguments::has_second() const {

@@ -2,6 +2,7 @@
 
 // Reads the values of options. All throw InputError, with the option's name.
 
+#include "instrument/trace/filter.h"
 #include "replay/analysis/selection.h"
 
 namespace shaderprobe::cli {
@@ -20,7 +21,15 @@ std::array<double, 2> parse_range(const std::string& option, const std::string& 
 LineName parse_line(const std::string& option, const std::string& text);
 /// Names with commas between them.
 std::vector<std::string> parse_names(const std::string& option, const std::string& text);
-std::pair<Stage, std::filesystem::path> parse_replacement(const std::string& text);
+/// `A-B` or `A`, with an optional `FILE:` in front.
+LineSpan parse_lines(const std::string& option, const std::string& text);
+
+struct ReplaceArgument {
+  /// A stage, or else a shader's name.
+  std::string shader;
+  std::filesystem::path file;
+};
+ReplaceArgument parse_replacement(const std::string& text);
 
 /// SELECT, as it was typed.
 struct SelectionArguments {

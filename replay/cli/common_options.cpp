@@ -4,7 +4,8 @@
 #include <set>
 
 #include "replay/analysis/edits.h"
-#include "replay/cli/commands.h"
+#include "replay/cli/common_options.h"
+#include "replay/cli/console.h"
 #include "replay/os/files.h"
 #include "replay/report/text.h"
 #include "replay/session/devices.h"
@@ -42,14 +43,13 @@ LiveProgram live_program(const Common& common) {
 std::vector<ShaderEdit> read_edits(const Common& common, std::optional<uint32_t> event) {
   std::vector<ShaderEdit> edits;
   edits.reserve(common.replacements.size());
-  for (const auto& [stage, path] : common.replacements)
-    edits.emplace_back(read_edit(stage, path)).event = event;
+  for (const auto& [shader, path] : common.replacements) {
+    const auto stage = enum_named<Stage>(kStageNames, shader);
+    ShaderEdit& edit = edits.emplace_back(read_edit(stage.value_or(Stage::Fragment), path));
+    edit.event = event;
+    if (!stage) edit.shader = shader;
+  }
   return edits;
-}
-
-void replace_shaders(Session& session, const Common& common, std::optional<uint32_t> event,
-                     std::optional<uint32_t> loop_limit) {
-  apply_edits(session, read_edits(common, event), loop_limit);
 }
 
 void check_outputs(const Common& common, const std::vector<std::filesystem::path>& outputs,
@@ -61,7 +61,7 @@ void check_outputs(const Common& common, const std::vector<std::filesystem::path
       ".mesh", ".rgen", ".rint",  ".rahit", ".rchit", ".rmiss", ".rcall",
       ".glsl", ".hlsl", ".hlsli", ".slang", ".h",     ".inc"};
   inputs.push_back(common.capture);
-  for (const auto& [stage, path] : common.replacements) inputs.push_back(path);
+  for (const auto& [shader, path] : common.replacements) inputs.push_back(path);
   if (common.live)
     inputs.insert(inputs.end(), common.live->arguments.begin(), common.live->arguments.end());
 

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "instrument/compile/glsl.h"
-#include "replay/cli/commands.h"
+#include "replay/cli/console.h"
 #include "replay/os/descriptor.h"
 #include "replay/report/text.h"
 

@@ -5,19 +5,35 @@
 
 #include <CLI/CLI.hpp>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "replay/cli/arguments.h"
-#include "replay/cli/options.h"
+#include "replay/cli/command.h"
 
 namespace shaderprobe::cli {
 
 /// The kinds of option, and the groups of them that several commands share. Values arrive as text,
 /// so that every bad one gets a message of ours.
 class OptionKit {
- protected:
+ public:
   using Setter = std::function<void(const std::string&)>;
 
-  explicit OptionKit(const std::string& description) : app_(description, "shaderprobe") {}
+  explicit OptionKit(CLI::App& command) : command_(&command) {
+    flag("--json", "Print one JSON object", common.json);
+  }
+  OptionKit(const OptionKit&) = delete;
+
+  CLI::App& app() const { return *command_; }
+  /// Whether it takes a running program in place of a capture.
+  bool takes_program() const { return takes_program_; }
+
+  /// `step` runs once all options are parsed.
+  void then(std::function<void()> step) { steps_.push_back(std::move(step)); }
+  /// `program` is what followed `--`, if --frame came before it.
+  void finish(const std::optional<std::vector<std::string>>& program) {
+    if (takes_program_) check_source(program);
+    for (const auto& step : steps_) step();
+  }
 
   CLI::Option* value(const std::string& name, const std::string& type, const std::string& help,
                      const Setter& set) {
@@ -80,22 +96,7 @@ class OptionKit {
     return command_->add_flag(name, target, help);
   }
 
-  /// Starts a command. `finish` runs once its options are parsed.
-  template <class Command>
-  void start(
-      const std::string& name, const std::string& help, Command& command,
-      const std::function<void()>& finish = [] {}) {
-    command_ = app_.add_subcommand(name, help);
-    command_->callback([this, name, &command, finish] {
-      if (live_commands_.contains(name)) check_source();
-      finish();
-      options_.command = command;
-    });
-    flag("--json", "Print one JSON object", options_.common.json);
-  }
-
   void add_worker_options() {
-    Common& common = options_.common;
     const std::string group = "Replay";
     text("--renderdoc", "PATH", "The RenderDoc to replay with: a release's folder, or qrenderdoc",
          common.renderdoc)
@@ -114,15 +115,15 @@ class OptionKit {
   }
 
   void add_capture_argument(const std::string& help = "A RenderDoc capture") {
-    path("capture", help, options_.common.capture)->required();
+    path("capture", help, common.capture)->required();
     add_worker_options();
   }
 
   /// A capture, or else a program to run.
   void add_capture_or_program(const std::string& help = "A RenderDoc capture") {
-    path("capture", help, options_.common.capture);
+    path("capture", help, common.capture);
     add_worker_options();
-    live_commands_.insert(command_->get_name());
+    takes_program_ = true;
     const std::string group =
         "In place of the capture, a running program: --frame N -- PROGRAM [ARG...]";
     CLI::Option* frame =
@@ -135,42 +136,23 @@ class OptionKit {
         ->needs(frame);
   }
 
-  /// Takes what follows `--` as a program if --frame comes before it. Returns how many arguments
-  /// are left to parse.
-  int split_off_program(std::span<char*> arguments) {
-    const auto end = std::ranges::find(arguments, std::string_view("--"));
-    is_live_ = arguments.size() > 1 && live_commands_.contains(arguments[1]) &&
-               std::any_of(arguments.begin(), end, [](std::string_view word) {
-                 return word == "--frame" || word.starts_with("--frame=");
-               });
-    if (!is_live_ || end == arguments.end()) return static_cast<int>(arguments.size());
-    program_.arguments.assign(end + 1, arguments.end());
-    return static_cast<int>(end - arguments.begin());
-  }
-
-  void check_source() {
-    Common& common = options_.common;
-    if (!is_live_ && common.capture.empty())
-      throw CLI::RequiredError("a capture, or `--frame N -- PROGRAM`,");
-    if (!is_live_) return;
-    if (program_.arguments.empty() || !common.capture.empty())
-      throw InputError("--frame takes the place of the capture, and needs `-- PROGRAM` at the end");
-    if (!common.replacements.empty()) throw InputError("--replace needs a capture");
-    common.live = program_;
-  }
-
   void add_source_directories() {
     value("--source-dir", "DIR", "Where to look for source files that the shader names; may repeat",
           [this](const std::string& given) {
             if (!std::filesystem::is_directory(given))
               throw InputError("--source-dir " + given + " is not a folder");
-            options_.common.source_directories.emplace_back(given);
+            common.source_directories.emplace_back(given);
           })
         ->trigger_on_parse();
   }
 
-  void add_selection() {
-    SelectionArguments& to = selection_;
+  void add_selection(Selection& selection) {
+    add_selectors();
+    then([this, &selection] { selection = single_selection(); });
+  }
+
+  void add_selectors() {
+    SelectionArguments& to = selectors;
     const std::vector<CLI::Option*> all = {
         texts("--pixel", "X,Y", "From the top left of the event's target", to.pixel),
         text("--rect", "X,Y,W,H", "A rectangle of pixels", to.rect)->excludes("--pixel"),
@@ -194,15 +176,17 @@ class OptionKit {
   }
 
   void add_replacements() {
-    value(
-        "--replace", "STAGE=FILE",
-        "Run this GLSL or SPIR-V in place of the captured shader; may repeat",
-        [this](const std::string& given) {
-          auto& all = options_.common.replacements;
-          const Stage stage = all.emplace_back(parse_replacement(given)).first;
-          if (std::ranges::count(all, stage, [](const auto& entry) { return entry.first; }) > 1)
-            throw InputError("--replace names the " + std::string(name_of(stage)) + " stage twice");
-        })
+    value("--replace", "STAGE=FILE",
+          "Run this GLSL or SPIR-V in place of that stage's shader, or of one that `profile` "
+          "names; may repeat",
+          [this](const std::string& given) {
+            auto& all = common.replacements;
+            const std::string shader = all.emplace_back(parse_replacement(given)).shader;
+            if (std::ranges::count(all, shader, &ReplaceArgument::shader) == 1) return;
+            throw InputError(
+                fmt::format("--replace names the {} {} twice", shader,
+                            enum_named<Stage>(kStageNames, shader) ? "stage" : "shader"));
+          })
         ->trigger_on_parse();
   }
 
@@ -233,21 +217,39 @@ class OptionKit {
   }
 
   Selection single_selection() const {
-    if (selection_.has_second())
+    if (selectors.has_second())
       throw InputError("a selector is given twice, which only `trace --diff` allows");
-    return selection_.parse();
+    return selectors.parse();
   }
 
-  CLI::App app_;
-  CLI::App* command_ = nullptr;
-  Options options_;
-  SelectionArguments selection_;
+  Common common;
+  SelectionArguments selectors;
 
  private:
-  /// The commands that take a capture or a program.
-  std::set<std::string> live_commands_;
+  void check_source(const std::optional<std::vector<std::string>>& program) {
+    if (!program && common.capture.empty())
+      throw CLI::RequiredError("a capture, or `--frame N -- PROGRAM`,");
+    if (!program) return;
+    if (program->empty() || !common.capture.empty())
+      throw InputError("--frame takes the place of the capture, and needs `-- PROGRAM` at the end");
+    if (!common.replacements.empty()) throw InputError("--replace needs a capture");
+    program_.arguments = *program;
+    common.live = program_;
+  }
+
+  CLI::App* command_;
+  std::vector<std::function<void()>> steps_;
   LiveProgram program_;
-  bool is_live_ = false;
+  bool takes_program_ = false;
 };
+
+/// For CommandType::declare. `Options` needs the functions `declare(kit, options)` and
+/// `run(context, options)`.
+template <class Options>
+Runner declared(OptionKit& kit) {
+  const auto options = std::make_shared<Options>();
+  declare(kit, *options);
+  return [options](Context& context) { return run(context, *options); };
+}
 
 }  // namespace shaderprobe::cli

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -184,6 +185,13 @@ std::pair<Descriptor, fs::path> open_under_alias(const fs::path& path) {
   if (file.number() < 0) fail("read", path, errno);
   const fs::path alias = fs::canonical("/proc/self") / "fd" / std::to_string(file.number());
   return {std::move(file), alias};
+}
+
+std::string version_of(const std::filesystem::path& path) {
+  struct stat file {};
+  if (stat(path.c_str(), &file) != 0) return {};
+  return fmt::format("{} {} {} {}.{}", file.st_dev, file.st_ino, file.st_size, file.st_ctim.tv_sec,
+                     file.st_ctim.tv_nsec);
 }
 
 fs::path own_program() {

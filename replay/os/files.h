@@ -36,6 +36,9 @@ std::filesystem::path temporary_sibling(const std::filesystem::path& path);
 /// A name of ASCII letters by which our children can open the file while the descriptor is open.
 std::pair<Descriptor, std::filesystem::path> open_under_alias(const std::filesystem::path& path);
 
+/// Changes when the file is written or replaced. Empty if there is no such file.
+std::string version_of(const std::filesystem::path& path);
+
 std::filesystem::path own_program();
 /// The folder of our layers and worker, found from the running program's own place.
 std::filesystem::path private_directory();

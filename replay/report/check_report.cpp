@@ -99,7 +99,7 @@ Json finding_to_json(const Finding& finding) {
 }
 
 Json check_to_json(const CheckResult& result) {
-  Json json = provenance_to_json(result.about);
+  Json json = provenance_to_json(result.about, "check");
   json["events_checked"] = result.events;
   json["findings"] = Json::array();
   for (const Finding& finding : result.findings)

@@ -10,8 +10,9 @@
 
 namespace shaderprobe {
 
-Json provenance_to_json(const Provenance& about) {
+Json provenance_to_json(const Provenance& about, std::string_view kind) {
   Json json = {{"format", kJsonFormat}, {"capture", about.capture}, {"device", about.device}};
+  if (!kind.empty()) json["kind"] = kind;
   if (about.event) json["event"] = *about.event;
   if (about.frame) json["frame"] = *about.frame;
   json["fidelity"] = fidelity_to_json(about.fidelity);

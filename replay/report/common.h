@@ -7,7 +7,8 @@
 namespace shaderprobe {
 
 /// The start of a result's JSON object: format, capture, device, event, fidelity and warnings.
-Json provenance_to_json(const Provenance& about);
+/// `kind` is the name of the command.
+Json provenance_to_json(const Provenance& about, std::string_view kind = {});
 /// Reads what it can of that back.
 Provenance provenance_from_json(const Json& json);
 /// A line for each reason.

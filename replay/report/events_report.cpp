@@ -46,7 +46,7 @@ Json events_to_json(const std::vector<Event>& events) {
     }
     list.push_back(std::move(json));
   }
-  return {{"format", kJsonFormat}, {"events", list}};
+  return {{"format", kJsonFormat}, {"kind", "events"}, {"events", list}};
 }
 
 void write_events_text(std::ostream& out, const std::vector<Event>& events) {

@@ -19,7 +19,11 @@ struct StateItem {
 
 /// `state` is from Session::state.
 std::vector<StateItem> state_items(const Event& event, const Json& state);
-void write_state_text(std::ostream& out, const Event& event, const Json& state);
+/// Shows that many `elements` of each array. By default that is 16, or 2 if they are structs.
+void write_state_text(std::ostream& out, const Event& event, const Json& state,
+                      std::optional<uint32_t> elements = {});
+/// Puts `{"count": N, "first": [...]}` in place of each longer array among the constants.
+void fold_constants(Json& state, uint32_t elements);
 
 Json ranking_to_json(const Ranking& ranking);
 void write_ranking_text(std::ostream& out, const Ranking& ranking, size_t most_rows);

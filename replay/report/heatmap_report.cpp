@@ -96,7 +96,7 @@ void write_heatmap_text(std::ostream& out, const Heatmap& map) {
 
 Json heatmap_to_json(const Heatmap& map) {
   const HeatmapStatistics found = statistics_of(map);
-  Json json = provenance_to_json(map.about);
+  Json json = provenance_to_json(map.about, "heatmap");
   json.update({{"metric", kMetricNames[static_cast<size_t>(map.metric)]},
                {"stage", name_of(map.stage)},
                {"width", map.width},

@@ -25,7 +25,7 @@ void write_messages_text(std::ostream& out, const PrintfResult& result) {
 }
 
 void write_messages_json(std::ostream& out, const PrintfResult& result) {
-  Json head = provenance_to_json(result.about);
+  Json head = provenance_to_json(result.about, "printf");
   head["dropped"] = result.dropped;
   if (!result.failure.empty()) {
     head["failure"] = result.failure;

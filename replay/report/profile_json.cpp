@@ -76,7 +76,7 @@ std::vector<uint32_t> path_to(const ShaderProfile& shader, uint32_t index) {
 }  // namespace
 
 Json profile_to_json(const ProfileResult& result) {
-  Json json = provenance_to_json(result.about);
+  Json json = provenance_to_json(result.about, "profile");
   json["invocations"] = result.invocations();
   for (const char* key :
        {"timings", "functions", "regions", "tree", "lines", "branches", "shaders"}) {

@@ -23,7 +23,7 @@ void write_rest(std::ostream& out, size_t all, size_t shown) {
 }  // namespace
 
 Json ranking_to_json(const Ranking& ranking) {
-  Json json = provenance_to_json(ranking.about);
+  Json json = provenance_to_json(ranking.about, "profile");
   json["events"] = json["shaders"] = Json::array();
   for (const EventCost& cost : ranking.events) {
     Json stages = Json::array();

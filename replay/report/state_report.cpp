@@ -11,7 +11,24 @@ namespace {
 
 constexpr size_t kMostElements = 16;
 
-std::string text_of(const Json& value) {
+constexpr size_t kMostStructs = 2;
+
+size_t shown_of(const Json& array, std::optional<uint32_t> elements) {
+  const bool has_structs = !array.empty() && array.front().is_object();
+  // What may be a vector or a matrix stays whole.
+  if (!has_structs && array.size() <= 4) return array.size();
+  return elements.value_or(has_structs ? kMostStructs : kMostElements);
+}
+
+void fold(Json& value, uint32_t elements) {
+  if (!value.is_structured()) return;
+  for (Json& part : value) fold(part, elements);
+  if (!value.is_array() || value.size() <= shown_of(value, elements)) return;
+  value = {{"count", value.size()},
+           {"first", Json::array_t(value.begin(), value.begin() + elements)}};
+}
+
+std::string text_of(const Json& value, std::optional<uint32_t> elements = {}) {
   if (value.is_string()) return value;
   if (value.is_number_float()) {
     const double number = value;
@@ -22,10 +39,11 @@ std::string text_of(const Json& value) {
   std::string text;
   size_t count = 0;
   for (const auto& [key, item] : value.items()) {
-    if (count++ == kMostElements && value.is_array()) {
+    if (value.is_array() && count++ == shown_of(value, elements)) {
       return fmt::format("{{{}, ... {} in all}}", text, value.size());
     }
-    text += (text.empty() ? "" : ", ") + (value.is_object() ? key + ": " : "") + text_of(item);
+    text += (text.empty() ? "" : ", ") + (value.is_object() ? key + ": " : "") +
+            text_of(item, elements);
   }
   return "{" + text + "}";
 }
@@ -133,18 +151,19 @@ void write_line(std::ostream& out, const std::string& label, const std::string& 
   out << fmt::format("{:<12} {}\n", printable(label), printable(text));
 }
 
-void write_shader(std::ostream& out, const Json& json) {
+void write_shader(std::ostream& out, const Json& json, std::optional<uint32_t> elements) {
+  const size_t most_bound = elements.value_or(kMostElements);
   out << '\n' << printable(fill("{stage} shader: {name}, entry point {entry}", json)) << '\n';
   for (const Json& resource : json.at("resources")) {
     const std::string place = fill("  set {set}, binding {binding}: {name}", resource);
     const Json& bound = resource.at("bound");
-    for (size_t i = 0; i < std::min(bound.size(), kMostElements); ++i) {
+    for (size_t i = 0; i < std::min(bound.size(), most_bound); ++i) {
       out << printable(place + (bound.size() > 1 ? fmt::format("[{}]", i) : "") +
                        (resource.at("writable") == true ? " (writable) = " : " = ") +
                        view_text(bound.at(i)))
           << '\n';
     }
-    if (bound.size() > kMostElements) out << "    ... " << bound.size() << " in all\n";
+    if (bound.size() > most_bound) out << "    ... " << bound.size() << " in all\n";
   }
   for (const Json& block : json.at("constants")) {
     out << printable(fill(block.contains("set")
@@ -153,7 +172,7 @@ void write_shader(std::ostream& out, const Json& json) {
                           block))
         << '\n';
     for (const auto& [name, value] : block.at("values").items()) {
-      out << "    " << printable(name + " = " + text_of(value)) << '\n';
+      out << "    " << printable(name + " = " + text_of(value, elements)) << '\n';
     }
   }
 }
@@ -166,13 +185,20 @@ std::vector<StateItem> state_items(const Event& event, const Json& state) {
   return items;
 }
 
-void write_state_text(std::ostream& out, const Event& event, const Json& state) {
+void fold_constants(Json& state, uint32_t elements) {
+  for (Json& shader : state.at("shaders")) {
+    for (Json& block : shader.at("constants")) fold(block.at("values"), elements);
+  }
+}
+
+void write_state_text(std::ostream& out, const Event& event, const Json& state,
+                      std::optional<uint32_t> elements) {
   write_line(out, fmt::format("event {}", event.id), event.name);
   for (const StateItem& item : pipeline_items(event, state)) {
     write_line(out, item.label, item.text);
     for (const StateItem& part : item.items) write_line(out, "  " + part.label, part.text);
   }
-  for (const Json& shader : state.at("shaders")) write_shader(out, shader);
+  for (const Json& shader : state.at("shaders")) write_shader(out, shader, elements);
 }
 
 }  // namespace shaderprobe

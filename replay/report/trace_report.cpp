@@ -20,14 +20,18 @@ namespace {
 /// Writes one invocation. A statement is written when it ends, so after the calls that it makes.
 class StatementWriter {
  public:
-  StatementWriter(std::ostream& out, const Invocation& invocation)
+  StatementWriter(std::ostream& out, const Invocation& invocation, const StepFilter& filter)
       : out_(out),
         invocation_(invocation),
         table_(invocation.steps.table()),
-        latest_(table_.variables.size()) {}
+        latest_(table_.variables.size()),
+        shown_(filter.shown(invocation.steps)) {}
 
   void write() {
-    invocation_.steps.for_each([&](uint32_t, const Step& step) { add(step); });
+    invocation_.steps.for_each([&](uint32_t index, const Step& step) {
+      is_shown_ = shown_[index];
+      add(step);
+    });
     while (!open_.empty()) leave();
     if (invocation_.stage != Stage::Geometry) {
       for (const Step& output : outputs_of(invocation_)) print("out  " + step_text(table_, output));
@@ -40,6 +44,8 @@ class StatementWriter {
     Location location;
     std::vector<std::string> written, used;
     std::vector<uint32_t> variables;  ///< Those that it has shown.
+    /// One of its steps passes the filter.
+    bool is_shown = false;
   };
 
   void print(const std::string& text) {
@@ -47,11 +53,13 @@ class StatementWriter {
   }
 
   void finish_call_line() {
-    if (!call_.empty()) print(std::exchange(call_, {}) + ")");
+    const std::string call = std::exchange(call_, {});
+    if (!call.empty() && is_call_shown_) print(call + ")");
   }
 
   void close() {
-    Statement& statement = open_.back();
+    const Statement statement = std::exchange(open_.back(), {});
+    if (!statement.is_shown) return;
     for (const std::string& text : statement.written) print("//> " + text);
     for (const std::string& text : statement.used) print("//  " + text);
     const Location at = statement.location;
@@ -67,7 +75,6 @@ class StatementWriter {
       }
     }
     if (at.known() || !statement.written.empty() || !statement.used.empty()) out_ << '\n';
-    statement = {};
   }
 
   /// A statement that is written over several lines goes back and forth among them.
@@ -100,14 +107,16 @@ class StatementWriter {
       latest_[site.variable] = step;
     if (site.kind == StepKind::Enter) return enter(step);
     if (open_.empty()) {
-      if (site.kind != StepKind::Output)
+      if (site.kind != StepKind::Output && is_shown_)
         print((site.kind == StepKind::Input ? "in   " : "") + step_text(table_, step));
     } else if (site.is_argument) {
+      is_call_shown_ |= is_shown_;
       call_ += (call_.ends_with('(') ? "" : ", ") + site.name + " = " +
                to_text(table_.types, step.value());
     } else if (site.kind == StepKind::Line) {
       if (!continues_statement(site.location)) close();
       open_.back().location = site.location;
+      open_.back().is_shown |= is_shown_;
     } else if (site.kind == StepKind::Resume) {
       close();
       // Inputs cannot have changed in the pause.
@@ -129,12 +138,14 @@ class StatementWriter {
         latest_[variable].reset();
     }
     open_.emplace_back();
+    is_call_shown_ = is_shown_;
     if (open_.size() > 1) call_ = "call " + step.site().name + "(";
   }
 
   void add_to_statement(const Step& step) {
     const Site& site = step.site();
     Statement& statement = open_.back();
+    statement.is_shown |= is_shown_;
     if (site.kind == StepKind::Read || site.kind == StepKind::Result ||
         site.kind == StepKind::Input) {
       const std::string text = step_text(table_, step);
@@ -151,7 +162,10 @@ class StatementWriter {
   const SiteTable& table_;
   std::vector<Statement> open_;  ///< One for each frame.
   std::vector<std::optional<Step>> latest_;
+  std::vector<bool> shown_;
+  bool is_shown_ = true;  ///< The current step.
   std::string call_;
+  bool is_call_shown_ = true;
   uint32_t file_ = kNone;
 };
 
@@ -196,18 +210,18 @@ std::string regrouping_note(const SiteTable& table, const Step& step) {
          "; a driver may regroup arithmetic that is not `precise`)";
 }
 
-void write_trace_text(std::ostream& out, const TraceResult& result) {
+void write_trace_text(std::ostream& out, const TraceResult& result, const StepFilter& filter) {
   for (const size_t index : reading_order(result.trace)) {
     const Invocation& invocation = result.trace.invocations[index];
     out << "== " << heading(invocation) << "\n\n";
-    StatementWriter(out, invocation).write();
+    StatementWriter(out, invocation, filter).write();
     out << '\n';
   }
   if (!result.trace.invocations.empty()) out << fidelity_line(result.about.fidelity) << '\n';
 }
 
-void write_trace_json(std::ostream& out, const TraceResult& result) {
-  write_trace_json(out, result.trace, provenance_to_json(result.about));
+void write_trace_json(std::ostream& out, const TraceResult& result, const StepFilter& filter) {
+  write_trace_json(out, result.trace, provenance_to_json(result.about, "trace"), filter);
 }
 
 bool is_saved_result(const std::filesystem::path& path) {

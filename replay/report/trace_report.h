@@ -3,14 +3,15 @@
 #include <iosfwd>
 
 #include "instrument/trace/diff.h"
+#include "instrument/trace/filter.h"
 #include "replay/analysis/trace.h"
 
 namespace shaderprobe {
 
 /// For each statement: the values written, the values used, and the numbered line.
-void write_trace_text(std::ostream& out, const TraceResult& result);
+void write_trace_text(std::ostream& out, const TraceResult& result, const StepFilter& filter = {});
 
-void write_trace_json(std::ostream& out, const TraceResult& result);
+void write_trace_json(std::ostream& out, const TraceResult& result, const StepFilter& filter = {});
 /// Whether a file is meant to be JSON of ours, and not a capture.
 bool is_saved_result(const std::filesystem::path& path);
 /// Reopens what write_trace_json wrote. Throws InputError.

@@ -168,7 +168,7 @@ void write_watch_text(std::ostream& out, const Watch& watch) {
 
 Json watch_to_json(const Watch& watch) {
   const WatchStatistics all = statistics_of(watch);
-  Json json = provenance_to_json(watch.about);
+  Json json = provenance_to_json(watch.about, "watch");
   json.update({{"stage", name_of(watch.stage)},
                {"variable", watch.variable},
                {"type", watch.type},

@@ -104,8 +104,7 @@ Json run_marked(const WorkerOptions& options, bool dry_run,
 }  // namespace
 
 bool is_hang_or_loss(const ReplayError& error) {
-  const auto* failure = dynamic_cast<const WorkerFailure*>(&error);
-  if (failure != nullptr) return failure->kind.ends_with("DeviceLost");
+  if (error.code == ErrorCode::DeviceLost) return true;
   if (const auto* late = dynamic_cast<const TimedOut*>(&error)) return !late->was_computing;
   // The layer's errors come as text.
   return std::string_view(error.what()).ends_with("the device was lost");

@@ -101,7 +101,7 @@ void Session::open() {
   } catch (const ReplayError& error) {
     worker_.reset();
     if (!is_hang_or_loss(error) || api_ != kVulkan) throw;
-    throw ReplayError(error.what() + find_in_flight(capture_, options_, events_));
+    throw ReplayError(error.what() + find_in_flight(capture_, options_, events_), error.code);
   } catch (...) {
     worker_.reset();
     throw;
@@ -184,7 +184,9 @@ layer::Report Session::replay(uint32_t id, layer::Plan plan, const std::string& 
     if (is_hang_or_loss(error) && api_ == kVulkan)
       message += find_in_flight(capture_, options_, events_, again);
     if (saved) throw ReplayLost(message, std::move(*saved));
-    throw ReplayError(message);
+    throw ReplayError(message, is_hang_or_loss(error) && error.code != ErrorCode::TimedOut
+                                   ? ErrorCode::DeviceLost
+                                   : error.code);
   }
   ++statistics_.replays;
   statistics_.pipelines_built += report.variants_built;

@@ -8,7 +8,7 @@ namespace shaderprobe {
 class TimedOut : public ReplayError {
  public:
   TimedOut(const std::string& message, bool was_computing)
-      : ReplayError(message), was_computing(was_computing) {}
+      : ReplayError(message, ErrorCode::TimedOut), was_computing(was_computing) {}
 
   /// It was not waiting for the device.
   bool was_computing;

@@ -40,7 +40,9 @@ struct RenderDocHost {
 class WorkerFailure : public ReplayError {
  public:
   WorkerFailure(std::string kind, const std::string& message)
-      : ReplayError(message), kind(std::move(kind)) {}
+      : ReplayError(message,
+                    kind.ends_with("DeviceLost") ? ErrorCode::DeviceLost : ErrorCode::ReplayFailed),
+        kind(std::move(kind)) {}
 
   /// RenderDoc's name for the result, after "input:" if the capture is at fault.
   std::string kind;
@@ -48,7 +50,7 @@ class WorkerFailure : public ReplayError {
 
 class WorkerDied : public ReplayError {
  public:
-  using ReplayError::ReplayError;
+  explicit WorkerDied(const std::string& message) : ReplayError(message, ErrorCode::WorkerDied) {}
 };
 
 /// The process that holds RenderDoc. It ends with this object, or with the thread that made it.

@@ -3,12 +3,31 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "replay/cli/commands.h"
+#include "replay/cli/option_kit.h"
+#include "replay/cli/ui_command.h"
 #include "replay/os/files.h"
 #include "replay/report/text.h"
 
 namespace shaderprobe::cli {
 namespace {
+
+struct ExtensionCommand {
+  enum class Action : uint8_t { Install, Uninstall, Run };
+  Action action = Action::Install;
+  std::vector<std::string> arguments;
+};
+
+void declare(OptionKit& kit, ExtensionCommand& to) {
+  static constexpr std::array<std::string_view, 3> kActions = {"install", "uninstall", "run"};
+  kit.choice<ExtensionCommand::Action>(
+         "action", kActions, "`run` starts qrenderdoc in a way that works on lavapipe", to.action)
+      ->required();
+  kit.app().add_option("arguments", to.arguments, "After --, qrenderdoc's arguments");
+  kit.then([&to] {
+    if (to.action != ExtensionCommand::Action::Run && !to.arguments.empty())
+      throw InputError("only `extension run` takes further arguments");
+  });
+}
 
 namespace fs = std::filesystem;
 
@@ -72,13 +91,12 @@ os::Launch launch_of(const std::string& program, const std::vector<std::string>&
   return launch;
 }
 
-}  // namespace
-
-int run(const Common&, const UiCommand& command) {
-  os::replace_with(launch_of(panel_program(), command.arguments));
+int start_panel(Context& context, const UiCommand&) {
+  os::replace_with(launch_of(panel_program(), context.common.arguments));
 }
 
-int run(const Common& common, const ExtensionCommand& command) {
+int run(Context& context, const ExtensionCommand& command) {
+  const Common& common = context.common;
   using Action = ExtensionCommand::Action;
   if (command.action == Action::Run) {
     os::Launch launch = launch_of(qrenderdoc_program(common.renderdoc), command.arguments);
@@ -108,5 +126,14 @@ int run(const Common& common, const ExtensionCommand& command) {
   }
   return kSuccess;
 }
+
+}  // namespace
+
+extern const CommandType kExtensionCommand{.name = "extension",
+                                           .help = "Add the panel to RenderDoc's UI, or remove it",
+                                           .serving = Serving::Never,
+                                           .declare = declared<ExtensionCommand>};
+
+extern const CommandType kUiCommand = ui_command(start_panel);
 
 }  // namespace shaderprobe::cli

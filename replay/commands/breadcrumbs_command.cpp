@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "capture/breadcrumbs/variables.h"
-#include "replay/cli/commands.h"
+#include "replay/cli/option_kit.h"
 #include "replay/launch/journal.h"
 #include "replay/launch/supervision.h"
 #include "replay/os/files.h"
@@ -13,6 +13,59 @@
 
 namespace shaderprobe::cli {
 namespace {
+
+constexpr std::array<std::string_view, 3> kBreadcrumbStates = {"finished", "in-flight",
+                                                               "not-started"};
+constexpr std::array<std::string_view, 3> kBreadcrumbDetails = {"none", "brief", "full"};
+
+struct BreadcrumbsCommand {
+  std::vector<std::string> arguments;
+  std::optional<uint32_t> history;
+  /// Indices into kBreadcrumbStates. Empty for the default.
+  std::vector<size_t> expanded;
+  /// Indices into kBreadcrumbDetails.
+  std::optional<size_t> device_detail, pipeline_detail;
+  /// Seconds without progress on a busy queue. 0 for no watchdog.
+  std::optional<double> timeout;
+  /// Report when this frame has finished, though nothing is wrong.
+  std::optional<uint32_t> frame;
+  bool core_only = false;
+  bool every_draw = false;
+  bool keep_running = false;
+  std::filesystem::path output;
+};
+
+void declare(OptionKit& kit, BreadcrumbsCommand& to) {
+  kit.number("--history", "Frames to keep (3)", to.history, 1);
+  kit.value(
+      "--expand", "STATE,...", "Of finished, in-flight and not-started (in-flight)",
+      [&to](const std::string& given) {
+        for (const std::string& name : parse_names("--expand", given)) {
+          const auto state = enum_named<size_t>(kBreadcrumbStates, name);
+          if (!state)
+            throw InputError("--expand takes finished|in-flight|not-started, not '" + name + "'");
+          to.expanded.push_back(*state);
+        }
+      });
+  kit.choice<size_t>("--device-detail", kBreadcrumbDetails, "What to say of the device (brief)",
+                     to.device_detail);
+  kit.choice<size_t>("--pipeline-detail", kBreadcrumbDetails, "What to say of pipelines (brief)",
+                     to.pipeline_detail);
+  kit.app()
+      .add_option("--timeout", to.timeout,
+                  "Report when a busy queue makes no progress for this long; 0 never (10)")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0.0, 1e7));
+  kit.number("--frame", "Also report when this frame has finished, from 0", to.frame);
+  kit.flag("--core", "Use core Vulkan's markers even if the device has finer ones", to.core_only);
+  kit.flag("--every-draw", "Mark the end of each draw, not of every 16th; that costs more",
+           to.every_draw);
+  kit.flag("--keep-running", "Let the program go on after a report", to.keep_running);
+  kit.path("-o,--output", "Also save the report: as JSON if it ends in .json", to.output);
+  kit.app()
+      .add_option("program", to.arguments, "After --, the program and its arguments")
+      ->required();
+}
 
 using namespace std::chrono_literals;
 namespace crumbs = breadcrumbs;
@@ -123,9 +176,8 @@ void check_run(const BreadcrumbsCommand& command, const Reports& reports,
   }
 }
 
-}  // namespace
-
-int run(const Common& common, const BreadcrumbsCommand& command) {
+int run(Context& context, const BreadcrumbsCommand& command) {
+  const Common& common = context.common;
   if (command.arguments.empty()) throw InputError("no program to run");
   if (command.timeout && std::isnan(*command.timeout)) throw InputError("--timeout takes a number");
   check_outputs(common, {command.output}, {command.arguments.begin(), command.arguments.end()});
@@ -150,5 +202,14 @@ int run(const Common& common, const BreadcrumbsCommand& command) {
   }
   return kSuccess;
 }
+
+}  // namespace
+
+extern const CommandType kBreadcrumbsCommand{
+    .name = "breadcrumbs",
+    .help = "Run a Vulkan program, and name the command at which its GPU hangs",
+    .serving = Serving::InChild,
+    .result = R"({"reason": "string|null", "*": "any"})",
+    .declare = declared<BreadcrumbsCommand>};
 
 }  // namespace shaderprobe::cli

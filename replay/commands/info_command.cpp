@@ -3,13 +3,19 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "replay/cli/commands.h"
+#include "replay/cli/option_kit.h"
 #include "replay/report/text.h"
 #include "replay/session/devices.h"
 #include "replay/session/opengl_info.h"
 
 namespace shaderprobe::cli {
 namespace {
+
+struct InfoCommand {};
+
+void declare(OptionKit& kit, InfoCommand&) {
+  kit.add_worker_options();
+}
 
 Json device_to_json(const DeviceInfo& device, size_t index) {
   Json json = {{"index", index},
@@ -102,9 +108,8 @@ void write_text(const Json& json, const VulkanInfo& vulkan, const std::string& c
   }
 }
 
-}  // namespace
-
-int run(const Common& common, const InfoCommand&) {
+int run(Context& context, const InfoCommand&) {
+  const Common& common = context.common;
   const std::string chosen = common.device.empty() ? "" : find_device(common.device);
   const VulkanInfo vulkan = query_vulkan();
   Json json = {{"format", kJsonFormat}, {"version", SHADERPROBE_VERSION}};
@@ -127,5 +132,15 @@ int run(const Common& common, const InfoCommand&) {
   }
   return kSuccess;
 }
+
+}  // namespace
+
+extern const CommandType kInfoCommand{
+    .name = "info",
+    .help = "Show what works on this machine, and why not",
+    .serving = Serving::InChild,
+    .result = R"({"version": "string", "renderdoc": "object", "layer": "object",
+      "vulkan": "object", "devices": ["object"], "opengl": ["object"]})",
+    .declare = declared<InfoCommand>};
 
 }  // namespace shaderprobe::cli

@@ -8,12 +8,56 @@
 #include "instrument/source/source_json.h"
 #include "instrument/spirv/validate.h"
 #include "instrument/trace/trace_json.h"
-#include "replay/cli/commands.h"
+#include "replay/cli/option_kit.h"
 #include "replay/os/files.h"
 #include "replay/report/text.h"
+#include "replay/session/shader.h"
 
 namespace shaderprobe::cli {
 namespace {
+
+struct InstrumentCommand {
+  std::filesystem::path input, output, sites;
+  std::string mode;
+  ProbeOptions probe;
+  std::optional<uint32_t> set;
+  Detail detail = Detail::Everything;
+  Metric metric = Metric::Time;
+  /// For a profile, it asks for the module that times in place of the one that counts.
+  std::optional<Clock> clock;
+  bool decompile = false;
+  bool validate = false;
+  std::optional<LogPoint> point;
+};
+
+void declare(OptionKit& kit, InstrumentCommand& to) {
+  kit.path("module", "A SPIR-V module", to.input)->required();
+  kit.path("-o,--output", "The module to write", to.output)->required();
+  kit.text("--mode", "trace|profile|heatmap|printf|check", "The probes to add", to.mode)
+      ->required();
+  kit.value("--entry", "NAME", "Only this entry point (all)",
+            [&to](const std::string& given) { to.probe.entry = given; });
+  kit.choice<Stage>("--stage", kStageNames, "Only entry points of this stage", to.probe.stage)
+      ->type_name("STAGE");
+  kit.path("--sites", "The site table to write (OUTPUT.json)", to.sites);
+  kit.choice<Detail>("--detail", kDetailNames, "Of a trace (everything)", to.detail, 1);
+  kit.choice<Metric>("--metric", kMetricNames, "Of a heatmap (time)", to.metric);
+  kit.choice<Clock>("--clock", kClockNames, "Time with this clock; without it, a profile counts",
+                    to.clock);
+  kit.add_log_point(to.point);
+  kit.number("--set", "The record buffer's descriptor set (7, or the first above the module's)",
+             to.set);
+  kit.number("--binding", "Its binding (0)", to.probe.binding);
+  kit.flag("--by-address", "Reach it through an address in specialisation constants",
+           to.probe.by_address);
+  kit.flag("--recompute", "Record sums and products from a copy of the arithmetic",
+           to.probe.recompute);
+  kit.flag("--decompile", "Give a module that has no source the lines of decompiled GLSL",
+           to.decompile);
+  kit.flag("--validate", "Check the module before and after with the built-in validator",
+           to.validate);
+  kit.add_source_directories();
+}
 
 struct Instrumented {
   spirv::Words words;
@@ -129,9 +173,8 @@ bool check_input(const spirv::Module& module) {
   return false;
 }
 
-}  // namespace
-
-int run(const Common& common, const InstrumentCommand& command) {
+int run(Context& context, const InstrumentCommand& command) {
+  const Common& common = context.common;
   constexpr std::array kModes = {"trace", "profile", "heatmap", "printf", "check"};
   if (std::ranges::count(kModes, command.mode) == 0)
     throw InputError("--mode takes trace|profile|heatmap|printf|check, not '" + command.mode + "'");
@@ -182,5 +225,16 @@ int run(const Common& common, const InstrumentCommand& command) {
   }
   return kSuccess;
 }
+
+}  // namespace
+
+extern const CommandType kInstrumentCommand{
+    .name = "instrument",
+    .help = "Add probes to a SPIR-V module, and write its site table",
+    .serving = Serving::InChild,
+    .result = R"({"mode": "string", "set?": "integer", "binding?": "integer",
+      "entry_points": [{"name": "string", "stage": "string", "header": "integer"}],
+      "output": "string", "sites": "string"})",
+    .declare = declared<InstrumentCommand>};
 
 }  // namespace shaderprobe::cli

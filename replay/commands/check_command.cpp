@@ -1,0 +1,91 @@
+#include "replay/cli/option_kit.h"
+#include "replay/report/check_report.h"
+#include "replay/report/common.h"
+#include "replay/report/grid_files.h"
+#include "replay/report/heatmap_report.h"
+#include "replay/report/text.h"
+
+namespace shaderprobe::cli {
+namespace {
+
+struct CheckCommand {
+  CheckRequest request;
+  std::filesystem::path output;
+};
+
+void declare(OptionKit& kit, CheckCommand& to) {
+  CheckRequest& request = to.request;
+  kit.add_capture_or_program();
+  kit.number("--event", "A draw or dispatch (the whole frame)", request.event);
+  kit.number("--loop-limit", "Break a loop after this many passes (50000)", request.loop_limit, 1);
+  kit.path("-o,--output", "Also write a mask of the findings: a .png, .exr or .npy", to.output)
+      ->needs("--event");
+  kit.add_no_recompute(request.may_recompute);
+  kit.add_selection(request.selection);
+}
+
+std::string trace_command(const Common& common) {
+  if (const auto& live = common.live) {
+    return "shaderprobe trace --frame " + std::to_string(live->frame) +
+           (live->count_submissions ? " --submissions" : "");
+  }
+  std::string command = "shaderprobe trace " + shell_word(common.capture);
+  for (const auto& [shader, path] : common.replacements)
+    command += " --replace " + shell_word(shader + "=" + path.string());
+  return command;
+}
+
+std::string program_words(const Common& common) {
+  if (!common.live) return {};
+  std::string words = " --";
+  for (const std::string& argument : common.live->arguments) words += " " + shell_word(argument);
+  return words;
+}
+
+void save_mask(Session& session, const CheckCommand& command, const CheckResult& result) {
+  const Heatmap mask =
+      finding_mask(session, command.request, nullptr, result.about.fidelity.recomputed);
+  const std::optional<Image> backdrop =
+      mask.target ? session.target(*command.request.event) : std::nullopt;
+  save_heatmap(
+      command.output, mask,
+      {.backdrop = backdrop ? &*backdrop : nullptr,
+       .opacity = 0.9,
+       .title = "invocations with a finding, event " + std::to_string(*command.request.event)});
+}
+
+int run(Context& context, const CheckCommand& command) {
+  const Common& common = context.common;
+  if (!command.output.empty()) check_grid_path(command.output);
+  check_outputs(common, {command.output});
+  check_has_capture(common, !command.output.empty(), "a mask");
+  const CheckRequest& request = command.request;
+  const CheckResult result =
+      common.live ? check(live_program(common), request)
+                  : check(context.edited_session(request.event, request.loop_limit), request);
+  if (!command.output.empty()) save_mask(context.session(), command, result);
+  if (common.json) {
+    context.print(check_to_json(result));
+  } else {
+    write_check_text(context.out, result, trace_command(common), program_words(common));
+  }
+  context.warn(warnings_of(result.about));
+  if (!result.about.is_complete()) return kIncomplete;
+  return result.findings.empty() ? kSuccess : kFinding;
+}
+
+}  // namespace
+
+extern const CommandType kCheckCommand{
+    .name = "check",
+    .help = "Find where NaNs and infinities arise, bad divisions and indices, and runaway loops",
+    .serving = Serving::InServer,
+    .result = R"({"...": "#replay", "events_checked": "integer",
+      "findings": [{"event": "integer", "kind": "string", "file": "string", "line": "integer",
+        "count": "integer", "stage": "string", "function": "string", "operation": "string",
+        "read": "boolean", "written": "boolean", "text": "string", "source": "string",
+        "operands": [{"name": "string", "type": "string", "value": "any", "text": "string"}],
+        "invocation": "#invocation", "select": "string"}]})",
+    .declare = declared<CheckCommand>};
+
+}  // namespace shaderprobe::cli
