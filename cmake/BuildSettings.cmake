@@ -55,3 +55,10 @@ macro(sanitize_from_here)
     add_link_options(-fsanitize=address,undefined)
   endif()
 endmacro()
+
+# Sets `variable` to the C++ files in the folders that follow, so that a new one needs no listing.
+function(sources_in variable)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB found CONFIGURE_DEPENDS ${patterns})
+  set(${variable} ${found} PARENT_SCOPE)
+endfunction()

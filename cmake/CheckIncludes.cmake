@@ -1,4 +1,5 @@
-# Fails if a folder includes what the table in docs/architecture.md does not allow it.
+# Fails if a folder includes what the table in docs/architecture.md does not allow it, or if folders
+# include each other.
 #
 #   cmake -DROOT=SOURCE_FOLDER -P CheckIncludes.cmake
 
@@ -17,6 +18,10 @@ function(check folder own forbidden)
       if(header MATCHES "^(\\.\\./|${forbidden})" OR
          (header MATCHES "^(${folders})/" AND NOT header MATCHES "^(${own})"))
         message(SEND_ERROR "${file} may not include ${header}")
+      elseif(header MATCHES "^(${folders})/")
+        get_filename_component(from ${file} DIRECTORY)
+        get_filename_component(to ${header} DIRECTORY)
+        set_property(GLOBAL APPEND_STRING PROPERTY edges "${from} ${to} ")
       endif()
     endforeach()
   endforeach()
@@ -25,7 +30,12 @@ endfunction()
 check(instrument "instrument/" "vulkan/|volk|renderdoc|shaderprobe/capture|EGL/|GL/|${qt}")
 check(capture "capture/|instrument/(record_layout|stage|opengl_names)\\.h"
       "volk|glslang/|spirv-tools/|spirv_cross/|${qt}")
-check(replay "replay/|instrument/|capture/(layer/(archive|control|live_control|identity)|opengl/control|trigger/mailbox|hook/(frame_path|replacing)|(breadcrumbs|guard)/variables)\\.h"
+check(replay "replay/|instrument/|capture/(layer/(archive|control|live_control|identity|quirks|renderdoc_labels)|opengl/control|trigger/mailbox|hook/(frame_path|replacing)|(breadcrumbs|guard)/variables)\\.h"
       "renderdoc|${qt}")
 check(qt_extension "qt_extension/|replay/|instrument/" "vulkan/|volk|renderdoc")
 check(captures "captures/|capture/|instrument/" "${qt}")
+
+# It names the folders of a loop.
+get_property(edges GLOBAL PROPERTY edges)
+execute_process(COMMAND ${CMAKE_COMMAND} -E echo "${edges}" COMMAND tsort OUTPUT_QUIET
+                COMMAND_ERROR_IS_FATAL ANY)

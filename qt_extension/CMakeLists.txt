@@ -7,7 +7,6 @@ find_library(XCB_LIBRARY xcb REQUIRED)
 set(signal_headers
   document/document.h
   document/playback.h
-  document/replayer.h
   views/edit_pane.h
   views/flame_graph.h
   views/heat_bar.h
@@ -17,39 +16,8 @@ set(signal_headers
   views/source_view.h
   views/tree_view.h)
 
-add_library(shaderprobe_panel STATIC
-  ${signal_headers}
-  app/menus.cpp
-  app/panel.cpp
-  document/document.cpp
-  document/playback.cpp
-  document/replayer.cpp
-  document/requests.cpp
-  document/results.cpp
-  document/results_file.cpp
-  models/frame_rows.cpp
-  models/overlay.cpp
-  models/step_models.cpp
-  models/text.cpp
-  models/trace_rows.cpp
-  models/tree_model.cpp
-  views/banner.cpp
-  views/code_edit.cpp
-  views/edit_pane.cpp
-  views/flame_graph.cpp
-  views/frame_panes.cpp
-  views/heat_bar.cpp
-  views/image_canvas.cpp
-  views/image_pane.cpp
-  views/selector_bar.cpp
-  views/source_pane.cpp
-  views/source_view.cpp
-  views/step_bar.cpp
-  views/sweep_panes.cpp
-  views/theme.cpp
-  views/timings_pane.cpp
-  views/trace_panes.cpp
-  views/tree_view.cpp)
+sources_in(sources document models views)
+add_library(shaderprobe_panel STATIC ${signal_headers} ${sources} app/menus.cpp app/panel.cpp)
 set_target_properties(shaderprobe_panel PROPERTIES AUTOMOC ON)
 # Qt's `slots` would rename a member in the layer's control interface.
 target_compile_definitions(shaderprobe_panel PUBLIC QT_NO_KEYWORDS)

@@ -180,7 +180,7 @@ ShaderprobeStatus shaderprobe_breadcrumbs_register_commands(ShaderprobeBreadcrum
 
 ShaderprobeStatus shaderprobe_breadcrumbs_end_commands(ShaderprobeBreadcrumbs* crumbs,
                                                        VkCommandBuffer commands) {
-  return with_buffer(crumbs, commands, [](CommandBuffer& buffer, Recording& recording) {
+  return with_buffer(crumbs, commands, [](CommandBuffer& buffer, MarkedRecording& recording) {
     while (!buffer.open.empty()) close_innermost(buffer, buffer.open.back());
     recording.seal();
   });
@@ -194,7 +194,7 @@ ShaderprobeStatus shaderprobe_breadcrumbs_unregister_commands(ShaderprobeBreadcr
 ShaderprobeStatus shaderprobe_breadcrumbs_begin_marker(ShaderprobeBreadcrumbs* crumbs,
                                                        VkCommandBuffer commands, const char* name,
                                                        VkPipeline pipeline) {
-  return with_buffer(crumbs, commands, [&](CommandBuffer& buffer, Recording& recording) {
+  return with_buffer(crumbs, commands, [&](CommandBuffer& buffer, MarkedRecording& recording) {
     const ObjectRef known = crumbs->objects().find(VK_OBJECT_TYPE_PIPELINE, number_of(pipeline));
     require(known || pipeline == VK_NULL_HANDLE, "the pipeline is not registered");
     const std::string number = name == nullptr ? std::to_string(++buffer.numbered_markers) : "";
@@ -205,7 +205,7 @@ ShaderprobeStatus shaderprobe_breadcrumbs_begin_marker(ShaderprobeBreadcrumbs* c
 
 ShaderprobeStatus shaderprobe_breadcrumbs_end_marker(ShaderprobeBreadcrumbs* crumbs,
                                                      VkCommandBuffer commands) {
-  return with_buffer(crumbs, commands, [](CommandBuffer& buffer, Recording&) {
+  return with_buffer(crumbs, commands, [](CommandBuffer& buffer, MarkedRecording&) {
     close_innermost(buffer, Kind::kMarker);
   });
 }
@@ -213,7 +213,7 @@ ShaderprobeStatus shaderprobe_breadcrumbs_end_marker(ShaderprobeBreadcrumbs* cru
 ShaderprobeStatus shaderprobe_breadcrumbs_begin_pass(ShaderprobeBreadcrumbs* crumbs,
                                                      VkCommandBuffer commands, const char* name,
                                                      VkRenderingFlags flags) {
-  return with_buffer(crumbs, commands, [&](CommandBuffer& buffer, Recording& recording) {
+  return with_buffer(crumbs, commands, [&](CommandBuffer& buffer, MarkedRecording& recording) {
     require(recording.place() == Place::kOutside || recording.place() == Place::kSuspended,
             "a pass is already open");
     recording.approach_pass(flags);
@@ -225,7 +225,7 @@ ShaderprobeStatus shaderprobe_breadcrumbs_begin_pass(ShaderprobeBreadcrumbs* cru
 
 ShaderprobeStatus shaderprobe_breadcrumbs_end_pass(ShaderprobeBreadcrumbs* crumbs,
                                                    VkCommandBuffer commands) {
-  return with_buffer(crumbs, commands, [](CommandBuffer& buffer, Recording&) {
+  return with_buffer(crumbs, commands, [](CommandBuffer& buffer, MarkedRecording&) {
     close_innermost(buffer, Kind::kPass);
   });
 }
@@ -233,7 +233,7 @@ ShaderprobeStatus shaderprobe_breadcrumbs_end_pass(ShaderprobeBreadcrumbs* crumb
 ShaderprobeStatus shaderprobe_breadcrumbs_execute_commands(ShaderprobeBreadcrumbs* crumbs,
                                                            VkCommandBuffer commands, uint32_t count,
                                                            const VkCommandBuffer* secondaries) {
-  return with_buffer(crumbs, commands, [&](CommandBuffer&, Recording& recording) {
+  return with_buffer(crumbs, commands, [&](CommandBuffer&, MarkedRecording& recording) {
     require(count == 0 || secondaries != nullptr, "the list of secondaries is null");
     crumbs->execute(recording, {secondaries, count});
   });

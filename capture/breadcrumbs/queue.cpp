@@ -5,7 +5,7 @@
 namespace shaderprobe::breadcrumbs {
 namespace {
 
-bool readable(const Recording& recording) {
+bool readable(const MarkedRecording& recording) {
   return recording.has_markers() && !recording.use.contested && recording.slot().intact();
 }
 
@@ -17,7 +17,7 @@ bool watchable(const Run& run) {
 /// `between` runs after the first counter is read and before the second. What is in flight by the
 /// result was so for all of that time, even on a device that is still working.
 template <class Action>
-void read_slot(const Recording& recording, Reading& reading, const Action& between) {
+void read_slot(const MarkedRecording& recording, Reading& reading, const Action& between) {
   const bool usable = readable(recording);
   Progress progress;
   if (usable) progress.begun = recording.slot().read(Slot::kBegun);
@@ -29,7 +29,7 @@ void read_slot(const Recording& recording, Reading& reading, const Action& betwe
   }
 }
 
-void read_recordings(const Recording& primary, Reading& reading) {
+void read_recordings(const MarkedRecording& primary, Reading& reading) {
   read_slot(primary, reading, [&] {
     for (const auto& [secondary, repeated] : primary.executed()) {
       if (!repeated) read_slot(*secondary, reading, [] {});
@@ -40,7 +40,7 @@ void read_recordings(const Recording& primary, Reading& reading) {
 }
 
 template <class Action>
-void for_each_marked(Recording& primary, const Action& action) {
+void for_each_marked(MarkedRecording& primary, const Action& action) {
   if (primary.has_markers()) action(primary);
   for (const auto& [secondary, repeated] : primary.executed()) {
     if (secondary->has_markers()) action(*secondary);
@@ -52,8 +52,8 @@ void for_each_marked(Recording& primary, const Action& action) {
 void Queue::admit(Run& run, Handover* handover) {
   run.number = ++runs;
   if (run.recording) {
-    for_each_marked(*run.recording, [&](Recording& recording) {
-      Recording::Use& use = recording.use;
+    for_each_marked(*run.recording, [&](MarkedRecording& recording) {
+      MarkedRecording::Use& use = recording.use;
       if (use.contested) return;
       if (use.queue == nullptr || use.run <= use.queue->finished) {
         recording.slot().clear();
@@ -77,7 +77,8 @@ void Queue::admit(Run& run, Handover* handover) {
 void Queue::withdraw(uint64_t first, uint32_t earlier_handovers) {
   for (; !pending.empty() && pending.back().number >= first; pending.pop_back()) {
     // Their `use` no longer names the run that wrote them last.
-    for_each_marked(*pending.back().recording, [](Recording& one) { one.use.contested = true; });
+    for_each_marked(*pending.back().recording,
+                    [](MarkedRecording& one) { one.use.contested = true; });
   }
   handovers = earlier_handovers;
 }

@@ -29,7 +29,7 @@ struct Reading {
   /// Finished or not started as a whole, or else kUnknown.
   State whole = State::kUnknown;
   /// Of the recordings whose markers are sound and belong to this run.
-  std::unordered_map<const Recording*, Progress> progress;
+  std::unordered_map<const MarkedRecording*, Progress> progress;
 
   bool operator==(const Reading&) const = default;
 };

@@ -10,8 +10,8 @@ Place place_in_rendering(VkRenderingFlags flags) {
              : Place::kInsidePass;
 }
 
-void Recording::start(VkCommandBuffer commands, uint32_t family, Place place,
-                      MarkerMemory* memory) {
+void MarkedRecording::start(VkCommandBuffer commands, uint32_t family, Place place,
+                            MarkerMemory* memory) {
   if (!slot_ && memory != nullptr) slot_ = memory->allocate();
   can_mark_ = slot_ && memory != nullptr;
   commands_ = commands;
@@ -23,7 +23,7 @@ void Recording::start(VkCommandBuffer commands, uint32_t family, Place place,
   move_to(place);
 }
 
-void Recording::seal() {
+void MarkedRecording::seal() {
   // A command buffer with no work may lie between the two halves of a suspended render pass.
   if (has_work_) {
     close(Kind::kCommandBuffer, true);
@@ -32,7 +32,7 @@ void Recording::seal() {
   sealed_ = true;
 }
 
-void Recording::recycle() {
+void MarkedRecording::recycle() {
   entries_.clear();
   text_.clear();
   pipelines_.clear();
@@ -41,7 +41,7 @@ void Recording::recycle() {
   label_steps_.clear();
 }
 
-bool Recording::mark(Slot::Counter counter) {
+bool MarkedRecording::mark(Slot::Counter counter) {
   has_work_ = true;
   const bool allowed =
       place_ == Place::kOutside || (place_ == Place::kInsidePass && gpu_.buffer_markers);
@@ -51,8 +51,8 @@ bool Recording::mark(Slot::Counter counter) {
   return has_markers_ = true;
 }
 
-void Recording::begin_command(const char* function, Kind kind,
-                              std::span<const uint32_t> arguments) {
+void MarkedRecording::begin_command(const char* function, Kind kind,
+                                    std::span<const uint32_t> arguments) {
   Entry& entry = entries_.emplace_back(Entry{.role = Entry::kCommand, .kind = kind});
   entry.function = function;
   entry.argument_count = std::min(arguments.size(), entry.arguments.size());
@@ -61,7 +61,7 @@ void Recording::begin_command(const char* function, Kind kind,
   entry.marked_before = mark(Slot::kBegun);
 }
 
-void Recording::end_command() {
+void MarkedRecording::end_command() {
   Entry& entry = entries_.back();
   // A later draw's marker ends it too, or that of the pass or the command buffer.
   const bool shares = entry.kind == Kind::kDraw && entry.marked_before &&
@@ -69,21 +69,21 @@ void Recording::end_command() {
   entry.marked_after = shares || mark(Slot::kEnded);
 }
 
-void Recording::move_to(Place place) {
+void MarkedRecording::move_to(Place place) {
   if (place == Place::kSuspended && !has_work_) resumes_ = true;
   place_ = place;
 }
 
-void Recording::approach_pass(VkRenderingFlags flags) {
+void MarkedRecording::approach_pass(VkRenderingFlags flags) {
   if ((flags & VK_RENDERING_RESUMING_BIT) != 0) move_to(Place::kSuspended);
   suspends_ = (flags & VK_RENDERING_SUSPENDING_BIT) != 0;
 }
 
-void Recording::leave_pass() {
+void MarkedRecording::leave_pass() {
   move_to(suspends_ ? Place::kSuspended : Place::kOutside);
 }
 
-void Recording::open(Kind kind, const char* name, bool opaque, const ObjectRef& pipeline) {
+void MarkedRecording::open(Kind kind, const char* name, bool opaque, const ObjectRef& pipeline) {
   entries_.push_back({.role = Entry::kOpen,
                       .kind = kind,
                       .opaque = opaque,
@@ -93,22 +93,22 @@ void Recording::open(Kind kind, const char* name, bool opaque, const ObjectRef& 
   if (kind == Kind::kLabel) label_steps_.push_back(entries_.size());
 }
 
-void Recording::close(Kind kind, bool opaque) {
+void MarkedRecording::close(Kind kind, bool opaque) {
   entries_.push_back({.role = Entry::kClose, .kind = kind});
   if (opaque) entries_.back().marked_after = mark(Slot::kEnded);
   if (kind == Kind::kLabel) label_steps_.push_back(entries_.size());
 }
 
-void Recording::note(const char* name) {
+void MarkedRecording::note(const char* name) {
   entries_.push_back({.role = Entry::kNote, .kind = Kind::kLabel, .name = add_text(name)});
 }
 
-void Recording::bind(Kind kind, const ObjectRef& pipeline) {
+void MarkedRecording::bind(Kind kind, const ObjectRef& pipeline) {
   if (uint32_t* index = bound(kind)) *index = add_pipeline(pipeline);
 }
 
-void Recording::execute(Secondary secondary) {
-  Recording* inner = secondary.recording.get();
+void MarkedRecording::execute(Secondary secondary) {
+  MarkedRecording* inner = secondary.recording.get();
   if (inner != nullptr && !inner->has_work_) {
     gpu_.CmdExecuteCommands(commands_, 1, &secondary.handle);
     return;
@@ -126,7 +126,7 @@ void Recording::execute(Secondary secondary) {
 
 /// A secondary has one slot however often it runs. Clearing it between two runs is enough if our
 /// own markers on both sides of each run tell which one it speaks of.
-void Recording::adopt(Recording& secondary) {
+void MarkedRecording::adopt(MarkedRecording& secondary) {
   const auto [known, first] = executed_.try_emplace(&secondary, false);
   if (!first && secondary.has_markers_) {
     if (can_mark_ && place_ == Place::kOutside && secondary.place_ == Place::kOutside) {
@@ -144,33 +144,33 @@ void Recording::adopt(Recording& secondary) {
   }
 }
 
-uint32_t Recording::add_text(const char* text) {
+uint32_t MarkedRecording::add_text(const char* text) {
   if (text == nullptr) return Entry::kNone;
   const size_t offset = text_.size();
   text_.append(text).push_back('\0');
   return offset;
 }
 
-uint32_t Recording::add_pipeline(const ObjectRef& pipeline) {
+uint32_t MarkedRecording::add_pipeline(const ObjectRef& pipeline) {
   if (!pipeline) return Entry::kNone;
   if (pipelines_.empty() || pipelines_.back() != pipeline) pipelines_.push_back(pipeline);
   return pipelines_.size() - 1;
 }
 
-uint32_t* Recording::bound(Kind kind) {
+uint32_t* MarkedRecording::bound(Kind kind) {
   if (kind < Kind::kDraw || kind > Kind::kTraceRays) return nullptr;
   return &bound_[static_cast<size_t>(kind) - static_cast<size_t>(Kind::kDraw)];
 }
 
 RecordingRef RecordingPool::take() {
-  std::unique_ptr<Recording> taken;
+  std::unique_ptr<MarkedRecording> taken;
   if (const std::lock_guard lock(mutex_); !spare_.empty()) {
     taken = std::move(spare_.back());
     spare_.pop_back();
   }
-  if (!taken) taken = std::make_unique<Recording>(gpu_);
-  return {taken.release(), [this](Recording* released) {
-            std::unique_ptr<Recording> owned(released);
+  if (!taken) taken = std::make_unique<MarkedRecording>(gpu_);
+  return {taken.release(), [this](MarkedRecording* released) {
+            std::unique_ptr<MarkedRecording> owned(released);
             // Before the lock, as it releases the secondaries.
             owned->recycle();
             const std::lock_guard lock(mutex_);

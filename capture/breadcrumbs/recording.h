@@ -55,9 +55,9 @@ struct Entry {
   /// It opens a region whose commands we do not see.
   bool opaque = false;
   uint8_t argument_count = 0;
-  /// An offset into Recording::text.
+  /// An offset into MarkedRecording::text.
   uint32_t name = kNone;
-  /// An index into Recording::pipelines, or for kSecondary into Recording::secondaries.
+  /// An index into MarkedRecording::pipelines, or for kSecondary into MarkedRecording::secondaries.
   uint32_t object = kNone;
   /// A command's Vulkan name.
   const char* function = nullptr;
@@ -65,12 +65,12 @@ struct Entry {
 };
 
 struct Queue;
-class Recording;
-using RecordingRef = std::shared_ptr<Recording>;
+class MarkedRecording;
+using RecordingRef = std::shared_ptr<MarkedRecording>;
 
 /// What a command buffer holds from one vkBeginCommandBuffer to its end. One thread writes it, and
 /// once it is sealed only `use` changes.
-class Recording {
+class MarkedRecording {
  public:
   struct Secondary {
     VkCommandBuffer handle;
@@ -87,7 +87,7 @@ class Recording {
     bool contested = false;
   };
 
-  explicit Recording(const Gpu& gpu) : gpu_(gpu) {}
+  explicit MarkedRecording(const Gpu& gpu) : gpu_(gpu) {}
 
   /// `memory` is null if the command buffer can hold no markers.
   void start(VkCommandBuffer commands, uint32_t family, Place place, MarkerMemory* memory);
@@ -118,7 +118,7 @@ class Recording {
   const ObjectRef& pipeline(uint32_t index) const { return pipelines_[index]; }
   const Secondary& secondary(uint32_t index) const { return secondaries_[index]; }
   /// All that it executes, at any depth. True for those that run again with no clearing between.
-  const std::unordered_map<Recording*, bool>& executed() const { return executed_; }
+  const std::unordered_map<MarkedRecording*, bool>& executed() const { return executed_; }
   /// The steps at which it opens or closes a debug label.
   const std::vector<uint32_t>& label_steps() const { return label_steps_; }
 
@@ -138,7 +138,7 @@ class Recording {
   uint32_t add_text(const char* text);
   uint32_t add_pipeline(const ObjectRef& pipeline);
   uint32_t* bound(Kind kind);
-  void adopt(Recording& secondary);
+  void adopt(MarkedRecording& secondary);
 
   const Gpu& gpu_;
   Slot slot_;
@@ -160,7 +160,7 @@ class Recording {
   std::string text_;
   std::vector<ObjectRef> pipelines_;
   std::vector<Secondary> secondaries_;
-  std::unordered_map<Recording*, bool> executed_;
+  std::unordered_map<MarkedRecording*, bool> executed_;
   std::vector<uint32_t> label_steps_;
 };
 
@@ -175,7 +175,7 @@ class RecordingPool {
  private:
   const Gpu& gpu_;
   std::mutex mutex_;
-  std::vector<std::unique_ptr<Recording>> spare_;
+  std::vector<std::unique_ptr<MarkedRecording>> spare_;
 };
 
 }  // namespace shaderprobe::breadcrumbs

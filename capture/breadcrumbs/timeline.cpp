@@ -15,7 +15,7 @@ void push_label(std::vector<std::string>& labels, const char* name) {
   labels.emplace_back(name != nullptr ? name : "");
 }
 
-void follow_labels(const Recording& recording, std::vector<std::string>& open) {
+void follow_labels(const MarkedRecording& recording, std::vector<std::string>& open) {
   for (const uint32_t step : recording.label_steps()) {
     const Entry& entry = recording.entries()[step - 1];
     if (entry.role == Entry::kOpen) {

@@ -76,7 +76,7 @@ void Tracker::remove_pool(VkCommandPool pool) {
   });
 }
 
-Recording& Tracker::begin(CommandBuffer& buffer, Place place) {
+MarkedRecording& Tracker::begin(CommandBuffer& buffer, Place place) {
   // The history may still hold the old recording, whose markers must stay as they are.
   buffer.recording.reset();
   buffer.recording = recordings_.take();
@@ -91,7 +91,7 @@ RecordingRef Tracker::sealed_recording(VkCommandBuffer handle) {
                                                                                : nullptr;
 }
 
-void Tracker::execute(Recording& recording, std::span<const VkCommandBuffer> secondaries) {
+void Tracker::execute(MarkedRecording& recording, std::span<const VkCommandBuffer> secondaries) {
   for (VkCommandBuffer handle : secondaries) {
     recording.execute({handle, objects_.name(VK_OBJECT_TYPE_COMMAND_BUFFER, number_of(handle)),
                        sealed_recording(handle)});

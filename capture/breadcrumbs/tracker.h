@@ -46,9 +46,9 @@ class Tracker {
   void remove(VkCommandBuffer handle);
   void remove_pool(VkCommandPool pool);
 
-  Recording& begin(CommandBuffer& buffer, Place place);
+  MarkedRecording& begin(CommandBuffer& buffer, Place place);
   /// In place of vkCmdExecuteCommands.
-  void execute(Recording& recording, std::span<const VkCommandBuffer> secondaries);
+  void execute(MarkedRecording& recording, std::span<const VkCommandBuffer> secondaries);
   /// In place of vkQueueSubmit and vkQueueSubmit2.
   VkResult submit(VkQueue queue, std::span<const VkSubmitInfo> batches, VkFence fence);
   VkResult submit(VkQueue queue, std::span<const VkSubmitInfo2> batches, VkFence fence);

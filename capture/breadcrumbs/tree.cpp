@@ -41,7 +41,7 @@ struct Span {
 /// Turns one recording's entries into nodes.
 class Builder {
  public:
-  Builder(const Recording& recording, const Reading& reading, State whole, uint32_t& ordinal)
+  Builder(const MarkedRecording& recording, const Reading& reading, State whole, uint32_t& ordinal)
       : recording_(recording), reading_(reading), whole_(whole), ordinal_(ordinal) {
     const auto found = reading.progress.find(&recording);
     if (found != reading.progress.end()) progress_ = found->second;
@@ -115,7 +115,7 @@ class Builder {
   }
 
   Node secondary(const Entry& entry, State outer) {
-    const Recording::Secondary& called = recording_.secondary(entry.object);
+    const MarkedRecording::Secondary& called = recording_.secondary(entry.object);
     Node node{.kind = Kind::kSecondary, .name = called.name, .handle = number_of(called.handle)};
     if (!called.recording) return node;
     const State whole = outer == State::kInFlight ? State::kUnknown : outer;
@@ -203,7 +203,7 @@ class Builder {
     return std::move(node);
   }
 
-  const Recording& recording_;
+  const MarkedRecording& recording_;
   const Reading& reading_;
   const State whole_;
   uint32_t& ordinal_;

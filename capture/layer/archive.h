@@ -108,23 +108,33 @@ class Decoder {
   std::span<const std::byte> bytes_;
 };
 
-/// An empty error message and what `answer` adds, or else the message of what it throws.
+/// Why the layer could not answer a call.
+struct CallFailed : std::runtime_error {
+  CallFailed(const std::string& message, bool is_device_lost)
+      : std::runtime_error(message), is_device_lost(is_device_lost) {}
+
+  bool is_device_lost;
+};
+
+/// An empty error message and what `answer` adds, or else what it throws.
 template <class Answer>
 Encoder reply_with(Answer answer) {
   Encoder reply;
   try {
     answer(reply << std::string());
   } catch (const std::exception& error) {
-    (reply = {}) << std::string(error.what());
+    const auto* failed = dynamic_cast<const CallFailed*>(&error);
+    (reply = {}) << std::string(error.what()) << (failed != nullptr && failed->is_device_lost);
   }
   return reply;
 }
 
-/// Reads such a reply. Throws `Error` with its message.
-template <class Result, class Error>
+/// Reads such a reply. Throws CallFailed.
+template <class Result>
 Result result_in(std::span<const std::byte> bytes) {
   Decoder reply(bytes);
-  if (const auto error = reply.read<std::string>(); !error.empty()) throw Error(error);
+  if (const auto error = reply.read<std::string>(); !error.empty())
+    throw CallFailed(error, reply.read<bool>());
   if constexpr (!std::is_void_v<Result>) return reply.read<Result>();
 }
 

@@ -155,6 +155,8 @@ std::span<const loader::Intercept> command_intercepts() {
       {"vkCmdBindPipeline", &bind_pipeline},
       {"vkCmdBindShaders", &bind_shaders},
       {"vkCmdSetDepthTestEnable", &set_state<&F::CmdSetDepthTestEnable, &DrawState::depth_test>},
+      {"vkCmdSetDepthCompareOp",
+       &set_state<&F::CmdSetDepthCompareOp, &DrawState::depth_compare, VkCompareOp>},
       {"vkCmdSetDepthWriteEnable", &set_state<&F::CmdSetDepthWriteEnable, &DrawState::depth_write>},
       {"vkCmdSetStencilTestEnable",
        &set_state<&F::CmdSetStencilTestEnable, &DrawState::stencil_test>},

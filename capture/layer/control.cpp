@@ -14,7 +14,7 @@ void answer(Decoder& request, Encoder& reply) {
   const std::lock_guard lock(device->mutex);
   const auto call = request.read<Call>();
   if (call == Call::Arm) {
-    device->arm(request.read<Plan>());
+    device->arm(request.read<ReplayPlan>());
   } else if (call == Call::Collect) {
     reply << device->collect();
   } else {

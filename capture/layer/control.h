@@ -29,7 +29,7 @@ using Words = std::vector<uint32_t>;
 enum class Call : uint32_t {
   Describe,  ///< Nothing -> DeviceReport.
   Arm,       ///< Plan -> nothing. Applies to the next replay.
-  Collect,   ///< Nothing -> Report. Waits for the GPU.
+  Collect,   ///< Nothing -> ReplayReport. Waits for the GPU.
   Module,    ///< ShaderUse::module -> Words.
   Read,      ///< A vector of Range -> Words.
   Dispatch,  ///< Job -> Words.
@@ -47,7 +47,7 @@ struct Capabilities {
   /// A fragment shader may read gl_PrimitiveID and gl_Layer.
   bool geometry = false;
   bool timestamps = false;
-  bool is_cpu = false;
+  bool is_cpu = false;  ///< Only for quirks_of.
   /// The program has enabled shading rates, so a fragment may cover several pixels.
   bool shading_rates = false;
   uint32_t vote_stages = 0;  ///< A bit for each Stage.
@@ -66,9 +66,9 @@ struct Capabilities {
 struct DeviceReport {
   std::string name;
   std::string driver;
-  Capabilities can;
+  Capabilities caps;
 
-  auto fields() { return std::tie(name, driver, can); }
+  auto fields() { return std::tie(name, driver, caps); }
 };
 
 struct Specialised {
@@ -110,7 +110,7 @@ struct PipelineReport {
 };
 
 /// A draw's first colour attachment, or else its depth attachment.
-struct Target {
+struct Surface {
   uint64_t image = 0;  ///< Tells images apart. 0 if there is no attachment.
   uint32_t mip = 0;
   uint32_t layer = 0;
@@ -124,18 +124,31 @@ struct Target {
   auto fields() {
     return std::tie(image, mip, layer, width, height, layers, view_mask, has_depth, is_bottom_up);
   }
-  bool same_surface(const Target& other) const {
+  bool same_surface(const Surface& other) const {
     return std::tie(image, mip, layer, width, height) ==
            std::tie(other.image, other.mip, other.layer, other.width, other.height);
   }
+};
+
+/// In the order of both VkCompareOp and OpenGL's functions.
+enum class Compare : uint8_t {
+  Never,
+  Less,
+  Equal,
+  LessOrEqual,
+  Greater,
+  NotEqual,
+  GreaterOrEqual,
+  Always
 };
 
 struct DepthState {
   bool test = false;
   bool write = false;
   bool stencil = false;
+  Compare compare = Compare::Always;
 
-  auto fields() { return std::tie(test, write, stencil); }
+  auto fields() { return std::tie(test, write, stencil, compare); }
 };
 
 /// A draw, a dispatch or a launch of rays that ran.
@@ -150,7 +163,7 @@ struct Command {
   /// Vertices or indices and instances, workgroups, or rays. Zeros if it is indirect.
   std::array<uint32_t, 3> counts{};
   uint32_t draws = 1;  ///< Of a multi-draw.
-  Target target;
+  Surface target;
   DepthState depth;
   double nanoseconds = -1;      ///< Negative unless it was measured.
   int64_t samples_passed = -1;  ///< Likewise. Only 0 is exact.
@@ -213,7 +226,7 @@ struct Upload {
 };
 
 /// A plan with no probes only watches.
-struct Plan {
+struct ReplayPlan {
   Phase phase = Phase::Event;
   /// The buffer is this long, and zero where no upload goes.
   uint32_t buffer_words = 0;
@@ -234,7 +247,7 @@ struct Plan {
   }
 };
 
-struct Report {
+struct ReplayReport {
   /// How often RenderDoc announced the plan's phase. Results hold only if that was once.
   uint32_t phases_seen = 0;
   uint32_t variants_built = 0;

@@ -2,6 +2,7 @@
 #include "capture/layer/stand_in.h"
 
 #include <algorithm>
+#include "capture/layer/renderdoc_labels.h"
 
 namespace shaderprobe::layer {
 namespace {
@@ -21,7 +22,7 @@ SlotDescriptors& Device::slot_descriptors() {
   return *slot_descriptors_;
 }
 
-void Device::arm(Plan plan) {
+void Device::arm(ReplayPlan plan) {
   check(vk.DeviceWaitIdle(vk.handle), "wait for the device");
   plan_.reset();
   if (variants_.size() > kKeptVariants + plan.variants.size()) variants_.clear();
@@ -37,7 +38,7 @@ void Device::arm(Plan plan) {
   }
   if (plan.buffer_words != 0)
     buffer().prepare(plan.buffer_words, last_slot, plan.uploads, plan.survives_loss);
-  queries_.emplace(context_, buffer(), plan, targets.most_views());
+  queries_.emplace(context_, buffer(), plan, targets.max_views());
   plan_ = std::move(plan);
   in_phase_ = false;
   recorded_ = 0;
@@ -46,7 +47,7 @@ void Device::arm(Plan plan) {
   used_.clear();
 }
 
-Report Device::collect() {
+ReplayReport Device::collect() {
   if (!plan_) throw std::logic_error("no plan is armed");
   plan_.reset();
   in_phase_ = false;
@@ -96,12 +97,10 @@ void Device::release() {
 }
 
 void Device::see_label(std::string_view label) {
-  if (!plan_ || !label.starts_with("!!!!RenderDoc Internal:")) return;
-  // The numbers are RenderDoc's kind of replay, and whether it starts in mid-frame.
-  const std::string_view wanted = plan_->phase == Phase::Event ? "Replay 2 (1)" : "Replay 1 (0)";
-  if (label.find(wanted) != std::string_view::npos) {
+  if (!plan_) return;
+  if (renderdoc_labels::starts_replay(label, plan_->phase == Phase::Event)) {
     in_phase_ = ++report_.phases_seen == 1;
-  } else if (label.ends_with("Done replay")) {
+  } else if (renderdoc_labels::ends_replay(label)) {
     in_phase_ = false;
   }
 }

@@ -45,8 +45,8 @@ class Device {
 
   // The control interface. All throw std::runtime_error.
   const DeviceReport& describe() const { return context_.report; }
-  void arm(Plan plan);
-  Report collect();
+  void arm(ReplayPlan plan);
+  ReplayReport collect();
   Words read(const std::vector<Range>& ranges) { return buffer().read(ranges); }
   Words run(const Job& job);
   /// Answers one of the calls that a replay and a live run have in common.
@@ -82,14 +82,14 @@ class Device {
   std::optional<SlotDescriptors> slot_descriptors_;
   std::map<VariantKey, BuiltVariant> variants_;
 
-  std::optional<Plan> plan_;
+  std::optional<ReplayPlan> plan_;
   std::optional<Queries> queries_;
   std::unordered_map<uint32_t, const Probe*> probes_;
   std::unordered_map<VkCommandBuffer, Recording> recordings_;
   std::map<uint64_t, std::shared_ptr<const PipelineReport>> used_;
   bool in_phase_ = false;
   uint32_t recorded_ = 0;
-  Report report_;
+  ReplayReport report_;
   std::string error_;
 };
 

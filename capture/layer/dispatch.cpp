@@ -1,5 +1,6 @@
 #include "capture/layer/dispatch.h"
 
+#include "capture/layer/archive.h"
 #include "capture/loader_chain.h"
 
 namespace shaderprobe::layer {
@@ -31,7 +32,7 @@ void check(VkResult result, const char* action) {
   if (result == VK_ERROR_DEVICE_LOST) why = "the device was lost";
   if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY) why = "the device is out of memory";
   if (result == VK_ERROR_OUT_OF_HOST_MEMORY) why = "the host is out of memory";
-  throw std::runtime_error(std::string("cannot ") + action + ": " + why);
+  throw CallFailed(std::string("cannot ") + action + ": " + why, result == VK_ERROR_DEVICE_LOST);
 }
 
 }  // namespace shaderprobe::layer

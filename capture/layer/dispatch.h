@@ -25,6 +25,7 @@ namespace shaderprobe::layer {
   X(CmdDrawMeshTasksEXT) X(CmdDrawMeshTasksIndirectCountEXT) X(CmdDrawMeshTasksIndirectEXT) \
   X(CmdDrawMultiEXT) X(CmdDrawMultiIndexedEXT) X(CmdEndDebugUtilsLabelEXT) X(CmdEndQuery) \
   X(CmdExecuteCommands) X(CmdFillBuffer) X(CmdNextSubpass) X(CmdNextSubpass2) \
+  X(CmdSetDepthCompareOp) \
   X(CmdPipelineBarrier) X(CmdResetQueryPool) X(CmdSetDepthTestEnable) X(CmdSetDepthWriteEnable) \
   X(CmdSetStencilTestEnable) X(CmdTraceRaysIndirect2KHR) X(CmdTraceRaysIndirectKHR) \
   X(CmdTraceRaysKHR) X(CmdUpdateBuffer) X(CmdWriteTimestamp) X(CreateBuffer) \

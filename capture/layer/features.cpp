@@ -71,12 +71,12 @@ void ProbeFeatures::enable_core() {
   }
   const VkPhysicalDeviceFeatures& has = supported.features;
   const VkPhysicalDeviceFeatures& wanted = in_chain != nullptr ? in_chain->features : core_;
-  Capabilities& can = report_.can;
-  can.vertex_stores =
+  Capabilities& caps = report_.caps;
+  caps.vertex_stores =
       enable(has.vertexPipelineStoresAndAtomics, wanted.vertexPipelineStoresAndAtomics);
-  can.fragment_stores = enable(has.fragmentStoresAndAtomics, wanted.fragmentStoresAndAtomics);
+  caps.fragment_stores = enable(has.fragmentStoresAndAtomics, wanted.fragmentStoresAndAtomics);
   limits_.adds_geometry = has.geometryShader == VK_TRUE && wanted.geometryShader == VK_FALSE;
-  can.geometry = enable(has.geometryShader, wanted.geometryShader);
+  caps.geometry = enable(has.geometryShader, wanted.geometryShader);
   has_int64_ = enable(has.shaderInt64, wanted.shaderInt64);
   enable(has.sampleRateShading, wanted.sampleRateShading);
 }
@@ -85,7 +85,7 @@ void ProbeFeatures::enable_extended() {
   using Clocks = VkPhysicalDeviceShaderClockFeaturesKHR;
   using Addresses = VkPhysicalDeviceBufferDeviceAddressFeatures;
   using Atomics = VkPhysicalDeviceShaderAtomicInt64Features;
-  Capabilities& can = report_.can;
+  Capabilities& caps = report_.caps;
   const auto* all = find_in_chain<VkPhysicalDeviceVulkan12Features>(
       info_.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
 
@@ -94,8 +94,8 @@ void ProbeFeatures::enable_extended() {
   if (clocks.shaderSubgroupClock == VK_TRUE || clocks.shaderDeviceClock == VK_TRUE) {
     enable_extension(VK_KHR_SHADER_CLOCK_EXTENSION_NAME);
     const auto& wanted = chained<Clocks>(clocks.sType);
-    can.subgroup_clock = enable(clocks.shaderSubgroupClock, wanted.shaderSubgroupClock);
-    can.device_clock = enable(clocks.shaderDeviceClock, wanted.shaderDeviceClock);
+    caps.subgroup_clock = enable(clocks.shaderSubgroupClock, wanted.shaderSubgroupClock);
+    caps.device_clock = enable(clocks.shaderDeviceClock, wanted.shaderDeviceClock);
   }
   const auto addresses =
       query<Addresses>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES,
@@ -103,7 +103,7 @@ void ProbeFeatures::enable_extended() {
   if (addresses.bufferDeviceAddress == VK_TRUE &&
       !is_enabled(VK_EXT_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME)) {
     enable_extension(VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
-    can.addresses =
+    caps.addresses =
         enable(VK_TRUE, all != nullptr ? all->bufferDeviceAddress
                                        : chained<Addresses>(addresses.sType).bufferDeviceAddress);
   }
@@ -112,7 +112,7 @@ void ProbeFeatures::enable_extended() {
                      VK_KHR_SHADER_ATOMIC_INT64_EXTENSION_NAME);
   if (atomics.shaderBufferInt64Atomics == VK_TRUE && has_int64_) {
     enable_extension(VK_KHR_SHADER_ATOMIC_INT64_EXTENSION_NAME);
-    can.int64_atomics =
+    caps.int64_atomics =
         enable(VK_TRUE, all != nullptr ? all->shaderBufferInt64Atomics
                                        : chained<Atomics>(atomics.sType).shaderBufferInt64Atomics);
   }
@@ -164,18 +164,18 @@ void ProbeFeatures::describe() {
   limits_.has_robust_buffers = (core != nullptr ? core->features : core_).robustBufferAccess != 0;
   report_.name = properties.properties.deviceName;
   report_.driver = driver.driverInfo;
-  Capabilities& can = report_.can;
-  can.is_cpu = properties.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
-  can.timestamps = limits_.timestampComputeAndGraphics == VK_TRUE;
+  Capabilities& caps = report_.caps;
+  caps.is_cpu = properties.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+  caps.timestamps = limits_.timestampComputeAndGraphics == VK_TRUE;
   const auto* rates = find_in_chain<VkPhysicalDeviceFragmentShadingRateFeaturesKHR>(
       info_.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAGMENT_SHADING_RATE_FEATURES_KHR);
-  can.shading_rates = rates != nullptr &&
-                      (rates->pipelineFragmentShadingRate | rates->primitiveFragmentShadingRate |
-                       rates->attachmentFragmentShadingRate) != 0;
-  can.max_buffer_words = limits_.maxStorageBufferRange / 4;
+  caps.shading_rates = rates != nullptr &&
+                       (rates->pipelineFragmentShadingRate | rates->primitiveFragmentShadingRate |
+                        rates->attachmentFragmentShadingRate) != 0;
+  caps.max_buffer_words = limits_.maxStorageBufferRange / 4;
   if ((subgroups.supportedOperations & VK_SUBGROUP_FEATURE_VOTE_BIT) == 0) return;
   for (size_t stage = 0; stage < kStageBits.size(); ++stage) {
-    if ((subgroups.supportedStages & kStageBits[stage]) != 0) can.vote_stages |= 1U << stage;
+    if ((subgroups.supportedStages & kStageBits[stage]) != 0) caps.vote_stages |= 1U << stage;
   }
 }
 

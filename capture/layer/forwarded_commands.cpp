@@ -61,13 +61,13 @@ struct Forwarded {
 };
 
 /// About twice as many as Vulkan 1.4 and its extensions have.
-constexpr size_t kMostForwarded = 64;
+constexpr size_t kMaxForwarded = 64;
 /// After the command buffer. vkCmdTraceRaysNV has 14.
-constexpr size_t kMostArguments = 19;
+constexpr size_t kMaxArguments = 19;
 
 struct ForwardedTable {
   std::mutex mutex;
-  std::array<Forwarded, kMostForwarded> commands;
+  std::array<Forwarded, kMaxForwarded> commands;
   size_t count = 0;
 };
 // Never destroyed, since programs release Vulkan from their own static destructors.
@@ -88,7 +88,7 @@ void record_work(Device& device, VkCommandBuffer commands, const Forwarded& comm
                                           : nullptr});
 }
 
-using Arguments = std::array<uintptr_t, kMostArguments>;
+using Arguments = std::array<uintptr_t, kMaxArguments>;
 
 void follow_forwarded(VkCommandBuffer commands, size_t index, const Arguments& arguments) {
   const Forwarded& command = forwarded_table.commands[index];
@@ -142,10 +142,10 @@ PFN_vkVoidFunction forwarded_command(std::string_view name) {
   const std::lock_guard lock(mutex);
   size_t index = 0;
   while (index < count && commands[index].name != name) ++index;
-  if (index == kMostForwarded) return nullptr;
+  if (index == kMaxForwarded) return nullptr;
   if (index == count) commands[count++] = {std::string(name), role->second};
-  static const auto functions = forwarders(std::make_index_sequence<kMostForwarded>(),
-                                           std::make_index_sequence<kMostArguments>());
+  static const auto functions = forwarders(std::make_index_sequence<kMaxForwarded>(),
+                                           std::make_index_sequence<kMaxArguments>());
   return reinterpret_cast<PFN_vkVoidFunction>(functions[index]);
 }
 

@@ -12,7 +12,7 @@ namespace {
 /// program goes on, and we look again at its next submission.
 constexpr uint64_t kPatience = 2'000'000'000;
 /// Of vkCmdUpdateBuffer.
-constexpr size_t kMostUpdateWords = 16384;
+constexpr size_t kMaxUpdateWords = 16384;
 
 struct Registry {
   std::mutex mutex;
@@ -116,9 +116,9 @@ void Live::arm_group(VkQueue queue, std::span<const VkCommandBuffer> group,
   };
   out.push_back(own_commands(queue, [&](VkCommandBuffer commands) {
     for (const auto& [offset, words] : arming.uploads) {
-      for (size_t done = 0; done < words.size(); done += kMostUpdateWords) {
+      for (size_t done = 0; done < words.size(); done += kMaxUpdateWords) {
         vk_.CmdUpdateBuffer(commands, buffer, (offset + done) * 4,
-                            std::min(kMostUpdateWords, words.size() - done) * 4, &words[done]);
+                            std::min(kMaxUpdateWords, words.size() - done) * 4, &words[done]);
       }
     }
     set_tables(commands, true);

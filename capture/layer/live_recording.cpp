@@ -35,7 +35,7 @@ Command probed_state(const Command& command, const PipelineRecord& pipeline) {
   Command state{.is_dispatch = command.is_dispatch, .traces_rays = command.traces_rays};
   if (!command.is_draw()) return state;
   const bool knows_pass = command.target.width != 0;
-  const Target& target = knows_pass ? command.target : pipeline.target;
+  const Surface& target = knows_pass ? command.target : pipeline.target;
   state.target = {.view_mask = target.view_mask,
                   .has_depth = target.has_depth || (!knows_pass && !pipeline.info)};
   state.depth = command.depth;

@@ -1,4 +1,5 @@
 #include "capture/layer/intercepts.h"
+#include "capture/layer/quirks.h"
 
 namespace shaderprobe::layer {
 namespace {
@@ -12,7 +13,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create(VkDevice handle, const Info* info,
   if (result != VK_SUCCESS) return result;
   (device.*Tracker).add(*object, *info);
   if constexpr (std::is_same_v<Handle, VkImage> || std::is_same_v<Handle, VkImageView>) {
-    if (device.is_beneath_renderdoc() && device.describe().can.is_cpu)
+    if (device.is_beneath_renderdoc() && quirks_of(device.describe().caps).reads_stale_views)
       device.stale_views.add(*object, *info);
   }
   return result;

@@ -9,7 +9,7 @@ namespace shaderprobe::layer {
 namespace {
 
 void keep(Device& device, VkPipeline pipeline, const VkGraphicsPipelineCreateInfo& info) {
-  const Target target = device.targets.of(info);
+  const Surface target = device.targets.of(info);
   device.targets.note_views(target.view_mask);
   device.pipelines.add(pipeline, info, target, device.targets.has_color(info));
 }

@@ -21,6 +21,7 @@ void note_static_state(PipelineRecord& record) {
                                                           : VkPipelineDepthStencilStateCreateInfo{};
     set(state.depth_test, VK_DYNAMIC_STATE_DEPTH_TEST_ENABLE, tests.depthTestEnable != 0);
     set(state.depth_write, VK_DYNAMIC_STATE_DEPTH_WRITE_ENABLE, tests.depthWriteEnable != 0);
+    set(state.depth_compare, VK_DYNAMIC_STATE_DEPTH_COMPARE_OP, tests.depthCompareOp);
     set(state.stencil_test, VK_DYNAMIC_STATE_STENCIL_TEST_ENABLE, tests.stencilTestEnable != 0);
   }
   if (const VkPipelineMultisampleStateCreateInfo* given = info.pMultisampleState) {
@@ -65,6 +66,7 @@ void DrawState::update(const DrawState& other) {
     if (other.*field) this->*field = other.*field;
   }
   if (other.samples) samples = other.samples;
+  if (other.depth_compare) depth_compare = other.depth_compare;
 }
 
 const std::shared_ptr<const PipelineReport>& PipelineRecord::report_for(
@@ -213,7 +215,7 @@ PipelinePointer Pipelines::finish(PipelineRecord record) {
 }
 
 void Pipelines::add(VkPipeline pipeline, const VkGraphicsPipelineCreateInfo& info,
-                    const Target& target, bool has_color) {
+                    const Surface& target, bool has_color) {
   PipelineRecord record =
       start_record(std::make_shared<CreateInfo>(info, AttachmentKinds{has_color, target.has_depth}),
                    info.layout, flags_of(info), info.pStages);

@@ -30,6 +30,7 @@ struct LayoutRecord {
 struct DrawState {
   std::optional<bool> depth_test, depth_write, stencil_test, alpha_to_coverage;
   std::optional<uint32_t> samples;
+  std::optional<VkCompareOp> depth_compare;
 
   /// Takes what `other` has.
   void update(const DrawState& other);
@@ -52,7 +53,7 @@ struct PipelineRecord {
   DrawState state;
   float min_sample_shading = 0;
   /// What its create info tells of its targets.
-  Target target;
+  Surface target;
   std::shared_ptr<const LayoutRecord> layout;
   Lifetimes::Hold render_pass;
   /// Null for shader objects that are bound together.
@@ -87,7 +88,7 @@ class Pipelines {
   void add(VkShaderModule module, const VkShaderModuleCreateInfo& info);
   void add(VkDescriptorSetLayout layout, const VkDescriptorSetLayoutCreateInfo& info);
   void add(VkPipelineLayout layout, const VkPipelineLayoutCreateInfo& info);
-  void add(VkPipeline pipeline, const VkGraphicsPipelineCreateInfo& info, const Target& target,
+  void add(VkPipeline pipeline, const VkGraphicsPipelineCreateInfo& info, const Surface& target,
            bool has_color);
   void add(VkPipeline pipeline, const VkComputePipelineCreateInfo& info);
   void add(VkPipeline pipeline, const VkRayTracingPipelineCreateInfoKHR& info);

@@ -1,6 +1,7 @@
 #include "capture/layer/queries.h"
 
 #include <algorithm>
+#include "capture/layer/quirks.h"
 
 namespace shaderprobe::layer {
 
@@ -10,12 +11,12 @@ std::optional<uint32_t> Queries::Pool::first_query(const Command& command) const
   return static_cast<uint32_t>(found - commands.begin()) * per_command;
 }
 
-Queries::Queries(const DeviceContext& device, RecordBuffer& buffer, const Plan& plan,
+Queries::Queries(const DeviceContext& device, RecordBuffer& buffer, const ReplayPlan& plan,
                  uint32_t stride)
     : device_(device),
       stride_(stride),
       timestamps_(create(VK_QUERY_TYPE_TIMESTAMP,
-                         device.report.can.timestamps ? plan.timed : std::vector<uint32_t>(),
+                         device.report.caps.timestamps ? plan.timed : std::vector<uint32_t>(),
                          3 * stride)),
       samples_(create(VK_QUERY_TYPE_OCCLUSION, plan.counted, stride)) {
   if (timestamps_.size + samples_.size == 0) return;
@@ -49,7 +50,7 @@ void Queries::begin(VkCommandBuffer commands, const Command& command) const {
     stamp(commands, *query);
     // Lavapipe stamps each tile as it gets there, and reports the last. It also starts over after
     // each stamp, so a spare one makes the first come before all of the draw's tiles.
-    if (device_.report.can.is_cpu) stamp(commands, *query + 2 * stride_);
+    if (quirks_of(device_.report.caps).timestamps_by_tile) stamp(commands, *query + 2 * stride_);
   }
   // Only one occlusion query can be open at a time.
   if (const auto query = samples_.first_query(command); query && !command.is_counted) {

@@ -10,7 +10,8 @@ namespace shaderprobe::layer {
 class Queries {
  public:
   /// In a multiview pass each query takes up to `stride` slots.
-  Queries(const DeviceContext& device, RecordBuffer& buffer, const Plan& plan, uint32_t stride);
+  Queries(const DeviceContext& device, RecordBuffer& buffer, const ReplayPlan& plan,
+          uint32_t stride);
 
   void begin(VkCommandBuffer commands, const Command& command) const;
   void end(VkCommandBuffer commands, const Command& command) const;

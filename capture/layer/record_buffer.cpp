@@ -76,7 +76,7 @@ void RecordBuffer::reserve(GpuBuffer& buffer, VkDeviceSize size, bool on_host) {
   buffer = {};
   VkBufferUsageFlags usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
                              VK_BUFFER_USAGE_TRANSFER_DST_BIT;
-  if (&buffer == &records_ && device_.report.can.addresses)
+  if (&buffer == &records_ && device_.report.caps.addresses)
     usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
   buffer = {device_, size, usage, on_host ? Placement::Host : Placement::Device};
 }

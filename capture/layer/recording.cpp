@@ -91,7 +91,7 @@ void Recording::restore_sets(const DeviceFunctions& vk, VkCommandBuffer commands
   }
 }
 
-void Recording::begin_pass(std::vector<Target> subpasses) {
+void Recording::begin_pass(std::vector<Surface> subpasses) {
   subpasses_ = std::move(subpasses);
   subpass_ = 0;
 }
@@ -100,8 +100,11 @@ Command Recording::describe(Command command, const PipelineRecord* pipeline) con
   if (pipeline != nullptr) command.pipeline_serial = pipeline->serial;
   if (!command.is_draw()) return command;
   command.target = target();
-  command.depth = {state.depth_test.value_or(false), state.depth_write.value_or(false),
-                   state.stencil_test.value_or(false)};
+  command.depth = {
+      .test = state.depth_test.value_or(false),
+      .write = state.depth_write.value_or(false),
+      .stencil = state.stencil_test.value_or(false),
+      .compare = static_cast<Compare>(state.depth_compare.value_or(VK_COMPARE_OP_ALWAYS))};
   command.is_counted = counts_samples;
   command.feeds_back = feedback.has_value();
   return command;

@@ -58,9 +58,9 @@ class Recording {
   void restore_sets(const DeviceFunctions& vk, VkCommandBuffer commands, VkPipelineBindPoint point,
                     size_t own_sets) const;
 
-  void begin_pass(std::vector<Target> subpasses);
+  void begin_pass(std::vector<Surface> subpasses);
   void next_subpass() { ++subpass_; }
-  Target target() const { return subpass_ < subpasses_.size() ? subpasses_[subpass_] : Target{}; }
+  Surface target() const { return subpass_ < subpasses_.size() ? subpasses_[subpass_] : Surface{}; }
 
   /// Fills in the pipeline and the state that the command would run with now.
   Command describe(Command command, const PipelineRecord* pipeline) const;
@@ -105,7 +105,7 @@ class Recording {
   }
 
   std::array<BindPoint, 3> points_;
-  std::vector<Target> subpasses_;
+  std::vector<Surface> subpasses_;
   size_t subpass_ = 0;
   uint32_t renderdoc_depth_ = 0;
 };

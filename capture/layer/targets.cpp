@@ -7,8 +7,8 @@
 namespace shaderprobe::layer {
 
 void Targets::add(VkImageView view, const VkImageViewCreateInfo& info) {
-  Target target{reinterpret_cast<uint64_t>(info.image), info.subresourceRange.baseMipLevel,
-                info.subresourceRange.baseArrayLayer};
+  Surface target{reinterpret_cast<uint64_t>(info.image), info.subresourceRange.baseMipLevel,
+                 info.subresourceRange.baseArrayLayer};
   if (const auto image = images_.find(info.image); image != images_.end() && target.mip < 32) {
     target.width = std::max(image->second.width >> target.mip, 1U);
     target.height = std::max(image->second.height >> target.mip, 1U);
@@ -24,7 +24,7 @@ void Targets::add(VkFramebuffer framebuffer, const VkFramebufferCreateInfo& info
 }
 
 void Targets::note_views(uint32_t view_mask) {
-  most_views_ = std::max<uint32_t>(most_views_, std::popcount(view_mask));
+  max_views_ = std::max<uint32_t>(max_views_, std::popcount(view_mask));
 }
 
 template <class Description>
@@ -61,10 +61,10 @@ void Targets::add(VkRenderPass pass, const VkRenderPassCreateInfo2& info) {
   }
 }
 
-Target Targets::target_of(VkImageView view, Target size) const {
+Surface Targets::target_of(VkImageView view, Surface size) const {
   const auto known = views_.find(view);
   if (known == views_.end()) return size;
-  const Target& own = known->second;
+  const Surface& own = known->second;
   return {own.image,
           own.mip,
           own.layer,
@@ -75,7 +75,7 @@ Target Targets::target_of(VkImageView view, Target size) const {
           size.has_depth};
 }
 
-std::vector<Target> Targets::of(const VkRenderPassBeginInfo& begin) const {
+std::vector<Surface> Targets::of(const VkRenderPassBeginInfo& begin) const {
   const auto pass = passes_.find(begin.renderPass);
   const auto framebuffer = framebuffers_.find(begin.framebuffer);
   if (pass == passes_.end() || framebuffer == framebuffers_.end()) return {};
@@ -83,9 +83,9 @@ std::vector<Target> Targets::of(const VkRenderPassBeginInfo& begin) const {
       begin.pNext, VK_STRUCTURE_TYPE_RENDER_PASS_ATTACHMENT_BEGIN_INFO);
   std::span<const VkImageView> views = framebuffer->second.views;
   if (views.empty() && given != nullptr) views = {given->pAttachments, given->attachmentCount};
-  std::vector<Target> targets;
+  std::vector<Surface> targets;
   for (const Subpass& subpass : pass->second) {
-    Target size = framebuffer->second.size;
+    Surface size = framebuffer->second.size;
     size.view_mask = subpass.view_mask;
     size.has_depth = subpass.has_depth;
     const bool has_view = subpass.attachment < views.size();
@@ -94,7 +94,7 @@ std::vector<Target> Targets::of(const VkRenderPassBeginInfo& begin) const {
   return targets;
 }
 
-std::vector<Target> Targets::of(const VkRenderingInfo& rendering) const {
+std::vector<Surface> Targets::of(const VkRenderingInfo& rendering) const {
   VkImageView view = VK_NULL_HANDLE;
   const auto prefer = [&](const VkRenderingAttachmentInfo* attachment) {
     if (attachment != nullptr && attachment->imageView != VK_NULL_HANDLE)
@@ -103,17 +103,17 @@ std::vector<Target> Targets::of(const VkRenderingInfo& rendering) const {
   prefer(rendering.pStencilAttachment);
   prefer(rendering.pDepthAttachment);
   const VkRect2D& area = rendering.renderArea;
-  const Target size{.width = area.offset.x + area.extent.width,
-                    .height = area.offset.y + area.extent.height,
-                    .layers = std::max(rendering.layerCount, 1U),
-                    .view_mask = rendering.viewMask,
-                    .has_depth = view != VK_NULL_HANDLE};
+  const Surface size{.width = area.offset.x + area.extent.width,
+                     .height = area.offset.y + area.extent.height,
+                     .layers = std::max(rendering.layerCount, 1U),
+                     .view_mask = rendering.viewMask,
+                     .has_depth = view != VK_NULL_HANDLE};
   for (uint32_t i = rendering.colorAttachmentCount; i-- > 0;)
     prefer(&rendering.pColorAttachments[i]);
   return {target_of(view, size)};
 }
 
-Target Targets::of(const VkGraphicsPipelineCreateInfo& info) const {
+Surface Targets::of(const VkGraphicsPipelineCreateInfo& info) const {
   if (const auto pass = passes_.find(info.renderPass); pass != passes_.end()) {
     const Subpass& subpass = pass->second[std::min<size_t>(info.subpass, pass->second.size() - 1)];
     return {.view_mask = subpass.view_mask, .has_depth = subpass.has_depth};
@@ -134,7 +134,7 @@ bool Targets::has_color(const VkGraphicsPipelineCreateInfo& info) const {
   return formats != nullptr && formats->colorAttachmentCount > 0;
 }
 
-std::string Targets::name_of(const Target& target) const {
+std::string Targets::name_of(const Surface& target) const {
   const auto found = names_.find(target.image);
   return found == names_.end() ? "" : found->second;
 }

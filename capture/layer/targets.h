@@ -27,21 +27,21 @@ class Targets {
   void remove(VkRenderPass pass) { passes_.erase(pass); }
 
   /// One for each subpass.
-  std::vector<Target> of(const VkRenderPassBeginInfo& begin) const;
-  std::vector<Target> of(const VkRenderingInfo& rendering) const;
+  std::vector<Surface> of(const VkRenderPassBeginInfo& begin) const;
+  std::vector<Surface> of(const VkRenderingInfo& rendering) const;
   /// What a pipeline's create info tells of its targets: their views, and whether there is depth.
-  Target of(const VkGraphicsPipelineCreateInfo& info) const;
+  Surface of(const VkGraphicsPipelineCreateInfo& info) const;
   bool has_color(const VkGraphicsPipelineCreateInfo& info) const;
-  std::string name_of(const Target& target) const;
+  std::string name_of(const Surface& target) const;
 
   /// A query in a multiview pass takes one slot for each view.
-  uint32_t most_views() const { return most_views_; }
+  uint32_t max_views() const { return max_views_; }
   void note_views(uint32_t view_mask);
 
  private:
   struct Framebuffer {
     std::vector<VkImageView> views;
-    Target size;
+    Surface size;
   };
   struct Subpass {
     uint32_t attachment = VK_ATTACHMENT_UNUSED;
@@ -52,14 +52,14 @@ class Targets {
 
   template <class Description>
   Subpass subpass_of(const Description& description, uint32_t view_mask);
-  Target target_of(VkImageView view, Target size) const;
+  Surface target_of(VkImageView view, Surface size) const;
 
   std::unordered_map<VkImage, VkExtent3D> images_;
   std::unordered_map<uint64_t, std::string> names_;
-  std::unordered_map<VkImageView, Target> views_;
+  std::unordered_map<VkImageView, Surface> views_;
   std::unordered_map<VkFramebuffer, Framebuffer> framebuffers_;
   std::unordered_map<VkRenderPass, std::vector<Subpass>> passes_;
-  uint32_t most_views_ = 1;
+  uint32_t max_views_ = 1;
 };
 
 }  // namespace shaderprobe::layer

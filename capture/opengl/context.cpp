@@ -36,7 +36,7 @@ GLenum binding_of(GLenum target) {
   return found != bindings.end() ? found->second : GL_TEXTURE_BINDING_2D;
 }
 
-void measure_renderbuffer(layer::Target& target, GLuint name) {
+void measure_renderbuffer(layer::Surface& target, GLuint name) {
   const GLint before = integer(GL_RENDERBUFFER_BINDING);
   gl.BindRenderbuffer(GL_RENDERBUFFER, name);
   GLint width = 0;
@@ -76,29 +76,29 @@ const layer::DeviceReport& Context::report() {
   if (gl.find == nullptr)
     throw std::runtime_error("RenderDoc has not loaded OpenGL through shaderprobe's hook");
   const std::string driver = text(gl.GetString(GL_VERSION));
-  layer::Capabilities& can = report_.can;
-  can.is_es = driver.starts_with("OpenGL ES");
-  can.glsl_version = 100 * integer(GL_MAJOR_VERSION) + 10 * integer(GL_MINOR_VERSION);
-  if (can.glsl_version < (can.is_es ? 310 : 430))
+  layer::Capabilities& caps = report_.caps;
+  caps.is_es = driver.starts_with("OpenGL ES");
+  caps.glsl_version = 100 * integer(GL_MAJOR_VERSION) + 10 * integer(GL_MINOR_VERSION);
+  if (caps.glsl_version < (caps.is_es ? 310 : 430))
     throw std::runtime_error("probes need OpenGL 4.3 or OpenGL ES 3.1, and this is " + driver);
   std::set<std::string> extensions;
   for (GLint i = integer(GL_NUM_EXTENSIONS); i-- > 0;)
     extensions.insert(text(gl.GetStringi(GL_EXTENSIONS, i)));
   report_.name = text(gl.GetString(GL_RENDERER));
   report_.driver = driver;
-  can.is_cpu = report_.name.starts_with("llvmpipe") || report_.name.starts_with("softpipe");
-  can.subgroup_clock = extensions.contains("GL_ARB_shader_clock");
-  can.device_clock = extensions.contains("GL_EXT_shader_realtime_clock");
-  can.vertex_stores = integer(GL_MAX_VERTEX_SHADER_STORAGE_BLOCKS) > 0;
-  can.fragment_stores = integer(GL_MAX_FRAGMENT_SHADER_STORAGE_BLOCKS) > 0;
-  can.geometry = can.glsl_version >= 320;
-  can.timestamps = !can.is_es || extensions.contains("GL_EXT_disjoint_timer_query");
+  caps.is_cpu = report_.name.starts_with("llvmpipe") || report_.name.starts_with("softpipe");
+  caps.subgroup_clock = extensions.contains("GL_ARB_shader_clock");
+  caps.device_clock = extensions.contains("GL_EXT_shader_realtime_clock");
+  caps.vertex_stores = integer(GL_MAX_VERTEX_SHADER_STORAGE_BLOCKS) > 0;
+  caps.fragment_stores = integer(GL_MAX_FRAGMENT_SHADER_STORAGE_BLOCKS) > 0;
+  caps.geometry = caps.glsl_version >= 320;
+  caps.timestamps = !caps.is_es || extensions.contains("GL_EXT_disjoint_timer_query");
   GLint64 bytes = 0;
   gl.GetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &bytes);
-  can.max_buffer_words = static_cast<uint32_t>(std::min<GLint64>(bytes, INT32_MAX) / 4);
+  caps.max_buffer_words = static_cast<uint32_t>(std::min<GLint64>(bytes, INT32_MAX) / 4);
   has_clip_control_ =
       extensions.contains("GL_ARB_clip_control") || extensions.contains("GL_EXT_clip_control");
-  if (can.is_es && can.timestamps) {
+  if (caps.is_es && caps.timestamps) {
     gl.QueryCounter = reinterpret_cast<decltype(gl.QueryCounter)>(gl.find("glQueryCounterEXT"));
     gl.GetQueryObjectui64v =
         reinterpret_cast<decltype(gl.GetQueryObjectui64v)>(gl.find("glGetQueryObjectui64vEXT"));
@@ -106,7 +106,7 @@ const layer::DeviceReport& Context::report() {
   return report_;
 }
 
-void Context::measure(layer::Target& target, GLenum attachment) const {
+void Context::measure(layer::Surface& target, GLenum attachment) const {
   const GLuint name = attached(attachment, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME);
   if (attached(attachment, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE) == GL_RENDERBUFFER)
     return measure_renderbuffer(target, name);
@@ -127,7 +127,7 @@ void Context::measure(layer::Target& target, GLenum attachment) const {
   target.height = kind == GL_TEXTURE_1D_ARRAY ? 1 : size(GL_TEXTURE_HEIGHT);
   target.layer = attached(attachment, is_cube ? GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_CUBE_MAP_FACE
                                               : GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_LAYER);
-  if (report_.can.geometry && attached(attachment, GL_FRAMEBUFFER_ATTACHMENT_LAYERED) != 0)
+  if (report_.caps.geometry && attached(attachment, GL_FRAMEBUFFER_ATTACHMENT_LAYERED) != 0)
     target.layers = is_cube ? 6 : size(GL_TEXTURE_DEPTH);
   gl.BindTexture(kind, before);
 }
@@ -138,7 +138,7 @@ void Context::describe_draw(layer::Command& command) {
   for (GLint i = 0, count = integer(GL_MAX_DRAW_BUFFERS); i < count; ++i)
     attachments.push_back(integer(GL_DRAW_BUFFER0 + i));
   attachments.insert(attachments.end(), {GL_DEPTH_ATTACHMENT, GL_STENCIL_ATTACHMENT});
-  layer::Target& target = command.target;
+  layer::Surface& target = command.target;
   if (const auto first = std::ranges::find_if(attachments, is_attached);
       first != attachments.end()) {
     measure(target, *first);
@@ -153,8 +153,10 @@ void Context::describe_draw(layer::Command& command) {
   const bool has_depth = is_attached(GL_DEPTH_ATTACHMENT);
   const bool has_stencil = is_attached(GL_STENCIL_ATTACHMENT);
   target.has_depth = has_depth || has_stencil;
-  command.depth = {has_depth && gl.IsEnabled(GL_DEPTH_TEST) != 0, integer(GL_DEPTH_WRITEMASK) != 0,
-                   has_stencil && gl.IsEnabled(GL_STENCIL_TEST) != 0};
+  command.depth = {.test = has_depth && gl.IsEnabled(GL_DEPTH_TEST) != 0,
+                   .write = integer(GL_DEPTH_WRITEMASK) != 0,
+                   .stencil = has_stencil && gl.IsEnabled(GL_STENCIL_TEST) != 0,
+                   .compare = static_cast<layer::Compare>(integer(GL_DEPTH_FUNC) - GL_NEVER)};
 }
 
 }  // namespace shaderprobe::opengl

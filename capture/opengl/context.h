@@ -73,7 +73,7 @@ class Context {
   void describe_draw(layer::Command& command);
 
  private:
-  void measure(layer::Target& target, GLenum attachment) const;
+  void measure(layer::Surface& target, GLenum attachment) const;
 
   layer::DeviceReport report_;
   bool has_clip_control_ = false;

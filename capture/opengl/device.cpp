@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <utility>
+#include "capture/layer/quirks.h"
+#include "capture/layer/renderdoc_labels.h"
 
 namespace shaderprobe::opengl {
 namespace {
@@ -47,7 +49,7 @@ void Device::answer(layer::Decoder& request, layer::Encoder& reply) {
     case Call::Describe:
       return void(reply << device);
     case Call::Arm:
-      plan_ = request.read<layer::Plan>();
+      plan_ = request.read<layer::ReplayPlan>();
       std::ranges::sort(plan_->probes, {}, &layer::Probe::recorded);
       if (variants_.size() > kKeptVariants + plan_->variants.size()) variants_.clear();
       return;
@@ -66,10 +68,10 @@ void Device::answer(layer::Decoder& request, layer::Encoder& reply) {
   }
 }
 
-layer::Report Device::collect() {
+layer::ReplayReport Device::collect() {
   plan_.reset();
   in_phase_ = false;
-  layer::Report report = std::exchange(report_, {});
+  layer::ReplayReport report = std::exchange(report_, {});
   for (auto& [id, pipeline] : std::exchange(used_, {}))
     report.pipelines.push_back(std::move(pipeline));
   for (const std::string& name : std::exchange(uncaptured_, {})) report.uncaptured.push_back(name);
@@ -100,15 +102,13 @@ void Device::attempt(const std::function<void()>& work) {
 }
 
 void Device::see_message(std::string_view message) {
-  if (!plan_ || !message.starts_with("!!!!RenderDoc Internal:")) return;
-  // The numbers are RenderDoc's kind of replay, and whether it starts in mid-frame.
-  const char* wanted = plan_->phase == layer::Phase::Event ? "Replay 2 (1)" : "Replay 1 (0)";
-  if (message.find(wanted) != std::string_view::npos) {
+  if (!plan_) return;
+  if (renderdoc_labels::starts_replay(message, plan_->phase == layer::Phase::Event)) {
     in_phase_ = ++report_.phases_seen == 1;
     own_depth_ = 0;
     if (in_phase_ && plan_->buffer_words != 0)
       attempt([&] { records_.prepare(plan_->buffer_words, plan_->uploads); });
-  } else if (message.ends_with("Done replay") && std::exchange(in_phase_, false)) {
+  } else if (renderdoc_labels::ends_replay(message) && std::exchange(in_phase_, false)) {
     // RenderDoc's other context shares the buffer, but neither the queries nor the order of work.
     gl.MemoryBarrier(GL_ALL_BARRIER_BITS);
     gl.Finish();
@@ -129,7 +129,7 @@ void Device::measure(const std::function<void()>& work) {
   const auto is_in = [&](const std::vector<uint32_t>& list) {
     return std::ranges::binary_search(list, queries.command);
   };
-  const bool is_timed = is_in(plan_->timed) && context.report().can.timestamps;
+  const bool is_timed = is_in(plan_->timed) && context.report().caps.timestamps;
   if (is_in(plan_->counted) && !is_counting_samples()) {
     gl.GenQueries(1, &queries.samples);
     gl.BeginQuery(GL_ANY_SAMPLES_PASSED, queries.samples);
@@ -137,10 +137,10 @@ void Device::measure(const std::function<void()>& work) {
   const auto stamp = [&](GLuint& query) {
     if (!is_timed) return;
     // Llvmpipe would stamp the time in the last tile of the draws before and after.
-    if (context.report().can.is_cpu) gl.Finish();
+    if (quirks_of(context.report().caps).timestamps_by_tile) gl.Finish();
     gl.GenQueries(1, &query);
     gl.QueryCounter(query, GL_TIMESTAMP);
-    if (context.report().can.is_cpu) gl.Finish();
+    if (quirks_of(context.report().caps).timestamps_by_tile) gl.Finish();
   };
   stamp(queries.times[0]);
   work();
@@ -170,7 +170,7 @@ void Device::read_queries() {
 void Device::run(layer::Command command, const Issue& issue) {
   if (!in_phase_ || own_depth_ > 0) return issue(0, command.draws);
   attempt([&] {
-    const Bound bound = programs.bound(command.is_dispatch, context.report().can.geometry);
+    const Bound bound = programs.bound(command.is_dispatch, context.report().caps.geometry);
     const layer::PipelineReport pipeline = programs.describe(bound, command.is_dispatch);
     used_.emplace(pipeline.id, pipeline);
     command.recorded = static_cast<uint32_t>(report_.commands.size());

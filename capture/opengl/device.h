@@ -35,7 +35,7 @@ class Device {
 
   /// We are inside RenderDoc's call, so the session hears of an error when it collects.
   void attempt(const std::function<void()>& work);
-  layer::Report collect();
+  layer::ReplayReport collect();
   layer::Words run_job(const layer::Job& job);
   void measure(const std::function<void()>& work);
   void read_queries();
@@ -47,11 +47,11 @@ class Device {
   /// By the original program, whether it is part of a pipeline, and the variant's key.
   std::map<std::tuple<GLuint, bool, uint64_t>, Variant> variants_;
 
-  std::optional<layer::Plan> plan_;
+  std::optional<layer::ReplayPlan> plan_;
   bool in_phase_ = false;
   /// How deep we are in a debug group whose draws are RenderDoc's own.
   uint32_t own_depth_ = 0;
-  layer::Report report_;
+  layer::ReplayReport report_;
   std::map<uint64_t, layer::PipelineReport> used_;
   std::set<std::string> uncaptured_;
   std::vector<Queries> queries_;

@@ -5,6 +5,7 @@
 
 #include "capture/beneath.h"
 #include "capture/layer/exchange.h"
+#include "capture/layer/quirks.h"
 #include "capture/opengl/device.h"
 
 namespace shaderprobe::opengl {
@@ -46,7 +47,8 @@ void run_many(GLsizei draws, const std::function<void(size_t, GLsizei)>& issue) 
 /// the first is empty. One vertex makes no line or triangle, and keeps gl_DrawID as it is.
 std::vector<GLsizei> with_first_kept(GLenum mode, const GLsizei* counts, GLsizei draws) {
   std::vector<GLsizei> kept(counts, counts + std::max(draws, 0));
-  if (draws > 1 && kept[0] == 0 && device.context.report().can.is_cpu && mode != GL_POINTS &&
+  if (draws > 1 && kept[0] == 0 &&
+      quirks_of(device.context.report().caps).drops_draws_after_an_empty_one && mode != GL_POINTS &&
       (mode != GL_PATCHES || integer(GL_PATCH_VERTICES) > 1)) {
     kept[0] = 1;
   }

@@ -47,6 +47,8 @@ struct Mailbox {
   std::atomic<uint64_t> first_captured;
   std::atomic<uint32_t> written;
   std::atomic<bool> failed;
+  bool found_no_device;  ///< It failed with SHADERPROBE_NO_DEVICE.
+
   std::array<char, 1024> failure;
 };
 

@@ -108,7 +108,9 @@ void Trigger::begin_capture(const Timeline& device) {
                                           .path = path.c_str(),
                                           .comments = comments.c_str(),
                                           .vulkan_instance = device.instance};
-  capturing_ = shaderprobe_begin_capture(&options) == SHADERPROBE_OK;
+  const auto status = shaderprobe_begin_capture(&options);
+  capturing_ = status == SHADERPROBE_OK;
+  mailbox_->found_no_device = status == SHADERPROBE_NO_DEVICE;
   if (!capturing_) fail();
 }
 

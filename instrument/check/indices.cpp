@@ -1,6 +1,7 @@
 #include "instrument/check/indices.h"
 
 #include <utility>
+#include "instrument/spirv/operands.h"
 
 namespace shaderprobe {
 namespace {
@@ -17,19 +18,19 @@ constexpr size_t kLongestChain = 64;
 /// that out of the branch that guards it.
 class IndexCheck {
  public:
-  IndexCheck(Runtime& runtime, const Places& places, FaultReporter& reporter)
-      : runtime_(runtime), module_(runtime.module), places_(places), reporter_(reporter) {}
+  IndexCheck(Runtime& runtime, const LValues& lvalues, FaultReporter& reporter)
+      : runtime_(runtime), module_(runtime.module), lvalues_(lvalues), reporter_(reporter) {}
 
   void check(uint32_t position) {
     position_ = position;
     const Instruction& in = module_[position];
     const Op op = in.op();
-    if (op == Op::OpLoad || op == Op::OpImageTexelPointer) check_pointer(in[3]);
-    if (op == Op::OpStore || op == Op::OpCopyMemory) check_pointer(in[1]);
-    if (op == Op::OpCopyMemory) check_pointer(in[2]);
+    if (op == Op::OpLoad || op == Op::OpImageTexelPointer) check_pointer(in[kLoadPointer]);
+    if (op == Op::OpStore || op == Op::OpCopyMemory) check_pointer(in[kStorePointer]);
+    if (op == Op::OpCopyMemory) check_pointer(in[kCopySource]);
     if (spirv::is_atomic(op)) check_pointer(in[spirv::atomic_pointer(in)]);
     if (op == Op::OpVectorExtractDynamic || op == Op::OpVectorInsertDynamic) {
-      const uint32_t count = module_.definition(module_.type_of(in[3]))[3];
+      const uint32_t count = module_.definition(module_.type_of(in[kFirstOperand]))[kElementCount];
       compare("a vector", in[op == Op::OpVectorExtractDynamic ? 4 : 5],
               runtime_.editor.constant(count));
     }
@@ -42,13 +43,13 @@ class IndexCheck {
     while (spirv::is_access_chain(module_.definition(root).op()) && path.size() < kLongestChain) {
       const std::span<const Id> indices = module_.definition(root).from(4);
       path.insert(path.begin(), indices.begin(), indices.end());
-      root = module_.definition(root)[3];
+      root = module_.definition(root)[kChainBase];
     }
     Id type = module_.pointee(module_.type_of(root));
     if (const Instruction& chain = module_.definition(root); spirv::is_untyped_chain(chain.op())) {
       path.insert(path.begin(), chain.from(5).begin(), chain.from(5).end());
-      type = chain[3];
-      root = chain[4];
+      type = chain[kUntypedBaseType];
+      root = chain[kUntypedBase];
     }
     Id outer = 0;
     for (size_t step = 0; step < path.size(); ++step) {
@@ -60,7 +61,7 @@ class IndexCheck {
       if (!is_struct &&
           checked_.emplace(root, spirv::Words(before.begin(), before.end() + 1)).second) {
         if (const Id length = length_of(root, before, outer, whole, constant))
-          compare(places_.locate(pointer).name, path[step], length);
+          compare(lvalues_.locate(pointer).name, path[step], length);
       }
       outer = std::exchange(type, whole[is_struct ? size_t{2} + constant.value_or(0) : 2]);
     }
@@ -74,11 +75,12 @@ class IndexCheck {
         type.op() != Op::OpTypeMatrix)
       return 0;
     const bool is_array = type.op() == Op::OpTypeArray;
-    const std::optional<uint32_t> count = is_array ? module_.constant(type[3]) : type[3];
+    const std::optional<uint32_t> count =
+        is_array ? module_.constant(type[kElementCount]) : type[kElementCount];
     if (constant && count && *constant < *count) return 0;
-    if (!is_array) return runtime_.editor.constant(type[3]);
+    if (!is_array) return runtime_.editor.constant(type[kElementCount]);
     Code code(runtime_.editor, position_);
-    return runtime_.values.index(code, type[3]).id;
+    return runtime_.values.index(code, type[kElementCount]).id;
   }
 
   /// An array of descriptors, or one that is reached by address, has no length that a shader knows.
@@ -120,7 +122,7 @@ class IndexCheck {
 
   Runtime& runtime_;
   const spirv::Module& module_;
-  const Places& places_;
+  const LValues& lvalues_;
   FaultReporter& reporter_;
   uint32_t position_ = 0;
   std::set<std::pair<Id, spirv::Words>> checked_;
@@ -128,9 +130,9 @@ class IndexCheck {
 
 }  // namespace
 
-void check_indices(Runtime& runtime, const Places& places, FaultReporter& reporter,
+void check_indices(Runtime& runtime, const LValues& lvalues, FaultReporter& reporter,
                    const spirv::Block& block) {
-  IndexCheck check(runtime, places, reporter);
+  IndexCheck check(runtime, lvalues, reporter);
   for (uint32_t position = block.body; position < block.tail; ++position) check.check(position);
 }
 

@@ -6,7 +6,7 @@ namespace shaderprobe {
 
 /// Probes the indices of a block's reads and writes, against the lengths of arrays, vectors and
 /// matrices and the size of the storage buffer that is bound.
-void check_indices(Runtime& runtime, const Places& places, FaultReporter& reporter,
+void check_indices(Runtime& runtime, const LValues& lvalues, FaultReporter& reporter,
                    const spirv::Block& block);
 
 }  // namespace shaderprobe

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <queue>
+#include "instrument/spirv/operands.h"
 
 namespace shaderprobe {
 namespace {
@@ -29,7 +30,7 @@ class Guard {
 
   bool add(const Function& function, uint32_t header) {
     const Block& head = function.blocks[header];
-    const auto merge = function.block_index.find(module_[head.tail][1]);
+    const auto merge = function.block_index.find(module_[head.tail][kMergeBlock]);
     if (merge == function.block_index.end()) return false;
     const std::vector<uint32_t> way = way_out(function, header, merge->second);
     const Id over = count_passes(function, header);
@@ -85,7 +86,7 @@ class Guard {
 
   /// Whether a switch goes to `target`, and a selector with which it would.
   std::pair<Bool, uint32_t> switch_way(Uint selector, const Instruction& in, Id target) const {
-    const bool is_default = in[2] == target;
+    const bool is_default = in[kSwitchDefault] == target;
     Bool matches = selector.code->truth(false);
     std::set<uint32_t> literals;
     for (size_t word = 3; word + 1 < in.size(); word += 2) {
@@ -100,14 +101,15 @@ class Guard {
 
   void force(const Block& head, const Block& block, Id target, Id over_id) {
     const Instruction& in = module_[block.terminator];
-    const Id type = module_.type_of(in[1]);
+    const Id type = module_.type_of(in[kBranchCondition]);
     const bool is_switch =
-        in.op() == Op::OpSwitch && in.size() > 3 && module_.definition(type)[2] == 32;
-    if (!is_switch && (in.op() != Op::OpBranchConditional || in[2] == in[3])) return;
+        in.op() == Op::OpSwitch && in.size() > 3 && module_.definition(type)[kScalarBits] == 32;
+    if (!is_switch && (in.op() != Op::OpBranchConditional || in[kTrueTarget] == in[kFalseTarget]))
+      return;
     Code code(editor_, block.tail);
     const Bool over{&code, over_id};
     // An outer loop's way out may lead through this branch too.
-    Id& choice = choices_.try_emplace(block.terminator, in[1]).first->second;
+    Id& choice = choices_.try_emplace(block.terminator, in[kBranchCondition]).first->second;
     if (is_switch) {
       const auto [goes, literal] = switch_way({&code, choice}, in, target);
       note_break(head, over & !goes);
@@ -115,12 +117,12 @@ class Guard {
                           {over.id, editor_.global(Op::OpConstant, type, {literal}), choice});
     } else {
       const Bool condition{&code, choice};
-      const Bool breaking = over & (in[2] == target ? !condition : condition);
+      const Bool breaking = over & (in[kTrueTarget] == target ? !condition : condition);
       note_break(head, breaking);
       choice = (condition != breaking).id;
     }
     if (guard_.only_watches) {
-      choice = in[1];
+      choice = in[kBranchCondition];
       return;
     }
     spirv::Words operands(in.from(1).begin(), in.from(1).end());

@@ -3,6 +3,7 @@
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include "instrument/passes/operation_names.h"
+#include "instrument/spirv/operands.h"
 
 namespace shaderprobe {
 namespace {
@@ -16,7 +17,7 @@ using spirv::Uint;
 using spv::StorageClass;
 using Operands = std::vector<FaultReporter::Operand>;
 
-constexpr uint32_t kMostCheckedWords = 64;
+constexpr uint32_t kMaxCheckedWords = 64;
 
 /// Whether the shader was translated from Direct3D's bytecode, whose registers and constants have
 /// no types. Its integers and masks are kept in floats, where -1 and true look like NaNs.
@@ -90,10 +91,10 @@ Reach standard_reach(uint32_t function) {
 
 class NumberCheck {
  public:
-  NumberCheck(Runtime& runtime, const Places& places, FaultReporter& reporter, uint32_t position)
+  NumberCheck(Runtime& runtime, const LValues& lvalues, FaultReporter& reporter, uint32_t position)
       : runtime_(runtime),
         module_(runtime.module),
-        places_(places),
+        lvalues_(lvalues),
         reporter_(reporter),
         position_(position),
         in_(module_[position]),
@@ -107,9 +108,11 @@ class NumberCheck {
     if (!has_floats(in_.type())) return;
     if (op == Op::OpLoad) return check_load();
     if (reads_texture(op))
-      return check_read(built_in_function(module_, in_), {operand("coordinate", in_[4])});
+      return check_read(built_in_function(module_, in_),
+                        {operand("coordinate", in_[kReadCoordinate])});
     if (module_.instruction_set(in_) == "GLSL.std.450")
-      return check_result(standard_reach(in_[4]), built_in_function(module_, in_), in_.from(5));
+      return check_result(standard_reach(in_[kExtNumber]), built_in_function(module_, in_),
+                          in_.from(5));
     if (const Operation operation = core_operation(op);
         operation.reach != Reach::None && !is_harmless_conversion())
       check_result(operation.reach, operation.symbol, in_.from(3));
@@ -123,7 +126,7 @@ class NumberCheck {
 
   uint32_t float_bits(Id type) {
     uint32_t bits = 0;
-    if (type == 0 || runtime_.values.words(type) - 1 >= kMostCheckedWords) return bits;
+    if (type == 0 || runtime_.values.words(type) - 1 >= kMaxCheckedWords) return bits;
     const TypeTable& types = runtime_.values.types();
     for_each_scalar(types, {runtime_.values.type(type)}, [&](Part part) {
       if (types[part.type].kind == TypeKind::Float) bits = types[part.type].bits;
@@ -135,13 +138,14 @@ class NumberCheck {
   bool is_harmless_conversion() {
     const Op op = in_.op();
     if (op == Op::OpConvertSToF || op == Op::OpConvertUToF) return float_bits(in_.type()) > 16;
-    if (op == Op::OpFConvert) return float_bits(in_.type()) > float_bits(module_.type_of(in_[3]));
+    if (op == Op::OpFConvert)
+      return float_bits(in_.type()) > float_bits(module_.type_of(in_[kFirstOperand]));
     return op == Op::OpBitcast &&
-           (module_.definition(in_[3]).op() == Op::OpBitcast || is_typeless(module_));
+           (module_.definition(in_[kFirstOperand]).op() == Op::OpBitcast || is_typeless(module_));
   }
 
   FaultReporter::Operand operand(const std::string& name, Id value) const {
-    return {name, places_.observed(value), module_.type_of(value)};
+    return {name, lvalues_.observed(value), module_.type_of(value)};
   }
 
   /// By their bits, since a driver may take isnan() to be always false. NVIDIA's sees through a
@@ -183,7 +187,8 @@ class NumberCheck {
   /// What is not finite in an operand of these is not finite in their result.
   bool can_be_fused() const {
     const Op op = in_.op();
-    if (op == Op::OpExtInst) return in_[4] == GLSLstd450Fma || in_[4] == GLSLstd450FMix;
+    if (op == Op::OpExtInst)
+      return in_[kExtNumber] == GLSLstd450Fma || in_[kExtNumber] == GLSLstd450FMix;
     return op == Op::OpFAdd || op == Op::OpFSub || op == Op::OpFMul || op == Op::OpFDiv ||
            (op >= Op::OpVectorTimesScalar && op <= Op::OpDot);
   }
@@ -205,13 +210,13 @@ class NumberCheck {
     }
     for (const Id value : used) screen(value);
     if (op == Op::OpFDiv) screen_divisor();
-    if (reads_texture(op)) screen(in_[4]);
-    if (spirv::is_atomic(op) && op != Op::OpAtomicStore) screen(in_[6]);
+    if (reads_texture(op)) screen(in_[kReadCoordinate]);
+    if (spirv::is_atomic(op) && op != Op::OpAtomicStore) screen(in_[kAtomicValue]);
   }
 
   /// A division by zero is found also if its result is never used.
   void screen_divisor() {
-    for (const Float& part : floats_of(operand("", in_[4])))
+    for (const Float& part : floats_of(operand("", in_[kSecondOperand])))
       reporter_.suspect(part.zero | !part.finite);
   }
 
@@ -231,14 +236,17 @@ class NumberCheck {
     }
     const Instruction& type = module_.definition(in.type());
     if (in.op() != Op::OpConstant || type.op() != Op::OpTypeFloat) return true;
-    const uint32_t exponent = type[2] == 16 ? 0x7C00 : type[2] == 64 ? 0x7FF00000 : 0x7F800000;
+    const uint32_t exponent = type[kScalarBits] == 16   ? 0x7C00
+                              : type[kScalarBits] == 64 ? 0x7FF00000
+                                                        : 0x7F800000;
     return (in[in.size() - 1] & exponent) != exponent;
   }
 
   /// Whatever the other sites miss ends up here: a constant, a derivative, another lane's value.
   void check_write() {
     const bool is_image = in_.op() == Op::OpImageWrite;
-    const StorageClass storage = is_image ? StorageClass::Image : storage_of(module_, in_[1]);
+    const StorageClass storage =
+        is_image ? StorageClass::Image : storage_of(module_, in_[kStorePointer]);
     const Id value = in_[is_image ? 3 : 2];
     if (storage == StorageClass::Function || storage == StorageClass::Private) return;
     if (reporter_.is_screening()) return screen(value);
@@ -249,7 +257,8 @@ class NumberCheck {
     const std::vector<Float> written = floats_of(operands[0]);
     if (written.empty()) return;
     const Bool is_news = !reporter_.has_origin(code_);
-    report({.operation = is_image ? "an image" : places_.locate(in_[1]).name, .is_write = true},
+    report({.operation = is_image ? "an image" : lvalues_.locate(in_[kStorePointer]).name,
+            .is_write = true},
            operands, written, std::vector<Float>(written.size(), {is_news, is_news}));
   }
 
@@ -292,7 +301,7 @@ class NumberCheck {
   }
 
   void check_load() {
-    const StorageClass storage = storage_of(module_, in_[3]);
+    const StorageClass storage = storage_of(module_, in_[kLoadPointer]);
     if (storage == StorageClass::Uniform && is_typeless(module_)) return;
     const bool is_attribute = storage == StorageClass::Input && runtime_.entries.size() == 1 &&
                               runtime_.entries[0].point.stage == Stage::Vertex;
@@ -304,26 +313,28 @@ class NumberCheck {
         storage != StorageClass::ShaderRecordBufferKHR) {
       return;
     }
-    const Place place = places_.locate(in_[3]);
+    const LValue lvalue = lvalues_.locate(in_[kLoadPointer]);
     Operands indices;
-    for (const Id index : place.indices) {
+    for (const Id index : lvalue.indices) {
       if (indices.size() < 3) indices.push_back(operand("index", index));
     }
-    check_read(place.name, indices);
+    check_read(lvalue.name, indices);
   }
 
   void check_divisor() {
-    const Id type = module_.type_of(in_[4]);
-    if (module_.constant(in_[4]).value_or(0) != 0 || runtime_.values.type(type) == kNone) return;
+    const Id type = module_.type_of(in_[kSecondOperand]);
+    if (module_.constant(in_[kSecondOperand]).value_or(0) != 0 ||
+        runtime_.values.type(type) == kNone)
+      return;
     spirv::Words words;
-    runtime_.values.flatten(code_, in_[4], type, words);
+    runtime_.values.flatten(code_, in_[kSecondOperand], type, words);
     Bool zero = code_.truth(false);
     const TypeTable& types = runtime_.values.types();
     for_each_scalar(types, {runtime_.values.type(type)}, [&](Part part) {
       const Uint last{&code_, words[part.offset + types[part.type].words - 1]};
       zero = zero | (Uint{&code_, words[part.offset]} | last).is(0U);
     });
-    const Operands operands = {operand("a", in_[3]), operand("b", in_[4])};
+    const Operands operands = {operand("a", in_[kFirstOperand]), operand("b", in_[kSecondOperand])};
     const bool divides = in_.op() == Op::OpUDiv || in_.op() == Op::OpSDiv;
     const uint32_t number =
         reporter_.add(position_, {Fault::DivisionByZero, false, divides ? "/" : "%"}, operands);
@@ -332,7 +343,7 @@ class NumberCheck {
 
   Runtime& runtime_;
   const spirv::Module& module_;
-  const Places& places_;
+  const LValues& lvalues_;
   FaultReporter& reporter_;
   uint32_t position_;
   const Instruction& in_;
@@ -341,9 +352,9 @@ class NumberCheck {
 
 }  // namespace
 
-void check_numbers(Runtime& runtime, const Places& places, FaultReporter& reporter,
+void check_numbers(Runtime& runtime, const LValues& lvalues, FaultReporter& reporter,
                    uint32_t position) {
-  NumberCheck(runtime, places, reporter, position).run();
+  NumberCheck(runtime, lvalues, reporter, position).run();
 }
 
 }  // namespace shaderprobe

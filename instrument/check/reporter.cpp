@@ -1,6 +1,7 @@
 #include "instrument/check/reporter.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "instrument/passes/cells.h"
 
@@ -15,36 +16,62 @@ FaultReporter::FaultReporter(Runtime& runtime, const CheckOptions& options)
       reporting_(runtime.editor.private_variable(runtime.editor.bool_type())),
       marked_site_(runtime.editor.private_variable(runtime.editor.uint_type())),
       found_(runtime.editor.private_variable(runtime.editor.uint_type())),
-      has_origin_(runtime.editor.private_variable(runtime.editor.bool_type())) {}
+      has_origin_(runtime.editor.private_variable(runtime.editor.bool_type())) {
+  if (!runtime.needs_match() || options.step != CheckOptions::Step::Record) return;
+  // Each takes 136 bytes for every invocation that the GPU can have in flight.
+  constexpr int kUsualSites = 8, kMaxSites = 32;
+  int sites = options.sites ? 0 : kUsualSites;
+  for (const uint32_t bits : options.sites.value_or(std::vector<uint32_t>()))
+    sites += std::popcount(bits);
+  pending_.emplace(runtime.editor, std::clamp(sites, 1, kMaxSites));
+}
 
 void FaultReporter::begin(Code& code) {
   code.store(reporting_, runtime_.in_box(code));
-  code.store(marked_site_, runtime_.header(code, HEADER_FIELD(tag)));
+  code.store(marked_site_, runtime_.header(code, PART_FIELD(CheckPart, only_site)));
 }
 
 spirv::Id FaultReporter::define_end() {
-  return runtime_.define_finish([&](Code& code) {
-    for (const auto& [index, variable] : bit_words_) {
-      const Uint at = runtime_.header(code, HEADER_FIELD(filter)) + index;
-      const Uint bits = code.load_uint(variable);
-      code.when(bits.is_not(0U), [&] { runtime_.buffer.atomic(spirv::Op::OpAtomicOr, at, bits); });
-    }
-    const Uint found = code.load_uint(found_);
-    code.when(found.is_not(0U), [&] {
-      RecordBuffer& buffer = runtime_.buffer;
-      buffer.add_wide(runtime_.header_index(code, HEADER_FIELD(invocations)), 1U);
-      const KeyOf<Uint> key = runtime_.key(code);
-      with_cell(runtime_, key.x, key.y, [&](Uint cell) {
-        buffer.atomic(spirv::Op::OpAtomicIAdd,
-                      runtime_.header(code, HEADER_FIELD(match_list)) + cell, 1U);
-      });
+  return runtime_.define_finish(
+      [&](Code& code) { code.when(runtime_.matched(code), [&] { end(code); }); });
+}
+
+void FaultReporter::end(Code& code) {
+  RecordBuffer& buffer = runtime_.buffer;
+  const auto raise = [&](uint32_t field) { buffer.store(runtime_.header_index(code, field), 1U); };
+  const Uint data = runtime_.header(code, HEADER_FIELD(data));
+  if (runtime_.needs_match()) raise(PART_FIELD(CheckPart, matched));
+  if (pending_) {
+    pending_->for_each(code, [&](Code& own, const PendingFaults::Fault& fault, Uint count) {
+      record(own, fault, count);
+    });
+    code.when(pending_->overflowed(code), [&] { raise(PART_FIELD(CheckPart, overflowed)); });
+  }
+  for (const auto& [index, variable] : bit_words_) {
+    const Uint at = data + index;
+    const Uint bits = code.load_uint(variable);
+    code.when(bits.is_not(0U), [&] { buffer.atomic(spirv::Op::OpAtomicOr, at, bits); });
+  }
+  code.when(code.load_uint(found_).is_not(0U), [&] {
+    buffer.add_wide(runtime_.header_index(code, PART_FIELD(CheckPart, faulty)), 1U);
+    if (options_.step != CheckOptions::Step::Record) return;
+    const KeyOf<Uint> key = runtime_.key(code);
+    with_cell(runtime_, PART_FIELD(CheckPart, mask), key.x, key.y, [&](Uint cell) {
+      buffer.atomic(spirv::Op::OpAtomicIAdd, data + table_.words + cell, 1U);
     });
   });
 }
 
-bool FaultReporter::is_shown(const Operand& operand) {
-  constexpr uint32_t kMostWords = 32;
-  return operand.type != 0 && runtime_.values.words(operand.type) - 1 < kMostWords;
+std::vector<FaultReporter::Operand> FaultReporter::shown(std::vector<Operand> operands) {
+  constexpr uint32_t kMaxWords = 32;
+  uint32_t left = pending_ ? PendingFaults::kOperandWords : ~0U;
+  std::erase_if(operands, [&](const Operand& operand) {
+    const uint32_t words = operand.type == 0 ? 0 : runtime_.values.words(operand.type);
+    if (words == 0 || words > std::min(kMaxWords, left)) return true;
+    left -= words;
+    return false;
+  });
+  return operands;
 }
 
 uint32_t FaultReporter::add(uint32_t position, FaultSite site,
@@ -54,11 +81,11 @@ uint32_t FaultReporter::add(uint32_t position, FaultSite site,
   site.function = map.scopes[frame_of(map.scopes, map.places[position].scope)].name;
   site.offset = table_.words;
   table_.words += kFaultRecordWords;
-  for (const Operand& operand : operands) {
-    if (!is_shown(operand)) continue;
+  for (const Operand& operand : shown(operands)) {
     site.operands.push_back({operand.name, runtime_.values.type(operand.type)});
     table_.words += runtime_.values.words(operand.type);
   }
+  if (pending_) table_.words = site.offset + kFaultRecordWords + PendingFaults::kOperandWords;
   table_.words += table_.words % 2;
   return table_.sites.emplace_back(std::move(site)).offset + 1;
 }
@@ -84,16 +111,14 @@ void FaultReporter::report(uint32_t first, Uint number, const std::vector<Operan
                                         number.code->select(number.is(0U), 0U, 1U << index % 32));
   }
   spirv::Words arguments = {number.id};
-  for (const Operand& operand : operands) {
-    if (is_shown(operand))
-      runtime_.values.flatten(*number.code, operand.value, operand.type, arguments);
-  }
+  for (const Operand& operand : shown(operands))
+    runtime_.values.flatten(*number.code, operand.value, operand.type, arguments);
   spirv::Id& recorder = recorders_[{arguments.size(), is_last}];
   if (recorder == 0) {
     recorder = define_function(runtime_.editor, arguments.size(),
                                [&](Code& code, const std::vector<Uint>& in) {
                                  code.when(in[0].is_not(0U) & code.load_bool(reporting_), [&] {
-                                   record(code, in);
+                                   pending_ ? pending_->add(code, in) : record(code, in, 1U);
                                    if (is_last) code.store(reporting_, code.truth(false));
                                  });
                                });
@@ -101,19 +126,19 @@ void FaultReporter::report(uint32_t first, Uint number, const std::vector<Operan
   number.code->call(recorder, arguments);
 }
 
-void FaultReporter::record(Code& code, const std::vector<Uint>& in) {
+void FaultReporter::record(Code& code, const PendingFaults::Fault& fault, Uint::Operand count) {
   RecordBuffer& buffer = runtime_.buffer;
-  const Uint at = runtime_.header(code, HEADER_FIELD(data)) + in[0] - 1U;
+  const Uint at = runtime_.header(code, HEADER_FIELD(data)) + fault[0] - 1U;
   const KeyOf<Uint> key = runtime_.key(code);
-  buffer.add_wide(at, 1U);
+  buffer.add_wide(at, count);
   const Uint marked = code.load_uint(marked_site_);
-  code.store(found_, code.select(marked.is(0U) | marked.is(in[0]), 1U, code.load_uint(found_)));
+  code.store(found_, code.select(marked.is(0U) | marked.is(fault[0]), 1U, code.load_uint(found_)));
   // The lowest key ranks highest, unless its parts are too large to keep apart.
   const Uint rank = ((key.z << 28U) + (key.y << 16U) + key.x) ^ ~0U;
-  compete(buffer, at + offsetof(FaultRecord, contest) / 4, rank, [&] {
+  elect(buffer, at + offsetof(FaultRecord, election) / 4, rank, 1U, [&](Uint) {
     spirv::Words words;
     for (const Uint word : key.words()) words.push_back(word.id);
-    for (size_t i = 1; i < in.size(); ++i) words.push_back(in[i].id);
+    for (size_t i = 1; i < fault.size(); ++i) words.push_back(fault[i].id);
     buffer.store_all(at + offsetof(FaultRecord, key) / 4, words);
   });
 }

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "instrument/check/pending_faults.h"
 #include "instrument/check/table.h"
-#include "instrument/passes/places.h"
+#include "instrument/passes/lvalues.h"
 
 namespace shaderprobe {
 
@@ -37,12 +38,15 @@ class FaultReporter {
   FaultTable finish();
 
  private:
-  bool is_shown(const Operand& operand);
-  void record(spirv::Code& code, const std::vector<spirv::Uint>& in);
+  /// Those that a record has room for.
+  std::vector<Operand> shown(std::vector<Operand> operands);
+  void record(spirv::Code& code, const PendingFaults::Fault& fault, spirv::Uint::Operand count);
+  void end(spirv::Code& code);
 
   Runtime& runtime_;
   const CheckOptions& options_;
   FaultTable table_;
+  std::optional<PendingFaults> pending_;
   std::map<uint32_t, spirv::Id> bit_words_;
   spirv::Id reporting_, marked_site_, found_, has_origin_;
   std::map<std::pair<size_t, bool>, spirv::Id> recorders_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "instrument/record_layout.h"
 #include "instrument/source/source.h"
 
 namespace shaderprobe {
@@ -7,6 +8,27 @@ namespace shaderprobe {
 enum class Fault : uint8_t { Nan, Infinity, DivisionByZero, OutOfBounds, LoopLimit };
 inline constexpr std::array<std::string_view, 5> kFaultNames = {"nan", "inf", "division-by-zero",
                                                                 "out-of-bounds", "loop-limit"};
+
+struct CheckPart {
+  /// Written by the GPU: the invocations with a fault. Step::Locate does not count them.
+  uint64_t faulty = 0;
+  /// A word for each cell, which counts the same.
+  GridSize mask;
+  /// If not 0, only faults of the site with the offset `only_site` - 1 count for those two.
+  uint32_t only_site = 0;
+  uint32_t loop_limit = ~0U;
+  // Written by the GPU, under a condition.
+  uint32_t matched = 0;     ///< An invocation met it.
+  uint32_t overflowed = 0;  ///< Such an invocation had faults at more sites than it can keep.
+};
+
+/// The count of a fault, and an example of it. The example's operands follow.
+struct FaultRecord {
+  std::array<uint32_t, 2> count;  ///< Low word, high word.
+  WriterElection election;
+  Key key;
+};
+inline constexpr uint32_t kFaultRecordWords = sizeof(FaultRecord) / 4;
 
 /// One way in which one instruction can go wrong.
 struct FaultSite {
@@ -34,9 +56,9 @@ struct CheckOptions {
     /// Only whether an invocation may have a fault. Sums and products are looked at where they are
     /// used for something else, which leaves the driver free to fuse them.
     Screen,
-    /// Which sites had one: a bit for each, at the header's `filter`.
+    /// Which sites had one: a bit for each, as the data.
     Locate,
-    /// Counts and examples, at the header's `data`.
+    /// Counts and examples: the data is a FaultRecord for each site, and then the mask.
     Record,
   };
 

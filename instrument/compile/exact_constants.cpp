@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "instrument/spirv/code.h"
+#include "instrument/spirv/operands.h"
 #include "instrument/spirv/reflection.h"
 
 namespace shaderprobe {
@@ -17,12 +18,12 @@ class ExactConstants {
     std::map<spirv::Id, std::vector<uint32_t>> stores;
     for (uint32_t position = 0; position < module_.size(); ++position) {
       if (module_[position].op() == spv::Op::OpStore)
-        stores[root_of(module_, module_[position][1])].push_back(position);
+        stores[root_of(module_, module_[position][kStorePointer])].push_back(position);
     }
     // Ids rise with the source, and a constant is declared before it is used.
     for (const auto& [variable, positions] : stores) {
       if (positions.size() != 1 || !constants.contains(module_.name(variable))) continue;
-      const spirv::Id value = module_[positions[0]][2];
+      const spirv::Id value = module_[positions[0]][kStoreValue];
       if (!is_constant(value)) continue;
       initializers_[variable] = value;
       if (!module_.decoration(variable, spv::Decoration::RelaxedPrecision)) continue;
@@ -49,8 +50,8 @@ class ExactConstants {
     }
     for (uint32_t position = 0; position < module_.size(); ++position) {
       const spirv::Instruction& in = module_[position];
-      if (in.op() == spv::Op::OpDecorate && exact.contains(in[1]) &&
-          in[2] == spirv::word(spv::Decoration::RelaxedPrecision)) {
+      if (in.op() == spv::Op::OpDecorate && exact.contains(in[kDecorationTarget]) &&
+          in[kDecorationKind] == spirv::word(spv::Decoration::RelaxedPrecision)) {
         editor_.remove(position);
       }
     }
@@ -77,7 +78,7 @@ class ExactConstants {
     if (op == spv::Op::OpFunctionCall || op == spv::Op::OpFunctionParameter || op == spv::Op::OpPhi)
       return false;
     if (op == spv::Op::OpAccessChain) {
-      return is_constant(in[3]) && std::ranges::all_of(in.from(4), [&](spirv::Id index) {
+      return is_constant(in[kChainBase]) && std::ranges::all_of(in.from(4), [&](spirv::Id index) {
                return module_.definition(index).op() == spv::Op::OpConstant;
              });
     }
@@ -90,12 +91,13 @@ class ExactConstants {
     const spirv::Instruction& in = module_.definition(value);
     if (is_literal(in.op())) return value;
     if (copies.contains(value)) return copies[value];
-    if (in.op() == spv::Op::OpLoad) return exact_copy(in[3], code, copies);
+    if (in.op() == spv::Op::OpLoad) return exact_copy(in[kLoadPointer], code, copies);
     if (in.op() == spv::Op::OpVariable) return exact_copy(initializers_.at(value), code, copies);
     spirv::Words operands(in.from(3).begin(), in.from(3).end());
     if (in.op() == spv::Op::OpAccessChain) {
       operands[0] = exact_copy(operands[0], code, copies);
-      for (size_t i = 1; i < operands.size(); ++i) operands[i] = module_.definition(operands[i])[3];
+      for (size_t i = 1; i < operands.size(); ++i)
+        operands[i] = module_.definition(operands[i])[kConstantValue];
       return code.value(spv::Op::OpCompositeExtract, module_.pointee(in.type()), operands);
     }
     const auto [first, end] = operand_range(in);

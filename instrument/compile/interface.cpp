@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "instrument/error.h"
+#include "instrument/spirv/operands.h"
 #include "instrument/spirv/reflection.h"
 
 namespace shaderprobe {
@@ -29,14 +30,14 @@ std::string descriptor_kind(const spirv::Module& module, const Instruction& type
   if (storage == StorageClass::Uniform) return "a uniform buffer";
   if (type.op() == Op::OpTypeSampler) return "a sampler";
   const bool is_combined = type.op() == Op::OpTypeSampledImage;
-  const Instruction& image = is_combined ? module.definition(type[2]) : type;
+  const Instruction& image = is_combined ? module.definition(type[kElementType]) : type;
   if (image.op() != Op::OpTypeImage) return "an acceleration structure";
   constexpr std::array kShapes = {"1D", "2D", "3D", "cube", "rectangle", "buffer", "subpass"};
-  return fmt::format("a {}{} {}", kShapes[std::min<size_t>(image[3], kShapes.size() - 1)],
-                     image[5] != 0 ? " array" : "",
-                     image[7] == 2                  ? "storage image"
-                     : is_combined && image[3] != 5 ? "combined sampler"
-                                                    : "texture");
+  return fmt::format("a {}{} {}", kShapes[std::min<size_t>(image[kImageDim], kShapes.size() - 1)],
+                     image[kImageArrayed] != 0 ? " array" : "",
+                     image[kImageSampled] == 2              ? "storage image"
+                     : is_combined && image[kImageDim] != 5 ? "combined sampler"
+                                                            : "texture");
 }
 
 /// Empty if the variable takes nothing from the pipeline.
@@ -52,9 +53,10 @@ Need need_of(const spirv::Module& module, Id variable) {
   const bool is_array = whole.op() == Op::OpTypeArray || whole.op() == Op::OpTypeRuntimeArray;
   return {
       fmt::format("{} at set {}, binding {}",
-                  descriptor_kind(module, is_array ? module.definition(whole[2]) : whole, storage),
+                  descriptor_kind(module, is_array ? module.definition(whole[kElementType]) : whole,
+                                  storage),
                   module.decoration(variable, Decoration::DescriptorSet).value_or(0), *binding),
-      is_array ? module.constant(whole[3]).value_or(~0U) : 1};
+      is_array ? module.constant(whole[kElementCount]).value_or(~0U) : 1};
 }
 
 }  // namespace

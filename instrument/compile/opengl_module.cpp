@@ -4,6 +4,7 @@
 #include "instrument/compile/front_end.h"
 #include "instrument/compile/glsl_tokens.h"
 #include "instrument/spirv/code.h"
+#include "instrument/spirv/operands.h"
 #include "instrument/spirv/reflection.h"
 
 namespace shaderprobe {
@@ -64,7 +65,9 @@ class ModuleFinisher {
         const spirv::Id file = string_id(sources[done].name);
         const std::string text = without_line_directives(sources[done].text);
         for (size_t at = 0; file != 0 && at < text.size(); at += kBytesInAnInstruction) {
-          spirv::Words operands = at == 0 ? spirv::Words{in[1], in[2], file} : spirv::Words();
+          spirv::Words operands = at == 0
+                                      ? spirv::Words{in[kSourceLanguage], in[kSourceVersion], file}
+                                      : spirv::Words();
           spirv::extend(operands, spirv::string_words(text.substr(at, kBytesInAnInstruction)));
           spirv::append(editor_.before(position),
                         at == 0 ? spv::Op::OpSource : spv::Op::OpSourceContinued, operands);
@@ -93,11 +96,12 @@ class ModuleFinisher {
 std::vector<OpenBlock> blocks_without_offsets(const spirv::Module& module) {
   std::vector<OpenBlock> blocks;
   for (const spirv::Instruction& in : module.instructions()) {
-    const bool is_shared = in[2] == spirv::word(spv::Decoration::GLSLShared);
+    const bool is_shared = in[kDecorationKind] == spirv::word(spv::Decoration::GLSLShared);
     if (in.op() == spv::Op::OpDecorate &&
-        (is_shared || in[2] == spirv::word(spv::Decoration::GLSLPacked))) {
-      blocks.push_back({module.name(in[1]), is_shared ? "shared" : "packed",
-                        module.decoration(in[1], spv::Decoration::BufferBlock).has_value()});
+        (is_shared || in[kDecorationKind] == spirv::word(spv::Decoration::GLSLPacked))) {
+      blocks.push_back(
+          {module.name(in[kDecorationTarget]), is_shared ? "shared" : "packed",
+           module.decoration(in[kDecorationTarget], spv::Decoration::BufferBlock).has_value()});
     }
   }
   return blocks;

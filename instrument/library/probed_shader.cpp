@@ -5,28 +5,24 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "instrument/check/check_pass.h"
 #include "instrument/error.h"
-#include "instrument/messages/decode.h"
 #include "instrument/messages/format.h"
-#include "instrument/passes/check_pass.h"
 #include "instrument/passes/heatmap_pass.h"
 #include "instrument/passes/printf_pass.h"
 #include "instrument/passes/profile_pass.h"
 #include "instrument/passes/runtime.h"
 #include "instrument/passes/trace_pass.h"
 #include "instrument/profile/profile.h"
-#include "instrument/trace/decode.h"
 #include "instrument/trace/trace_json.h"
 
 namespace shaderprobe::engine {
 namespace {
 
-constexpr uint32_t kShards = 64;
-constexpr uint64_t kMostWords = 1U << 30;
+constexpr uint64_t kMaxWords = 1U << 30;
 
 using AnyModule =
     std::variant<TraceModule, ProfileModule, HeatmapModule, PrintfModule, CheckModule>;
-using Data = std::span<const uint32_t>;
 
 AnyModule instrument(const spirv::Module& module, const SourceMap& source,
                      const ProbeOptions& probe, Mode mode) {
@@ -45,24 +41,33 @@ AnyModule instrument(const spirv::Module& module, const SourceMap& source,
   throw InputError("there is no such mode");
 }
 
-uint64_t data_words(const AnyModule& module, const Request& request) {
-  if (const auto* counts = std::get_if<ProfileModule>(&module))
-    return uint64_t{kShards} * 2 * counts->sums;
-  if (const auto* check = std::get_if<CheckModule>(&module)) return check->table.words;
-  if (std::holds_alternative<HeatmapModule>(module))
-    return 2 * std::min(uint64_t{request.width} * request.height, kMostWords);
-  if (std::holds_alternative<PrintfModule>(module))
-    return uint64_t{kMessageCursorWords} + request.words;
-  if (request.words <= kTraceHeaderWords) throw InputError("that is too little room for a trace");
-  return uint64_t{request.invocations} * request.words;
-}
+/// Fills in the part of each kind of module, and returns the words of its data.
+struct HeaderWriter {
+  const Request& request;
+  StageHeader header{.data = kSlotWords};
 
-template <class Struct>
-Struct struct_at(Data words, size_t offset) {
-  Struct result{};
-  std::memcpy(static_cast<void*>(&result), &words[offset], sizeof result);
-  return result;
-}
+  template <class Part>
+  const Part& set(const Part& part) {
+    header.set_part(part);
+    return part;
+  }
+
+  uint64_t operator()(const TraceModule&) {
+    if (request.words <= kTraceHeaderWords) throw InputError("that is too little room for a trace");
+    return set(TracePart{.max_traces = request.invocations, .trace_words = request.words}).words();
+  }
+  uint64_t operator()(const ProfileModule& module) { return module.data_words(set(ProfilePart{})); }
+  uint64_t operator()(const HeatmapModule&) {
+    const HeatmapPart part = set(HeatmapPart{.grid = {request.width, request.height}});
+    return part.grid.cells() > kMaxWords ? kMaxWords : part.words();
+  }
+  uint64_t operator()(const PrintfModule&) {
+    return set(PrintfPart{.capacity = request.words}).words();
+  }
+  uint64_t operator()(const CheckModule& module) {
+    return module.data_words(set(CheckPart{.loop_limit = request.loop_limit}));
+  }
+};
 
 Id id_of(const Key& key) {
   return {key.x, key.y, key.z};
@@ -88,28 +93,22 @@ Invocation to_plain(const shaderprobe::Invocation& whole) {
 /// Reads the data of each kind of module.
 struct Reader {
   Stage stage;
-  const Request& request;
+  /// As it was written. Sizes are never taken from `after`, which the engine may have damaged.
+  StageHeader header;
   StageHeader after;
-  Data data;
+  Records records;
 
-  Results operator()(const TraceModule& module) const {
+  Results operator()(const TraceModule& module) {
+    auto part = header.part<TracePart>();
+    part.started = after.part<TracePart>().started;
+    header.set_part(part);
     // It does not own the table, which outlives this call.
     const std::shared_ptr<const SiteTable> table(std::shared_ptr<void>(), &module.table);
-    Trace trace{.truncated = after.traces_started > request.invocations,
+    Trace trace{.invocations = decode_traces(table, stage, {}, header, records),
                 .warnings = module.table.warnings};
-    for (size_t i = 0; i < std::min(after.traces_started, request.invocations); ++i) {
-      const Data room = data.subspan(i * request.words, request.words);
-      const auto header = struct_at<TraceHeader>(room, 0);
-      DecodedSteps decoded = decode_steps(table, room.subspan(kTraceHeaderWords));
-      trace.invocations.push_back(
-          {.stage = stage,
-           .key = header.key,
-           .depth = stage == Stage::Fragment ? std::bit_cast<float>(header.depth) : 0,
-           .steps = std::move(decoded.steps),
-           .truncated = decoded.cut_short || header.needed_words > request.words});
-      trace.truncated |= trace.invocations.back().truncated;
-    }
-    trace.matched = after.traces_started;
+    trace.matched = part.started;
+    trace.truncated = part.started > part.max_traces ||
+                      std::ranges::any_of(trace.invocations, &shaderprobe::Invocation::truncated);
     std::ranges::stable_sort(trace.invocations, std::less(), &shaderprobe::Invocation::key);
     Results results{.truncated = trace.truncated, .warnings = trace.warnings};
     std::ranges::transform(trace.invocations, std::back_inserter(results.invocations), to_plain);
@@ -121,7 +120,7 @@ struct Reader {
 
   Results operator()(const ProfileModule& module) const {
     const ShaderProfile profile =
-        ProfileBuilder(stage, module.table, sum_shards(data, module.sums)).finish();
+        ProfileBuilder(stage, module.table, module.decode(header, records)).finish();
     Results results{.warnings = module.table.warnings};
     for (const ProfileNode& node : profile.functions) {
       results.functions.push_back(
@@ -133,37 +132,29 @@ struct Reader {
   }
 
   Results operator()(const HeatmapModule&) const {
-    Results results{.cells = std::vector<uint64_t>(data.size() / 2),
-                    .truncated = after.needed_width != 0};
-    for (size_t i = 0; i < results.cells.size(); ++i)
-      results.cells[i] = struct_at<uint64_t>(data, 2 * i);
-    return results;
+    return {.cells = decode_heat(header, records),
+            .truncated = after.part<HeatmapPart>().grid.is_too_small()};
   }
 
   Results operator()(const PrintfModule& module) const {
     const MessageTable& table = module.table;
     Results results{.warnings = table.warnings};
-    const Data used =
-        data.subspan(kMessageCursorWords, std::min<uint64_t>(after.message_words, request.words));
-    for (const RawMessage& message : decode_messages(used, {&table})) {
+    for (const RawMessage& message : decode_messages(message_words(header, records), {&table})) {
       const MessageSite& site = table.sites[message.site];
       results.messages.push_back({id_of(message.key),
                                   MessageFormat(table.types, site).text(message.values),
                                   place_of(table.source, site.location)});
     }
-    results.truncated = after.total > results.messages.size();
+    results.truncated = after.part<PrintfPart>().messages > results.messages.size();
     return results;
   }
 
   Results operator()(const CheckModule& module) const {
     Results results{.warnings = module.table.warnings};
-    for (const FaultSite& site : module.table.sites) {
-      const auto record = struct_at<FaultRecord>(data, site.offset);
-      if (record.contest.taken == 0) continue;
-      results.findings.push_back({std::string(kFaultNames[static_cast<size_t>(site.fault)]),
-                                  place_of(module.table.source, site.location),
-                                  uint64_t{record.count[1]} << 32 | record.count[0],
-                                  id_of(record.key)});
+    for (const RecordedFault& fault : module.decode(header, records)) {
+      results.findings.push_back({std::string(kFaultNames[static_cast<size_t>(fault.site->fault)]),
+                                  place_of(module.table.source, fault.site->location), fault.count,
+                                  id_of(fault.key)});
     }
     return results;
   }
@@ -194,32 +185,25 @@ const std::vector<uint32_t>& ProbedShader::spirv() const {
 }
 
 std::vector<uint32_t> ProbedShader::records(const Request& request) const {
-  const uint64_t words = kSlotWords + data_words(state_->module, request);
-  if (words > kMostWords) throw InputError("the record buffer would take more than 4 GiB");
+  HeaderWriter writer{request};
+  const uint64_t words = kSlotWords + std::visit(writer, state_->module);
+  if (words > kMaxWords) throw InputError("the record buffer would take more than 4 GiB");
   const auto& [x, y, z] = request.first;
-  const bool has_grid = std::holds_alternative<HeatmapModule>(state_->module);
-  const StageHeader header{
-      .box = {{x, y, z}, {request.last[0], request.last[1], request.last[2], ~0U, ~0U}},
-      .data = kSlotWords,
-      .max_traces = request.invocations,
-      .trace_words = request.words,
-      .width = has_grid ? request.width : 0,
-      .height = has_grid ? request.height : 0,
-      .shard_mask = kShards - 1,
-      .capacity = request.words,
-      .loop_limit = request.loop_limit};
+  writer.header.box = {{x, y, z}, {request.last[0], request.last[1], request.last[2], ~0U, ~0U}};
   std::vector<uint32_t> buffer(words);
-  std::memcpy(&buffer[header_offset(state_->stage)], &header, sizeof header);
+  std::memcpy(&buffer[header_offset(state_->stage)], &writer.header, sizeof writer.header);
   return buffer;
 }
 
 Results ProbedShader::read(const Request& request, std::span<const uint32_t> records) const {
-  const uint64_t words = data_words(state_->module, request);
-  if (records.size() < kSlotWords + words)
+  HeaderWriter writer{request};
+  const uint64_t words = kSlotWords + std::visit(writer, state_->module);
+  if (records.size() < words)
     throw InputError("the record buffer is shorter than the request needs");
-  const Reader reader{state_->stage, request,
-                      struct_at<StageHeader>(records, header_offset(state_->stage)),
-                      records.subspan(kSlotWords, words)};
+  Records copy({{0, static_cast<uint32_t>(words)}},
+               {records.begin(), records.begin() + static_cast<ptrdiff_t>(words)});
+  const auto after = copy.get<StageHeader>(header_offset(state_->stage));
+  Reader reader{state_->stage, writer.header, after, std::move(copy)};
   return std::visit(reader, state_->module);
 }
 

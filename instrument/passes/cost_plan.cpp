@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "instrument/passes/regions.h"
+#include "instrument/spirv/operands.h"
 
 namespace shaderprobe {
 namespace {
@@ -96,10 +97,10 @@ class Planner {
                                       plan_.runs.back().counter};
     bool ends = spirv::ends_invocation(in.op());
     if (ends || spirv::is_return(in.op())) plan_.exits.push_back(here);
-    if (in.op() == Op::OpFunctionCall && module_.function(in[3]) != nullptr &&
+    if (in.op() == Op::OpFunctionCall && module_.function(in[kCallee]) != nullptr &&
         !runtime_.is_switch(module_.callee(position))) {
       plan_.calls.push_back(here);
-      ends = may_end_.contains(in[3]);
+      ends = may_end_.contains(in[kCallee]);
     }
     if (ends) may_end_.insert(function_.id);
     return !ends;
@@ -121,7 +122,7 @@ class Planner {
     const Block& block = function_.blocks[from];
     const auto taken = taken_counters_.find(block.label);
     if (taken == taken_counters_.end()) return {{last_counter(from)}};
-    if (module_[block.terminator][2] == to.label) return {{taken->second}};
+    if (module_[block.terminator][kTrueTarget] == to.label) return {{taken->second}};
     return {{last_counter(from)}, {taken->second, -1}};
   }
 

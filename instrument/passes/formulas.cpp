@@ -1,6 +1,7 @@
 #include "instrument/passes/formulas.h"
 
 #include <map>
+#include "instrument/spirv/operands.h"
 
 namespace shaderprobe {
 namespace {
@@ -14,12 +15,12 @@ class FormulaBuilder {
   uint32_t components_of(spirv::Id value) const {
     const spirv::Instruction& type = module_.definition(module_.type_of(value));
     const bool is_vector = type.op() == spirv::Op::OpTypeVector;
-    const spirv::Instruction& scalar = is_vector ? module_.definition(type[2]) : type;
-    if (scalar.op() != spirv::Op::OpTypeFloat || scalar[2] != 32 ||
+    const spirv::Instruction& scalar = is_vector ? module_.definition(type[kElementType]) : type;
+    if (scalar.op() != spirv::Op::OpTypeFloat || scalar[kScalarBits] != 32 ||
         module_.decoration(value, spv::Decoration::RelaxedPrecision)) {
       return 0;
     }
-    return is_vector ? type[3] : 1;
+    return is_vector ? type[kElementCount] : 1;
   }
 
   Formula build(spirv::Id value, uint32_t component) {
@@ -60,16 +61,18 @@ class FormulaBuilder {
       return emit({term->kind, term->index, term->word + component});
     const spirv::Instruction& in = module_.definition(value);
     if (const auto found = operators.find(in.op()); found != operators.end())
-      return add(in[3], component) && add(in[4], component) && emit({found->second});
+      return add(in[kFirstOperand], component) && add(in[kSecondOperand], component) &&
+             emit({found->second});
     switch (in.op()) {
       case Op::OpConstant:
-        return emit({Kind::Constant, in[3]});
+        return emit({Kind::Constant, in[kConstantValue]});
       case Op::OpFNegate:
-        return add(in[3], component) && emit({Kind::Negate});
+        return add(in[kFirstOperand], component) && emit({Kind::Negate});
       case Op::OpVectorTimesScalar:
-        return add(in[3], component) && add(in[4], 0) && emit({Kind::Multiply});
+        return add(in[kFirstOperand], component) && add(in[kSecondOperand], 0) &&
+               emit({Kind::Multiply});
       case Op::OpCompositeExtract:
-        return add(in[3], in[4]);
+        return add(in[kFirstOperand], in[kSecondOperand]);
       case Op::OpVectorShuffle:
         return in.size() > 5 && add_among(in.from(3).first(2), in[size_t{5} + component]);
       case Op::OpConstantComposite:

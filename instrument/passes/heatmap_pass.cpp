@@ -19,11 +19,11 @@ class HeatmapPass {
   HeatmapPass(Runtime& runtime, const HeatmapOptions& options)
       : runtime_(runtime),
         options_(options),
-        places_(runtime),
-        selection_(runtime, places_),
+        lvalues_(runtime),
+        selection_(runtime, lvalues_),
         cost_(runtime.editor.private_variable(runtime.editor.uint_type())),
         inside_(runtime.editor.private_variable(runtime.editor.uint_type())) {
-    selection_.obey_profiling_switch();
+    selection_.follow_profiling_switch();
     if (options.metric != Metric::Time) return;
     // Work that is shorter than one step of the clock still shows: 0 means that nothing ran.
     stopwatch_.emplace(runtime, options.clock, [&](Uint weight, Uint ticks) {
@@ -44,7 +44,7 @@ class HeatmapPass {
       if (stopwatch_) stopwatch_->start(code);
       Runtime::call_original(code, entry);
       if (stopwatch_ && whole != 0) {
-        stopwatch_->probe(code.number(1), stopwatch_->output_words(code, places_, entry));
+        stopwatch_->probe(code.number(1), stopwatch_->output_words(code, lvalues_, entry));
       }
       code.call(finish);
     });
@@ -80,7 +80,7 @@ class HeatmapPass {
     for (const FunctionPlan::Crossing& probe : clock_probes(plan, in_target)) {
       Code code(runtime_.editor, probe.position);
       stopwatch_->probe(weight(code, probe.region),
-                        stopwatch_->passed_words(code, places_, probe.position));
+                        stopwatch_->passed_words(code, lvalues_, probe.position));
     }
     for (const FunctionPlan::Crossing& call : plan.calls) {
       Code code(runtime_.editor, call.position);
@@ -119,18 +119,18 @@ class HeatmapPass {
     const auto header_index = [&](uint32_t field) { return runtime_.header_index(code, field); };
     const KeyOf<Uint> key = runtime_.key(code);
     const Uint cost = code.load_uint(cost_);
-    const Uint x = options_.tiled ? key.x / header(HEADER_FIELD(tile_width)) : key.x;
-    const Uint y = options_.tiled ? key.y / header(HEADER_FIELD(tile_height)) : key.y;
-    with_cell(runtime_, x, y,
+    const Uint x = options_.tiled ? key.x / header(PART_FIELD(HeatmapPart, tile_width)) : key.x;
+    const Uint y = options_.tiled ? key.y / header(PART_FIELD(HeatmapPart, tile_height)) : key.y;
+    with_cell(runtime_, PART_FIELD(HeatmapPart, grid), x, y,
               [&](Uint cell) { buffer.add_wide(header(HEADER_FIELD(data)) + cell * 2U, cost); });
     if (options_.metric == Metric::Time) return;
-    buffer.add_wide(header_index(HEADER_FIELD(invocations)), 1U);
-    buffer.add_wide(header_index(HEADER_FIELD(total)), cost);
+    buffer.add_wide(header_index(PART_FIELD(HeatmapPart, invocations)), 1U);
+    buffer.add_wide(header_index(PART_FIELD(HeatmapPart, total)), cost);
   }
 
   Runtime& runtime_;
   const HeatmapOptions& options_;
-  Places places_;
+  LValues lvalues_;
   ConditionProbes selection_;
   Id cost_;
   Id inside_;
@@ -139,6 +139,14 @@ class HeatmapPass {
 };
 
 }  // namespace
+
+std::vector<uint64_t> decode_heat(const StageHeader& header, const Records& records) {
+  const auto words = records.at(header.data, header.part<HeatmapPart>().words());
+  std::vector<uint64_t> cells(words.size() / 2);
+  for (size_t i = 0; i < cells.size(); ++i)
+    cells[i] = uint64_t{words[2 * i + 1]} << 32 | words[2 * i];
+  return cells;
+}
 
 HeatmapModule instrument_heatmap(const spirv::Module& module, const SourceMap& source,
                                  const ProbeOptions& probe, const HeatmapOptions& options) {

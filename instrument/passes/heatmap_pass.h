@@ -14,11 +14,26 @@ struct HeatmapOptions {
   ClockOptions clock;
   /// Only this function counts, with what it calls. Its invocations are its calls.
   std::string function;
-  /// Whether the header's tile size is obeyed, at the price of two divisions.
+  /// Whether the part's tile size is obeyed, at the price of two divisions.
   bool tiled = false;
 
   auto operator<=>(const HeatmapOptions&) const = default;
 };
+
+/// The data is a 64-bit sum for each cell.
+struct HeatmapPart {
+  // Written by the GPU, unless the metric is time, which cannot afford it.
+  uint64_t invocations = 0;
+  uint64_t total = 0;
+
+  GridSize grid;
+  uint32_t tile_width = 1;
+  uint32_t tile_height = 1;
+
+  uint64_t words() const { return 2 * grid.cells(); }
+};
+
+std::vector<uint64_t> decode_heat(const StageHeader& header, const Records& records);
 
 struct HeatmapModule {
   spirv::Words words;
@@ -26,8 +41,7 @@ struct HeatmapModule {
   bool has_function = true;
 };
 
-/// Each invocation adds its cost to the cell of its key's x and y. Unless the metric is time,
-/// which cannot afford it, it also adds to the header's `invocations` and `total`.
+/// Each invocation adds its cost to the cell of its key's x and y.
 HeatmapModule instrument_heatmap(const spirv::Module& module, const SourceMap& source,
                                  const ProbeOptions& probe, const HeatmapOptions& options);
 

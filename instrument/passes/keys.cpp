@@ -1,5 +1,6 @@
 #include "instrument/passes/keys.h"
 
+#include "instrument/spirv/operands.h"
 #include "instrument/spirv/reflection.h"
 
 namespace shaderprobe {
@@ -20,7 +21,7 @@ class BuiltIns {
 
   std::array<Uint, 3> integers(BuiltIn which) {
     const Loaded vector = load(which, editor_.vector_type(editor_.uint_type(), 3));
-    const Id declared = module_.definition(vector.type)[2];
+    const Id declared = module_.definition(vector.type)[kElementType];
     const Id element = declared != 0 ? declared : editor_.uint_type();
     const auto at = [&](uint32_t index) {
       return as_uint(

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include "instrument/spirv/operands.h"
 
 namespace shaderprobe {
 namespace {
@@ -43,7 +44,7 @@ void LoopCapWatch::test_at_early_ends() {
     uint32_t loop_end = called_in_loops.contains(function->id) ? function->last : 0;
     for (const spirv::Block& block : function->blocks) {
       if (module[block.tail].op() == spirv::Op::OpLoopMerge) {
-        const auto merge = function->block_index.find(module[block.tail][1]);
+        const auto merge = function->block_index.find(module[block.tail][kMergeBlock]);
         if (merge != function->block_index.end())
           loop_end = std::max(loop_end, function->blocks[merge->second].first);
       }
@@ -52,7 +53,7 @@ void LoopCapWatch::test_at_early_ends() {
         if (position >= loop_end && spirv::ends_invocation(in.op()))
           spirv::Code(runtime_.editor, position).call(test_);
         if (position < loop_end && in.op() == spirv::Op::OpFunctionCall)
-          called_in_loops.insert(in[3]);
+          called_in_loops.insert(in[kCallee]);
       }
     }
   }

@@ -2,6 +2,7 @@
 
 #include "instrument/source/disassemble.h"
 #include "instrument/source/identifiers.h"
+#include "instrument/spirv/operands.h"
 #include "instrument/spirv/reflection.h"
 
 namespace shaderprobe {
@@ -81,7 +82,7 @@ std::string built_in_function(const spirv::Module& module, const spirv::Instruct
   const Op op = in.op();
   if (module.instruction_set(in) == "GLSL.std.450") {
     static const std::vector<std::string_view> names = identifiers_in(kStandardFunctions);
-    return in[4] < names.size() ? std::string(names[in[4]]) : "";
+    return in[kExtNumber] < names.size() ? std::string(names[in[kExtNumber]]) : "";
   }
   if (const auto found = core_functions().find(op); found != core_functions().end()) {
     return found->second;

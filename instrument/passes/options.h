@@ -3,19 +3,18 @@
 #include <optional>
 #include <string>
 
+#include "instrument/clock.h"
 #include "instrument/record_layout.h"
+#include "instrument/records.h"
 
 namespace shaderprobe {
-
-enum class Clock : uint8_t { Subgroup, Device };
-inline constexpr std::array<std::string_view, 2> kClockNames = {"subgroup", "device"};
 
 struct ClockOptions {
   Clock clock = Clock::Subgroup;
   /// The clock's bits, of the low 32. Intervals are taken modulo its width, so it may wrap.
   uint32_t mask = ~0U;
   /// Whether the device overlaps work and favours its oldest invocations, as GPUs do. Probes then
-  /// wait for results, and obey the header's settle_ticks.
+  /// wait for results, and obey ProfilePart::settle_ticks.
   bool overlaps = true;
 
   auto operator<=>(const ClockOptions&) const = default;
@@ -60,7 +59,7 @@ struct ProbeOptions {
   std::string watched;
   /// Only invocations count that the shader's own dbg_Enable... calls switch on.
   bool marked = false;
-  /// Sums and products are recorded from a copy of the arithmetic: see passes/shadow.h.
+  /// Sums and products are recorded from a copy of the arithmetic: see passes/recomputed_values.h.
   bool recompute = false;
   /// The shader's header is not in the slot, but this entry of a table that the slot points to.
   /// While the slot is all zeros nothing is recorded, so one word switches an event on and off; and

@@ -5,7 +5,8 @@
 #include "instrument/error.h"
 #include "instrument/passes/lines.h"
 #include "instrument/passes/selection.h"
-#include "instrument/passes/taps.h"
+#include "instrument/passes/variable_mirrors.h"
+#include "instrument/spirv/operands.h"
 
 namespace shaderprobe {
 namespace {
@@ -17,10 +18,10 @@ using spirv::Op;
 using spirv::Uint;
 
 /// A function may have 255 parameters.
-constexpr uint32_t kMostValueWords = 250;
+constexpr uint32_t kMaxValueWords = 250;
 
 bool is_printf(const spirv::Module& module, const Instruction& in) {
-  return module.instruction_set(in) == "NonSemantic.DebugPrintf" && in[4] == 1;
+  return module.instruction_set(in) == "NonSemantic.DebugPrintf" && in[kExtNumber] == 1;
 }
 
 class PrintfPass {
@@ -28,12 +29,12 @@ class PrintfPass {
   explicit PrintfPass(Runtime& runtime)
       : runtime_(runtime),
         module_(runtime.module),
-        places_(runtime),
-        condition_(runtime, places_),
-        taps_(runtime, places_) {
+        lvalues_(runtime),
+        condition_(runtime, lvalues_),
+        mirrors_(runtime, lvalues_) {
     for (Id* word : {&count_, &words_, &first_})
       *word = runtime.editor.private_variable(runtime.editor.uint_type());
-    condition_.obey_profiling_switch();
+    condition_.follow_profiling_switch();
   }
 
   PrintfModule run(const std::optional<LogPoint>& point) {
@@ -43,14 +44,14 @@ class PrintfPass {
     runtime_.wrap_entries([&](Code& code, const Runtime::Entry& entry, const InvocationKey&) {
       code.store(first_, kNone);
       condition_.test_inputs(code, entry);
-      taps_.read_inputs(code, entry);
+      mirrors_.read_inputs(code, entry);
       Runtime::call_original(code, entry);
       code.call(finish);
     });
     condition_.check_found();
     table_.source = runtime_.source.source;
     table_.types = runtime_.values.types();
-    table_.warnings = taps_.warnings;
+    table_.warnings = mirrors_.warnings;
     return {runtime_.editor.finish(), std::move(table_)};
   }
 
@@ -66,7 +67,7 @@ class PrintfPass {
   void add_call(uint32_t position) {
     const Instruction& in = module_[position];
     MessageSite site{runtime_.source.places[position].location,
-                     module_.definition(in[5]).string_at(2)};
+                     module_.definition(in[kExtFirstArgument]).string_at(2)};
     Code code(runtime_.editor, position);
     spirv::Words values;
     for (const Id operand : in.from(6)) {
@@ -74,9 +75,9 @@ class PrintfPass {
       const Instruction& made = module_.definition(operand);
       if (made.op() == Op::OpString) argument.text = made.string_at(2);
       const uint32_t words = made.type() == 0 ? 0 : runtime_.values.words(made.type());
-      if (words == 0 || values.size() + words > kMostValueWords) continue;
+      if (words == 0 || values.size() + words > kMaxValueWords) continue;
       argument.type = runtime_.values.type(made.type());
-      runtime_.values.flatten(code, places_.observed(operand), made.type(), values);
+      runtime_.values.flatten(code, lvalues_.observed(operand), made.type(), values);
     }
     site.words = static_cast<uint32_t>(values.size());
     table_.sites.push_back(std::move(site));
@@ -85,17 +86,17 @@ class PrintfPass {
 
   void add_log_point(const LogPoint& point) {
     MessageSite& site = table_.sites.emplace_back(MessageSite{find_line(runtime_, point.line)});
-    std::vector<Tap> taps;
+    std::vector<VariableMirror> mirrors;
     for (const std::string& name : point.variables) {
-      const Tap& tap = taps.emplace_back(taps_.add(name, site.location));
-      site.arguments.push_back({tap.type, name});
-      site.words += 1 + tap.words.size();
+      const VariableMirror& mirror = mirrors.emplace_back(mirrors_.add(name, site.location));
+      site.arguments.push_back({mirror.type, name});
+      site.words += 1 + mirror.words.size();
     }
-    if (site.words > kMostValueWords)
+    if (site.words > kMaxValueWords)
       throw InputError("those variables are too large for one message");
     probe_after_line(runtime_, site.location, [&](spirv::Bool ran) {
       spirv::Words values;
-      for (const Tap& tap : taps) spirv::extend(values, tap.load(*ran.code));
+      for (const VariableMirror& mirror : mirrors) spirv::extend(values, mirror.load(*ran.code));
       write(ran, values);
     });
   }
@@ -122,7 +123,7 @@ class PrintfPass {
     code.add_to(count_, 1U);
     code.add_to(words_, size);
     const Uint cursor = runtime_.header(code, HEADER_FIELD(data));
-    const Uint capacity = runtime_.header(code, HEADER_FIELD(capacity));
+    const Uint capacity = runtime_.header(code, PART_FIELD(PrintfPart, capacity));
     // A full buffer's cursor stops, so that it cannot wrap around.
     code.when(buffer.atomic(Op::OpAtomicIAdd, cursor, 0U) <= capacity, [&] {
       const Uint at = buffer.atomic(Op::OpAtomicIAdd, cursor, size);
@@ -130,7 +131,7 @@ class PrintfPass {
         const Uint known = code.load_uint(first_);
         const Uint first = code.select(known.is(kNone), at, known);
         code.store(first_, first);
-        spirv::Words rest = {runtime_.header(code, HEADER_FIELD(tag)).id, first.id,
+        spirv::Words rest = {runtime_.header(code, PART_FIELD(PrintfPart, tag)).id, first.id,
                              code.number(runtime_.needs_match() ? 0 : 1).id};
         for (const Uint word : runtime_.key(code).words()) rest.push_back(word.id);
         for (size_t i = 1; i < in.size(); ++i) rest.push_back(in[i].id);
@@ -143,12 +144,14 @@ class PrintfPass {
 
   void end(Code& code) {
     RecordBuffer& buffer = runtime_.buffer;
-    buffer.add_wide(runtime_.header_index(code, HEADER_FIELD(message_words)),
+    buffer.add_wide(runtime_.header_index(code, PART_FIELD(PrintfPart, needed_words)),
                     code.load_uint(words_));
     code.when(runtime_.matched(code), [&] {
-      buffer.add_wide(runtime_.header_index(code, HEADER_FIELD(total)), code.load_uint(count_));
-      code.when(runtime_.header(code, HEADER_FIELD(max_matches)).is_not(0U),
-                [&] { buffer.store(runtime_.header_index(code, HEADER_FIELD(matches)), 1U); });
+      buffer.add_wide(runtime_.header_index(code, PART_FIELD(PrintfPart, messages)),
+                      code.load_uint(count_));
+      code.when(runtime_.header(code, PART_FIELD(PrintfPart, notes_match)).is_not(0U), [&] {
+        buffer.store(runtime_.header_index(code, PART_FIELD(PrintfPart, matched)), 1U);
+      });
       if (!runtime_.needs_match()) return;
       const Uint first = code.load_uint(first_);
       constexpr uint32_t kFlag = kMessageCursorWords + offsetof(MessageHeader, matched) / 4;
@@ -160,15 +163,26 @@ class PrintfPass {
 
   Runtime& runtime_;
   const spirv::Module& module_;
-  Places places_;
+  LValues lvalues_;
   ConditionProbes condition_;
-  Taps taps_;
+  VariableMirrors mirrors_;
   MessageTable table_;
   Id count_, words_, first_;
   std::map<size_t, Id> writers_;
 };
 
 }  // namespace
+
+WordRange used_by_messages(const StageHeader& header, const RecordReader& read) {
+  const auto cursor = read({{header.data, 1}}).get<uint32_t>(header.data);
+  return {header.data, kMessageCursorWords + std::min(cursor, header.part<PrintfPart>().capacity)};
+}
+
+std::span<const uint32_t> message_words(const StageHeader& header, const Records& records) {
+  const auto cursor = records.get<uint32_t>(header.data);
+  return records.at(header.data + kMessageCursorWords,
+                    std::min(cursor, header.part<PrintfPart>().capacity));
+}
 
 bool has_printf(const spirv::Module& module) {
   return std::ranges::any_of(module.instructions(),

@@ -3,6 +3,7 @@
 #include "instrument/passes/call_tree.h"
 #include "instrument/passes/selection.h"
 #include "instrument/passes/stopwatch.h"
+#include "instrument/spirv/operands.h"
 
 namespace shaderprobe {
 namespace {
@@ -46,7 +47,7 @@ class Sums {
         // Neighbours share a shard, so that a GPU can merge their atomics.
         const KeyOf<Uint> key = runtime_.key(code);
         const Uint shard = ((key.x >> 5U) + (key.y >> 3U) * 5U + key.z) &
-                           runtime_.header(code, HEADER_FIELD(shard_mask));
+                           runtime_.header(code, PART_FIELD(ProfilePart, shard_mask));
         const Uint first = runtime_.header(code, HEADER_FIELD(data)) + shard * (2 * count_);
         for (uint32_t i = 0; i < count_; ++i) {
           runtime_.buffer.add_wide(first + 2 * i, code.load_uint(slot(code.number(i))));
@@ -67,12 +68,12 @@ class ProfilePass {
  public:
   ProfilePass(const spirv::Module& module, const SourceMap& source, const ProbeOptions& probe)
       : runtime_(module, source, probe),
-        places_(runtime_),
-        selection_(runtime_, places_),
+        lvalues_(runtime_),
+        selection_(runtime_, lvalues_),
         plans_(plan_costs(runtime_)),
         tree_(runtime_, plans_),
         base_(runtime_.editor.private_variable(runtime_.editor.uint_type())) {
-    selection_.obey_profiling_switch();
+    selection_.follow_profiling_switch();
   }
 
   ProfileModule count() {
@@ -101,7 +102,8 @@ class ProfilePass {
       code.store(base_, tree_.base_of_entry(entry.point.function).region);
       selection_.test_inputs(code, entry);
       const auto timed = [&] {
-        stopwatch.settle(code, has_workgroups(entry.point.stage));
+        stopwatch.settle(runtime_.header(code, PART_FIELD(ProfilePart, settle_ticks)),
+                         has_workgroups(entry.point.stage));
         run_timed(code, stopwatch, entry);
         code.call(finish);
       };
@@ -129,7 +131,7 @@ class ProfilePass {
       selection_.test_inputs(code, entry);
       stopwatch.start(code);
       Runtime::call_original(code, entry);
-      stopwatch.probe(code.number(0), stopwatch.output_words(code, places_, entry));
+      stopwatch.probe(code.number(0), stopwatch.output_words(code, lvalues_, entry));
       code.call(flush);
     });
     return result(2, false);
@@ -186,7 +188,7 @@ class ProfilePass {
     Runtime::call_original(code, entry);
     const uint32_t root = tree_.base_of_entry(entry.point.function).region;
     stopwatch.probe(code.number(kFirstRegionTimer + root),
-                    stopwatch.output_words(code, places_, entry));
+                    stopwatch.output_words(code, lvalues_, entry));
   }
 
   Stopwatch stopwatch_for(const Sums& timers, const ClockOptions& clock) {
@@ -207,8 +209,8 @@ class ProfilePass {
   Bool is_sampled(Code& code, const InvocationKey& key) {
     const Uint hash =
         key.patch[0] * 0xC13FA9A9U + key.patch[1] * 0x91E10DA5U + key.patch[2] * 0x9E3779B9U;
-    return hash + runtime_.header(code, HEADER_FIELD(sample_phase)) <=
-           runtime_.header(code, HEADER_FIELD(sample_limit));
+    return hash + runtime_.header(code, PART_FIELD(ProfilePart, sample_phase)) <=
+           runtime_.header(code, PART_FIELD(ProfilePart, sample_limit));
   }
 
   /// Reads the function's base, has `probe` use it, and hands each callee its own.
@@ -227,7 +229,7 @@ class ProfilePass {
   void count_branch(const Sums& counters, Id base, const spirv::Block& block,
                     const BranchCounter& branch) {
     Code code(runtime_.editor, block.tail);
-    const Id selector = runtime_.module[block.terminator][1];
+    const Id selector = runtime_.module[block.terminator][kBranchCondition];
     const Uint way = branch.taken != kNone ? code.select({&code, selector}, 1U, 0U)
                                            : runtime_.values.index(code, selector);
     if (branch.taken != kNone) counters.add(Uint{&code, base} + branch.taken, way);
@@ -244,7 +246,7 @@ class ProfilePass {
       for (const FunctionPlan::Crossing& probe : probes) {
         Code code(runtime_.editor, probe.position);
         stopwatch.probe(Uint{&code, base} + (kFirstRegionTimer + probe.region),
-                        stopwatch.passed_words(code, places_, probe.position));
+                        stopwatch.passed_words(code, lvalues_, probe.position));
       }
     }
   }
@@ -255,7 +257,7 @@ class ProfilePass {
   }
 
   Runtime runtime_;
-  Places places_;
+  LValues lvalues_;
   ConditionProbes selection_;
   std::vector<FunctionPlan> plans_;
   CallTree tree_;
@@ -263,6 +265,15 @@ class ProfilePass {
 };
 
 }  // namespace
+
+std::vector<uint64_t> ProfileModule::decode(const StageHeader& header,
+                                            const Records& records) const {
+  const auto shards = records.at(header.data, data_words(header.part<ProfilePart>()));
+  std::vector<uint64_t> all(sums);
+  for (size_t i = 0; i < shards.size() / 2; ++i)
+    all[i % sums] += uint64_t{shards[2 * i + 1]} << 32 | shards[2 * i];
+  return all;
+}
 
 ProfileModule instrument_counts(const spirv::Module& module, const SourceMap& source,
                                 const ProbeOptions& probe) {

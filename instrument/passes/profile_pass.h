@@ -6,13 +6,27 @@
 
 namespace shaderprobe {
 
+struct ProfilePart {
+  /// The data is shard_mask + 1 copies of the module's sums, which spreads the atomics.
+  uint32_t shard_mask = 63;
+  uint32_t sample_phase = 0;    ///< A patch is timed if its hash plus this ...
+  uint32_t sample_limit = ~0U;  ///< ... is at most this.
+  uint32_t settle_ticks = 0;    ///< How long a timed invocation waits before it starts.
+};
+
 struct ProfileModule {
   spirv::Words words;
   ProfileTable table;
   /// The number of 64-bit sums in each shard.
   uint32_t sums = 0;
-  /// Whether the header's sample_phase and sample_limit choose the invocations that are timed.
+  /// Whether the part's sample_phase and sample_limit choose the invocations that are timed.
   bool can_sample = false;
+
+  uint64_t data_words(const ProfilePart& part) const {
+    return (part.shard_mask + uint64_t{1}) * 2 * sums;
+  }
+  /// The sums, with the shards added up.
+  std::vector<uint64_t> decode(const StageHeader& header, const Records& records) const;
 };
 
 /// Counts how often each block runs, and each branch is taken or splits a subgroup.

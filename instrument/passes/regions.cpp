@@ -1,6 +1,7 @@
 #include "instrument/passes/regions.h"
 
 #include <algorithm>
+#include "instrument/spirv/operands.h"
 
 namespace shaderprobe {
 namespace {
@@ -79,9 +80,9 @@ std::vector<uint32_t> find_constructs(std::vector<Construct>& constructs, const 
     if (block.tail != block.terminator) {
       const spirv::Instruction& merge = module[block.tail];
       const bool is_loop = merge.op() == Op::OpLoopMerge;
-      constructs.push_back({index, claim(merge[1], inner), inner, is_loop});
+      constructs.push_back({index, claim(merge[kMergeBlock], inner), inner, is_loop});
       inner = static_cast<uint32_t>(constructs.size() - 1);
-      if (is_loop) claim(merge[2], inside[index] = inner);
+      if (is_loop) claim(merge[kContinueBlock], inside[index] = inner);
     }
     for (const uint32_t next : block.successors) claim(function.blocks[next].label, inner);
     for (uint32_t position = block.body; position <= block.terminator; ++position) {

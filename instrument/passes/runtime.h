@@ -8,6 +8,9 @@
 
 /// The place of a field of StageHeader, for Runtime::header and Runtime::header_index.
 #define HEADER_FIELD(name) (static_cast<uint32_t>(offsetof(StageHeader, name) / 4))
+/// The same for a field of a pass's own part.
+#define PART_FIELD(Part, name) \
+  (HEADER_FIELD(pass) + static_cast<uint32_t>(offsetof(Part, name) / 4))
 
 namespace shaderprobe {
 

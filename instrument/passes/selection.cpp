@@ -1,6 +1,7 @@
 #include "instrument/passes/selection.h"
 
 #include "instrument/error.h"
+#include "instrument/spirv/operands.h"
 
 namespace shaderprobe {
 
@@ -34,8 +35,8 @@ Bool at_most(const std::array<Uint, 2>& a, const std::array<Uint, 2>& b) {
 
 }  // namespace
 
-ConditionProbes::ConditionProbes(Runtime& runtime, const Places& places)
-    : runtime_(runtime), places_(places), watched_(split_path(runtime.options.watched)) {
+ConditionProbes::ConditionProbes(Runtime& runtime, const LValues& lvalues)
+    : runtime_(runtime), lvalues_(lvalues), watched_(split_path(runtime.options.watched)) {
   if (runtime.options.watched.empty()) return;
   const auto test_all = [&](uint32_t at, const std::vector<Write>& writes) {
     Code code(runtime.editor, at);
@@ -44,16 +45,16 @@ ConditionProbes::ConditionProbes(Runtime& runtime, const Places& places)
   for (const spirv::Function* function : runtime.functions) {
     for (const spirv::Block& block : function->blocks) {
       for (uint32_t position = block.first; position < block.tail; ++position) {
-        test_all(after(block, position), places.writes_of(position));
+        test_all(after(block, position), lvalues.writes_of(position));
       }
     }
-    for (const uint32_t call : function->calls) test_all(call, places.arguments(call));
+    for (const uint32_t call : function->calls) test_all(call, lvalues.arguments(call));
   }
 }
 
 void ConditionProbes::test_inputs(Code& code, const Runtime::Entry& entry) {
   if (runtime_.options.watched.empty()) return;
-  for (const Write& input : places_.interface(entry, spv::StorageClass::Input)) test(code, input);
+  for (const Write& input : lvalues_.interface(entry, spv::StorageClass::Input)) test(code, input);
 }
 
 void ConditionProbes::check_found() const {
@@ -63,18 +64,18 @@ void ConditionProbes::check_found() const {
 }
 
 void ConditionProbes::test(Code& code, const Write& write) {
-  const std::vector<std::string> written = split_path(write.place.name);
+  const std::vector<std::string> written = split_path(write.lvalue.name);
   if (written[0] != watched_[0]) return;
-  const TypeId type = runtime_.values.type(write.place.type);
+  const TypeId type = runtime_.values.type(write.lvalue.type);
   if (type == kNone) return;
   // The write and the watched part overlap if their paths agree as far as both go.
   Bool overlaps = code.truth(true);
   size_t next_index = 0;
   for (size_t step = 1; step < std::min(written.size(), watched_.size()); ++step) {
     const std::optional<uint32_t> wanted = path_index(watched_[step]);
-    if (written[step].empty() && wanted && next_index < write.place.indices.size()) {
+    if (written[step].empty() && wanted && next_index < write.lvalue.indices.size()) {
       overlaps =
-          overlaps & runtime_.values.index(code, write.place.indices[next_index++]).is(*wanted);
+          overlaps & runtime_.values.index(code, write.lvalue.indices[next_index++]).is(*wanted);
     } else if (written[step] != watched_[step] &&
                (!wanted || wanted != path_index(written[step]))) {
       return;
@@ -85,7 +86,7 @@ void ConditionProbes::test(Code& code, const Write& write) {
   if (!part) return;
   found_ = true;
   spirv::Words words;
-  runtime_.values.flatten(code, places_.value_of(code, write), write.place.type, words);
+  runtime_.values.flatten(code, lvalues_.value_of(code, write), write.lvalue.type, words);
   const Uint applies = code.select(overlaps, 1U, 0U);
   for_each_scalar(runtime_.values.types(), *part, [&](Part scalar) {
     const Type& layout = runtime_.values.types()[scalar.type];
@@ -119,7 +120,7 @@ Id ConditionProbes::tester(NumberClass number_class) {
 }
 
 Bool switch_argument(Runtime& runtime, Code& code, uint32_t call) {
-  Id argument = runtime.module[call][4];
+  Id argument = runtime.module[call][kCallFirstArgument];
   Id type = runtime.module.type_of(argument);
   if (const Id pointee = runtime.module.pointee(type)) {
     argument = code.value(Op::OpLoad, type = pointee, {argument});
@@ -130,7 +131,7 @@ Bool switch_argument(Runtime& runtime, Code& code, uint32_t call) {
   return {&code, argument};
 }
 
-void ConditionProbes::obey_profiling_switch() {
+void ConditionProbes::follow_profiling_switch() {
   if (!runtime_.options.marked) return;
   bool found = false;
   for (const spirv::Function* function : runtime_.functions) {

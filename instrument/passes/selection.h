@@ -1,6 +1,6 @@
 #pragma once
 
-#include "instrument/passes/places.h"
+#include "instrument/passes/lvalues.h"
 
 namespace shaderprobe {
 
@@ -8,11 +8,11 @@ namespace shaderprobe {
 class ConditionProbes {
  public:
   /// Probes every write in the runtime's functions.
-  ConditionProbes(Runtime& runtime, const Places& places);
+  ConditionProbes(Runtime& runtime, const LValues& lvalues);
 
   /// With `marked`, an invocation matches once it has called dbg_EnableProfiling(true). Throws
   /// InputError if the shader has no such call.
-  void obey_profiling_switch();
+  void follow_profiling_switch();
   /// For the entry's wrapper.
   void test_inputs(spirv::Code& code, const Runtime::Entry& entry);
   /// Throws InputError if nothing in the shader writes the watched variable.
@@ -23,7 +23,7 @@ class ConditionProbes {
   spirv::Id tester(NumberClass number_class);
 
   Runtime& runtime_;
-  const Places& places_;
+  const LValues& lvalues_;
   std::vector<std::string> watched_;
   std::array<spirv::Id, 4> testers_{};
   bool found_ = false;

@@ -1,4 +1,5 @@
 #include "instrument/passes/stopwatch.h"
+#include "instrument/spirv/operands.h"
 
 namespace shaderprobe {
 
@@ -53,10 +54,10 @@ void Stopwatch::disable(Code& code) {
   runtime_.disarm(code);
 }
 
-void Stopwatch::settle(Code& code, bool is_workgroup) {
+void Stopwatch::settle(Uint wait, bool is_workgroup) {
   if (!options_.overlaps) return;
+  Code& code = *wait.code;
   const Id reads = runtime_.editor.private_variable(runtime_.editor.uint_type());
-  const Uint wait = runtime_.header(code, HEADER_FIELD(settle_ticks));
   const Uint start = now(code);
   code.repeat_while([&] {
     code.add_to(reads, 1U);
@@ -73,31 +74,33 @@ void Stopwatch::probe(Uint tag, const spirv::Words& results) {
   tag.code->call(probe_, {tag.id, awaited.id});
 }
 
-spirv::Words Stopwatch::words_of(Code& code, const Places& places,
+spirv::Words Stopwatch::words_of(Code& code, const LValues& lvalues,
                                  const std::vector<Write>& values) {
   spirv::Words words;
   // One more use of a value can change how the driver rounds it, so none is added without need.
   if (!options_.overlaps) return words;
   for (const Write& value : values) {
-    if (runtime_.values.words(value.place.type) - 1 >= kMaxAwaitedWords) continue;
-    runtime_.values.flatten(code, places.value_of(code, value), value.place.type, words);
+    if (runtime_.values.words(value.lvalue.type) - 1 >= kMaxAwaitedWords) continue;
+    runtime_.values.flatten(code, lvalues.value_of(code, value), value.lvalue.type, words);
   }
   return words;
 }
 
-spirv::Words Stopwatch::passed_words(Code& code, const Places& places, uint32_t position) {
+spirv::Words Stopwatch::passed_words(Code& code, const LValues& lvalues, uint32_t position) {
   const spirv::Instruction& in = runtime_.module[position];
   if (in.op() == Op::OpReturnValue) {
-    return words_of(code, places, {{{.type = runtime_.module.type_of(in[1])}, in[1]}});
+    return words_of(code, lvalues,
+                    {{{.type = runtime_.module.type_of(in[kReturnedValue])}, in[kReturnedValue]}});
   }
-  const bool is_call = in.op() == Op::OpFunctionCall && runtime_.module.function(in[3]) != nullptr;
-  return is_call ? words_of(code, places, places.arguments(position)) : spirv::Words();
+  const bool is_call =
+      in.op() == Op::OpFunctionCall && runtime_.module.function(in[kCallee]) != nullptr;
+  return is_call ? words_of(code, lvalues, lvalues.arguments(position)) : spirv::Words();
 }
 
-spirv::Words Stopwatch::output_words(Code& code, const Places& places,
+spirv::Words Stopwatch::output_words(Code& code, const LValues& lvalues,
                                      const Runtime::Entry& entry) {
   if (entry.point.stage == Stage::Geometry) return {};
-  return words_of(code, places, places.interface(entry, spv::StorageClass::Output));
+  return words_of(code, lvalues, lvalues.interface(entry, spv::StorageClass::Output));
 }
 
 }  // namespace shaderprobe

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "instrument/passes/places.h"
+#include "instrument/passes/lvalues.h"
 
 namespace shaderprobe {
 
@@ -16,12 +16,12 @@ class Stopwatch {
   /// Lets the driver drop all probes from the code that follows.
   void disable(spirv::Code& code);
 
-  /// For the wrapper: idles for the header's settle_ticks.
+  /// For the wrapper: idles for `wait` ticks.
   ///
   /// A busy GPU serves its oldest subgroups first, so a subgroup's first instructions take several
   /// times as long as its last. After it has waited, it is the oldest, and all take alike.
   /// A workgroup then starts together, or its first barrier would be charged with the difference.
-  void settle(spirv::Code& code, bool is_workgroup);
+  void settle(spirv::Uint wait, bool is_workgroup);
 
   /// A clock read is no barrier to code motion, and waits for no texture. So a probe may be given
   /// `results` that it must wait for: they decide a branch around the read, which is always taken
@@ -29,12 +29,13 @@ class Stopwatch {
   void probe(spirv::Uint tag, const spirv::Words& results = {});
 
   /// The words of what the instruction at `position` returns, or gives to a call.
-  spirv::Words passed_words(spirv::Code& code, const Places& places, uint32_t position);
-  spirv::Words output_words(spirv::Code& code, const Places& places, const Runtime::Entry& entry);
+  spirv::Words passed_words(spirv::Code& code, const LValues& lvalues, uint32_t position);
+  spirv::Words output_words(spirv::Code& code, const LValues& lvalues, const Runtime::Entry& entry);
 
  private:
   spirv::Uint now(spirv::Code& code);
-  spirv::Words words_of(spirv::Code& code, const Places& places, const std::vector<Write>& values);
+  spirv::Words words_of(spirv::Code& code, const LValues& lvalues,
+                        const std::vector<Write>& values);
 
   Runtime& runtime_;
   ClockOptions options_;

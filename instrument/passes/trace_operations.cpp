@@ -1,6 +1,7 @@
 #include "instrument/passes/trace_operations.h"
 
 #include "instrument/passes/operation_names.h"
+#include "instrument/spirv/operands.h"
 
 namespace shaderprobe {
 
@@ -10,11 +11,11 @@ using spirv::Instruction;
 using spirv::Op;
 using spv::StorageClass;
 
-void describe_interface(Site& site, const spirv::Module& module, const Place& place) {
-  const Id block = module.pointee(module.type_of(place.root));
+void describe_interface(Site& site, const spirv::Module& module, const LValue& lvalue) {
+  const Id block = module.pointee(module.type_of(lvalue.root));
   const auto decoration = [&](spv::Decoration which) {
-    const auto own = place.member ? module.decoration(block, which, *place.member) : std::nullopt;
-    return own || place.member.value_or(0) > 0 ? own : module.decoration(place.root, which);
+    const auto own = lvalue.member ? module.decoration(block, which, *lvalue.member) : std::nullopt;
+    return own || lvalue.member.value_or(0) > 0 ? own : module.decoration(lvalue.root, which);
   };
   site.interface_location = decoration(spv::Decoration::Location);
   if (const auto built_in = decoration(spv::Decoration::BuiltIn)) {
@@ -29,18 +30,18 @@ void OperationTracer::trace(Code& code, const Instruction& in) {
   if (name.empty()) return;
   if (spirv::is_atomic(op)) return trace_atomic(code, in, name);
   if (op == Op::OpImageWrite) {
-    recorder_.add_at(code, StepKind::Store, resource_of(in[1]), name + "(", ")");
-    recorder_.add_value(code, in[3], module_.type_of(in[3]));
-    recorder_.add_operand(code, "coordinate", in[2]);
+    recorder_.add_at(code, StepKind::Store, resource_of(in[kWriteImage]), name + "(", ")");
+    recorder_.add_value(code, in[kWriteTexel], module_.type_of(in[kWriteTexel]));
+    recorder_.add_operand(code, "coordinate", in[kWriteCoordinate]);
   } else if (detail_ < Detail::Everything) {
     return;
   } else if (reads_texture(op)) {
-    recorder_.add_at(code, StepKind::Read, resource_of(in[3]), name + "(", ")");
+    recorder_.add_at(code, StepKind::Read, resource_of(in[kReadImage]), name + "(", ")");
     recorder_.add_value(code, in.result(), in.type());
-    recorder_.add_operand(code, "coordinate", in[4]);
+    recorder_.add_operand(code, "coordinate", in[kReadCoordinate]);
   } else {
     recorder_.add(StepKind::Result, name);
-    recorder_.add_value(code, places_.observed(in.result()), in.type());
+    recorder_.add_value(code, lvalues_.observed(in.result()), in.type());
   }
 }
 
@@ -62,51 +63,53 @@ void OperationTracer::trace_launch(Code& code, const Instruction& in) {
 }
 
 /// The variable that an image came from.
-Place OperationTracer::resource_of(Id image) const {
+LValue OperationTracer::resource_of(Id image) const {
   for (int step = 0; step < 16; ++step) {
     const Instruction& in = module_.definition(image);
-    if (in.op() == Op::OpLoad) return places_.locate(in[3]);
+    if (in.op() == Op::OpLoad) return lvalues_.locate(in[kLoadPointer]);
     if (in.op() != Op::OpSampledImage && in.op() != Op::OpImage && in.op() != Op::OpCopyObject)
       break;
-    image = in[3];
+    image = in[kFirstOperand];
   }
-  return places_.locate(image);
+  return lvalues_.locate(image);
 }
 
 void OperationTracer::trace_atomic(Code& code, const Instruction& in, const std::string& name) {
   const Id pointer = in[spirv::atomic_pointer(in)];
   const Instruction& texel = module_.definition(pointer);
   const bool is_image = texel.op() == Op::OpImageTexelPointer;
-  recorder_.add_at(code, StepKind::Atomic, places_.locate(is_image ? texel[3] : pointer),
+  recorder_.add_at(code, StepKind::Atomic, lvalues_.locate(is_image ? texel[kReadImage] : pointer),
                    name + "(", ")");
-  if (in.op() == Op::OpAtomicStore) return recorder_.add_operand(code, "operand", in[4]);
+  if (in.op() == Op::OpAtomicStore)
+    return recorder_.add_operand(code, "operand", in[kAtomicStoreValue]);
   recorder_.add_value(code, in.result(), in.type());
   recorder_.add_operand(code, "operand", in[in.op() == Op::OpAtomicCompareExchange ? 7 : 6]);
 }
 
 void OperationTracer::trace_load(Code& code, const Instruction& in) {
-  const Place place = places_.locate(in[3]);
-  if (place.is_indexed_copy) return trace_read(code, in[3], in.result());
-  if (place.hidden) return;
-  const bool is_known = places_.is_local(place) || recorded_inputs_.contains(place.root);
-  if (is_known && recorder_.is_tracked(place)) return recorder_.use(place);
-  if (place.storage == StorageClass::Input && !is_known) {
-    if (!recorder_.can_record(in.type(), place.name)) return;
-    describe_interface(recorder_.add_at(code, StepKind::Input, place), module_, place);
+  const LValue lvalue = lvalues_.locate(in[kLoadPointer]);
+  if (lvalue.is_indexed_copy) return trace_read(code, in[kLoadPointer], in.result());
+  if (lvalue.hidden) return;
+  const bool is_known = lvalues_.is_local(lvalue) || recorded_inputs_.contains(lvalue.root);
+  if (is_known && recorder_.is_tracked(lvalue)) return recorder_.use(lvalue);
+  if (lvalue.storage == StorageClass::Input && !is_known) {
+    if (!recorder_.can_record(in.type(), lvalue.name)) return;
+    describe_interface(recorder_.add_at(code, StepKind::Input, lvalue), module_, lvalue);
     return recorder_.add_value(code, in.result(), in.type());
   }
-  trace_read(code, in[3], in.result());
+  trace_read(code, in[kLoadPointer], in.result());
 }
 
 void OperationTracer::trace_read(Code& code, Id pointer, Id value) {
   if (detail_ < Detail::Everything) return;
-  Place place = places_.locate(pointer);
+  LValue lvalue = lvalues_.locate(pointer);
   // An untyped pointer does not say what is read through it.
-  if (place.type == 0) place.type = module_.type_of(value);
-  if (place.storage == StorageClass::UniformConstant && !holds_numbers(module_, place.type)) return;
-  if (!recorder_.can_record(place.type, place.name)) return;
-  recorder_.add_at(code, StepKind::Read, place);
-  recorder_.add_value(code, places_.value_of(code, {place, value, pointer}), place.type);
+  if (lvalue.type == 0) lvalue.type = module_.type_of(value);
+  if (lvalue.storage == StorageClass::UniformConstant && !holds_numbers(module_, lvalue.type))
+    return;
+  if (!recorder_.can_record(lvalue.type, lvalue.name)) return;
+  recorder_.add_at(code, StepKind::Read, lvalue);
+  recorder_.add_value(code, lvalues_.value_of(code, {lvalue, value, pointer}), lvalue.type);
 }
 
 }  // namespace shaderprobe

@@ -6,14 +6,14 @@
 namespace shaderprobe {
 
 /// Gives the site of an input or an output its location or its built-in.
-void describe_interface(Site& site, const spirv::Module& module, const Place& place);
+void describe_interface(Site& site, const spirv::Module& module, const LValue& lvalue);
 
 /// Records loads, texture and image operations, atomics and the results of built-in functions.
 class OperationTracer {
  public:
-  OperationTracer(const spirv::Module& module, const Places& places, TraceRecorder& recorder,
+  OperationTracer(const spirv::Module& module, const LValues& lvalues, TraceRecorder& recorder,
                   Detail detail)
-      : module_(module), places_(places), recorder_(recorder), detail_(detail) {}
+      : module_(module), lvalues_(lvalues), recorder_(recorder), detail_(detail) {}
 
   /// This input is recorded when the invocation starts, so a load from it needs no step.
   void note_recorded_input(spirv::Id variable) { recorded_inputs_.insert(variable); }
@@ -23,13 +23,13 @@ class OperationTracer {
   void trace_launch(spirv::Code& code, const spirv::Instruction& in);
 
  private:
-  Place resource_of(spirv::Id image) const;
+  LValue resource_of(spirv::Id image) const;
   void trace_atomic(spirv::Code& code, const spirv::Instruction& in, const std::string& name);
   void trace_load(spirv::Code& code, const spirv::Instruction& in);
   void trace_read(spirv::Code& code, spirv::Id pointer, spirv::Id value);
 
   const spirv::Module& module_;
-  const Places& places_;
+  const LValues& lvalues_;
   TraceRecorder& recorder_;
   Detail detail_;
   std::unordered_set<spirv::Id> recorded_inputs_;

@@ -7,6 +7,7 @@
 #include "instrument/passes/trace_operations.h"
 #include "instrument/source/disassemble.h"
 #include "instrument/source/statements.h"
+#include "instrument/spirv/operands.h"
 
 namespace shaderprobe {
 namespace {
@@ -28,11 +29,11 @@ class TracePass {
         module_(runtime.module),
         source_(runtime.source),
         options_(options),
-        places_(runtime),
-        condition_(runtime, places_),
+        lvalues_(runtime),
+        condition_(runtime, lvalues_),
         stream_(runtime),
-        recorder_(runtime, places_, stream_),
-        operations_(module_, places_, recorder_, options.detail) {}
+        recorder_(runtime, lvalues_, stream_),
+        operations_(module_, lvalues_, recorder_, options.detail) {}
 
   TraceModule run() {
     note_interfaces();
@@ -57,8 +58,8 @@ class TracePass {
  private:
   void note_interfaces() {
     for (const Runtime::Entry& entry : runtime_.entries) {
-      for (const Write& input : places_.interface(entry, StorageClass::Input)) {
-        operations_.note_recorded_input(input.place.root);
+      for (const Write& input : lvalues_.interface(entry, StorageClass::Input)) {
+        operations_.note_recorded_input(input.lvalue.root);
       }
       if (entry.point.stage != Stage::Geometry && entry.point.stage != Stage::AnyHit) continue;
       for (const Function* function : module_.reachable_from({entry.point.function})) {
@@ -126,9 +127,9 @@ class TracePass {
   }
 
   void add_initialised(Code& code, const Runtime::Entry& entry) {
-    for (const Write& write : places_.initialised(entry)) {
+    for (const Write& write : lvalues_.initialised(entry)) {
       // Constant tables would swamp the trace.
-      if (wants(write) && recorder_.is_tracked(write.place)) {
+      if (wants(write) && recorder_.is_tracked(write.lvalue)) {
         recorder_.add_write(code, StepKind::Value, write);
       }
     }
@@ -137,9 +138,9 @@ class TracePass {
   void add_interface(Code& code, const Runtime::Entry& entry, StepKind kind) {
     const StorageClass storage =
         kind == StepKind::Input ? StorageClass::Input : StorageClass::Output;
-    for (const Write& write : places_.interface(entry, storage)) {
+    for (const Write& write : lvalues_.interface(entry, storage)) {
       if (Site* site = recorder_.add_write(code, kind, write))
-        describe_interface(*site, module_, write.place);
+        describe_interface(*site, module_, write.lvalue);
     }
   }
 
@@ -185,11 +186,11 @@ class TracePass {
   /// variable as its function starts, where there is no old value.
   void trace_loss(const Block& block, uint32_t position) {
     const Binding& loss = source_.losses.at(position);
-    const Place place{.variable = loss.variable, .variable_type = module_.type_of(loss.value)};
-    if (options_.detail < Detail::Variables || !recorder_.knows(place)) return;
+    const LValue lvalue{.variable = loss.variable, .variable_type = module_.type_of(loss.value)};
+    if (options_.detail < Detail::Variables || !recorder_.knows(lvalue)) return;
     Code code(runtime_.editor, std::clamp(position, block.body, block.tail));
     recorder_.move_to(code, position);
-    recorder_.add_loss(place);
+    recorder_.add_loss(lvalue);
   }
 
   bool is_bound_constant(uint32_t position) const {
@@ -204,14 +205,14 @@ class TracePass {
     const Instruction& in = module_[position];
     if (options_.detail < Detail::Variables || in.op() == Op::OpPhi) return;
     for (const Id operand : in.from(in.type() != 0 ? 3 : 1)) {
-      std::optional<Place> place = places_.value_parameter(operand);
-      const Declaration* shown = places_.shown_result(operand);
+      std::optional<LValue> lvalue = lvalues_.value_parameter(operand);
+      const Declaration* shown = lvalues_.shown_result(operand);
       if (shown != nullptr && source_.source.origin > SourceOrigin::Lines)
-        place = {.variable = *shown, .variable_type = module_.type_of(operand)};
+        lvalue = {.variable = *shown, .variable_type = module_.type_of(operand)};
       // The word may be a literal that only looks like the id.
-      if (place && statement_mentions(source_.source, source_.places[position].location,
-                                      place->variable.name)) {
-        recorder_.use(*place);
+      if (lvalue && statement_mentions(source_.source, source_.places[position].location,
+                                       lvalue->variable.name)) {
+        recorder_.use(*lvalue);
       }
     }
   }
@@ -220,12 +221,12 @@ class TracePass {
     const Instruction& in = module_[position];
     const Op op = in.op();
     if (options_.detail >= Detail::Variables) operations_.trace_launch(code, in);
-    if (op == Op::OpFunctionCall && module_.function(in[3]) != nullptr) {
+    if (op == Op::OpFunctionCall && module_.function(in[kCallee]) != nullptr) {
       trace_call(code, position);
     } else if (op == Op::OpBranchConditional || (op == Op::OpSwitch && in.size() > 3)) {
       recorder_.add(StepKind::Branch, op == Op::OpSwitch ? "switch" : "condition");
-      const Id type = module_.type_of(in[1]);
-      if (type != 0) recorder_.add_value(code, in[1], type);
+      const Id type = module_.type_of(in[kBranchCondition]);
+      if (type != 0) recorder_.add_value(code, in[kBranchCondition], type);
     } else if (spirv::is_return(op)) {
       trace_return(code, function, position);
     } else if (spirv::ends_invocation(op)) {
@@ -253,7 +254,8 @@ class TracePass {
     recorder_.move_to(code, position, scope);
     recorder_.add(StepKind::Exit, runtime_.name_of(function)).scope = scope;
     if (in.op() == Op::OpReturnValue && options_.detail >= Detail::Variables) {
-      recorder_.add_value(code, places_.observed(in[1]), module_[function.first].type());
+      recorder_.add_value(code, lvalues_.observed(in[kReturnedValue]),
+                          module_[function.first].type());
     }
   }
 
@@ -274,7 +276,7 @@ class TracePass {
     const Function& callee = module_.callee(call);
     if (runtime_.is_switch(callee)) return trace_switch(code, call);
     add_enter(callee);
-    for (const Write& argument : places_.arguments(call)) {
+    for (const Write& argument : lvalues_.arguments(call)) {
       if (options_.detail < Detail::Variables) break;
       if (Site* site = recorder_.add_write(code, StepKind::Value, argument)) {
         site->is_argument = true;
@@ -304,22 +306,22 @@ class TracePass {
 
   /// Writes to outputs are always recorded: they tell which parts of the outputs are set.
   bool wants(const Write& write) const {
-    return options_.detail >= Detail::Variables || write.place.storage == StorageClass::Output;
+    return options_.detail >= Detail::Variables || write.lvalue.storage == StorageClass::Output;
   }
 
   void trace_after(Code& code, uint32_t position) {
     const Instruction& in = module_[position];
     if (options_.detail >= Detail::Variables) operations_.trace(code, in);
-    for (const Write& write : places_.writes_of(position)) {
+    for (const Write& write : lvalues_.writes_of(position)) {
       if (!wants(write)) continue;
-      const bool is_local = places_.is_local(write.place);
-      const bool is_output = write.place.storage == StorageClass::Output;
+      const bool is_local = lvalues_.is_local(write.lvalue);
+      const bool is_output = write.lvalue.storage == StorageClass::Output;
       const StepKind kind = is_local    ? StepKind::Value
                             : is_output ? StepKind::Output
                                         : StepKind::Store;
       Site* site = recorder_.add_write(code, kind, write);
       if (site != nullptr && kind == StepKind::Output)
-        describe_interface(*site, module_, write.place);
+        describe_interface(*site, module_, write.lvalue);
     }
   }
 
@@ -327,7 +329,7 @@ class TracePass {
   const spirv::Module& module_;
   const SourceMap& source_;
   const TraceOptions& options_;
-  Places places_;
+  LValues lvalues_;
   ConditionProbes condition_;
   TraceStream stream_;
   TraceRecorder recorder_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "instrument/passes/options.h"
+#include "instrument/passes/trace_records.h"
 #include "instrument/source/source_map.h"
 #include "instrument/trace/sites.h"
 

@@ -5,6 +5,7 @@
 
 #include "instrument/passes/formulas.h"
 #include "instrument/source/identifiers.h"
+#include "instrument/spirv/operands.h"
 
 namespace shaderprobe {
 
@@ -31,8 +32,8 @@ bool is_handle(Op type) {
 
 }  // namespace
 
-TraceRecorder::TraceRecorder(Runtime& runtime, const Places& places, TraceStream& stream)
-    : runtime_(runtime), places_(places), stream_(stream) {
+TraceRecorder::TraceRecorder(Runtime& runtime, const LValues& lvalues, TraceStream& stream)
+    : runtime_(runtime), lvalues_(lvalues), stream_(stream) {
   table_.source = runtime.source.source;
   table_.scopes = runtime.source.scopes;
   table_.warnings = runtime.source.warnings;
@@ -91,14 +92,14 @@ void TraceRecorder::warn(const std::string& warning) {
     table_.warnings.push_back(warning);
 }
 
-void TraceRecorder::add_loss(const Place& place) {
-  add(StepKind::Unknown, place.variable.name).variable = variable_of(place);
+void TraceRecorder::add_loss(const LValue& lvalue) {
+  add(StepKind::Unknown, lvalue.variable.name).variable = variable_of(lvalue);
 }
 
 void TraceRecorder::add_value(Code& code, Id value, Id type) {
   if (!can_record(type, "the value of " + table_.sites.back().name)) return;
   const Id result = position_ != kNone ? runtime_.module[position_].result() : 0;
-  if (result != 0 && (value == result || value == places_.observed(result)))
+  if (result != 0 && (value == result || value == lvalues_.observed(result)))
     result_sites_[result] = static_cast<uint32_t>(table_.sites.size() - 1);
   table_.sites.back().type = runtime_.values.type(type);
   runtime_.values.flatten(code, value, type, words_);
@@ -112,33 +113,34 @@ void TraceRecorder::add_operand(Code& code, std::string name, Id value) {
   runtime_.values.flatten(code, value, type, words_);
 }
 
-Site& TraceRecorder::add_at(Code& code, StepKind kind, const Place& place,
+Site& TraceRecorder::add_at(Code& code, StepKind kind, const LValue& lvalue,
                             const std::string& prefix, const std::string& suffix) {
-  Site& site = add(kind, prefix + place.name + suffix);
-  for (const uint32_t at : place.index_at) site.index_at.push_back(prefix.size() + at);
-  for (const Id index : place.indices) words_.push_back(runtime_.values.index(code, index).id);
+  Site& site = add(kind, prefix + lvalue.name + suffix);
+  for (const uint32_t at : lvalue.index_at) site.index_at.push_back(prefix.size() + at);
+  for (const Id index : lvalue.indices) words_.push_back(runtime_.values.index(code, index).id);
   return site;
 }
 
-uint32_t TraceRecorder::variable_of(const Place& place) {
+uint32_t TraceRecorder::variable_of(const LValue& lvalue) {
   const auto [found, is_new] = variables_.try_emplace(
-      {place.root, place.variable.scope, place.variable.name}, table_.variables.size());
+      {lvalue.root, lvalue.variable.scope, lvalue.variable.name}, table_.variables.size());
   if (is_new) {
-    table_.variables.push_back({place.variable.name, runtime_.values.type(place.variable_type),
-                                place.variable.scope, place.storage == spv::StorageClass::Output});
+    table_.variables.push_back({lvalue.variable.name, runtime_.values.type(lvalue.variable_type),
+                                lvalue.variable.scope,
+                                lvalue.storage == spv::StorageClass::Output});
   }
   return found->second;
 }
 
-bool TraceRecorder::is_tracked(const Place& place) {
-  const TypeId id = runtime_.values.type(place.variable_type);
+bool TraceRecorder::is_tracked(const LValue& lvalue) {
+  const TypeId id = runtime_.values.type(lvalue.variable_type);
   if (id == kNone) return false;
   const Type& type = runtime_.values.types()[id];
   return type.words <= kMaxWholeWords && type.count <= kMaxWholeElements;
 }
 
-void TraceRecorder::use(const Place& place) {
-  const uint32_t variable = variable_of(place);
+void TraceRecorder::use(const LValue& lvalue) {
+  const uint32_t variable = variable_of(lvalue);
   if (std::ranges::count(uses_, variable) == 0) uses_.push_back(variable);
 }
 
@@ -150,28 +152,29 @@ std::optional<FormulaTerm> TraceRecorder::shown_term(Id value) {
   // The variable must still hold what was loaded.
   for (uint32_t position = position_ - 1; module[position].result() != value; --position) {
     const Op op = module[position].op();
-    const bool is_modf_or_frexp = op == Op::OpExtInst && !module.is_debug(module[position]) &&
-                                  module.pointee(module.type_of(module[position][6])) != 0;
+    const bool is_modf_or_frexp =
+        op == Op::OpExtInst && !module.is_debug(module[position]) &&
+        module.pointee(module.type_of(module[position][kExtSecondArgument])) != 0;
     if (op == Op::OpLabel || op == Op::OpStore || op == Op::OpCopyMemory || is_modf_or_frexp ||
         op == Op::OpFunctionCall || spirv::payload_operand(op) != 0) {
       return std::nullopt;
     }
   }
-  const Place place = places_.locate(module.definition(value)[3]);
-  if (!knows(place) || !is_tracked(place) || !place.indices.empty()) return std::nullopt;
+  const LValue lvalue = lvalues_.locate(module.definition(value)[kLoadPointer]);
+  if (!knows(lvalue) || !is_tracked(lvalue) || !lvalue.indices.empty()) return std::nullopt;
   const TypeTable& types = runtime_.values.types();
-  Part part{runtime_.values.type(place.variable_type)};
-  for (const Id index : place.path) {
+  Part part{runtime_.values.type(lvalue.variable_type)};
+  for (const Id index : lvalue.path) {
     const uint32_t constant = module.constant(index).value_or(kNone);
     if (constant >= types[part.type].part_count()) return std::nullopt;
     part = part_of(types, part, constant);
   }
-  return FormulaTerm{FormulaTerm::Kind::Variable, variable_of(place), part.offset};
+  return FormulaTerm{FormulaTerm::Kind::Variable, variable_of(lvalue), part.offset};
 }
 
 std::vector<Formula> TraceRecorder::formulas_for(const Write& write) {
-  if (write.value == 0 || position_ == kNone || !write.place.path.empty() ||
-      write.place.type != runtime_.module.type_of(write.value)) {
+  if (write.value == 0 || position_ == kNone || !write.lvalue.path.empty() ||
+      write.lvalue.type != runtime_.module.type_of(write.value)) {
     return {};
   }
   std::vector<Formula> formulas =
@@ -183,14 +186,14 @@ std::vector<Formula> TraceRecorder::formulas_for(const Write& write) {
 }
 
 void TraceRecorder::add_whole_variable(Code& code, StepKind kind, const Write& write) {
-  const Place& place = write.place;
+  const LValue& lvalue = write.lvalue;
   const TypeTable& types = runtime_.values.types();
-  const auto [part, shift] = places_.extent_of(code, place);
+  const auto [part, shift] = lvalues_.extent_of(code, lvalue);
   uint64_t written = low_bits(types[part.type].words) << part.offset;
 
   // `v.xy = p` is a store for each component, and reads better as one step.
-  const uint32_t variable = variable_of(place);
-  if (pending_.site_count > 0 && !shift && !place.path.empty()) {
+  const uint32_t variable = variable_of(lvalue);
+  if (pending_.site_count > 0 && !shift && !lvalue.path.empty()) {
     const Site& last = table_.sites.back();
     if (last.kind == kind && last.variable == variable && !last.shifted &&
         (last.written & written) == 0 &&
@@ -202,34 +205,34 @@ void TraceRecorder::add_whole_variable(Code& code, StepKind kind, const Write& w
       --pending_.site_count;
     }
   }
-  Site& site = add(kind, place.variable.name);
+  Site& site = add(kind, lvalue.variable.name);
   site.variable = variable;
   site.is_whole = true;
   site.formulas = formulas_for(write);
   site.written = kind == StepKind::Output ? 0 : written;
   site.shifted = shift.has_value();
   if (shift) words_.push_back(shift->id);
-  const Id value = place.path.empty() ? places_.value_of(code, write)
-                                      : code.value(Op::OpLoad, place.variable_type,
-                                                   {places_.variable_pointer(code, place)});
-  add_value(code, value, place.variable_type);
+  const Id value = lvalue.path.empty() ? lvalues_.value_of(code, write)
+                                       : code.value(Op::OpLoad, lvalue.variable_type,
+                                                    {lvalues_.variable_pointer(code, lvalue)});
+  add_value(code, value, lvalue.variable_type);
 }
 
 Site* TraceRecorder::add_write(Code& code, StepKind kind, const Write& write) {
-  const Place& place = write.place;
-  if (!can_record(place.type, place.name)) {
-    if (kind == StepKind::Value && !is_handle(runtime_.module.definition(place.type).op()))
-      add_loss(place);
+  const LValue& lvalue = write.lvalue;
+  if (!can_record(lvalue.type, lvalue.name)) {
+    if (kind == StepKind::Value && !is_handle(runtime_.module.definition(lvalue.type).op()))
+      add_loss(lvalue);
     return nullptr;
   }
-  const bool is_variable = kind == StepKind::Input || places_.is_local(place);
-  if (is_variable && is_tracked(place)) {
+  const bool is_variable = kind == StepKind::Input || lvalues_.is_local(lvalue);
+  if (is_variable && is_tracked(lvalue)) {
     add_whole_variable(code, kind, write);
   } else {
     if (is_variable && kind == StepKind::Output)
-      warn(place.name + " is so large that parts which were never written show what the GPU held");
-    add_at(code, kind, place).variable = is_variable ? variable_of(place) : kNone;
-    add_value(code, places_.value_of(code, write), place.type);
+      warn(lvalue.name + " is so large that parts which were never written show what the GPU held");
+    add_at(code, kind, lvalue).variable = is_variable ? variable_of(lvalue) : kNone;
+    add_value(code, lvalues_.value_of(code, write), lvalue.type);
   }
   return &table_.sites.back();
 }

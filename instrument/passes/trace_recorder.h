@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "instrument/passes/places.h"
+#include "instrument/passes/lvalues.h"
 #include "instrument/passes/trace_stream.h"
 #include "instrument/trace/sites.h"
 
@@ -11,7 +11,7 @@ namespace shaderprobe {
 /// Builds the site table, and gathers the values of neighbouring sites into records.
 class TraceRecorder {
  public:
-  TraceRecorder(Runtime& runtime, const Places& places, TraceStream& stream);
+  TraceRecorder(Runtime& runtime, const LValues& lvalues, TraceStream& stream);
 
   /// The sites that follow belong to the instruction at `position`, or to the wrapper if kNone.
   /// Writes the pending record to `code` first if it has to end here.
@@ -24,21 +24,21 @@ class TraceRecorder {
   void add_value(spirv::Code& code, spirv::Id value, spirv::Id type);
   void add_operand(spirv::Code& code, std::string name, spirv::Id value);
   /// A site with the name of a place and its indices.
-  Site& add_at(spirv::Code& code, StepKind kind, const Place& place, const std::string& prefix = {},
-               const std::string& suffix = {});
+  Site& add_at(spirv::Code& code, StepKind kind, const LValue& lvalue,
+               const std::string& prefix = {}, const std::string& suffix = {});
   /// A site with a variable's new value. Null if it cannot be recorded.
   Site* add_write(spirv::Code& code, StepKind kind, const Write& write);
   /// A site from which on the value of the place's variable is not known.
-  void add_loss(const Place& place);
+  void add_loss(const LValue& lvalue);
 
   /// Notes that the next site's statement reads the place's variable.
-  void use(const Place& place);
+  void use(const LValue& lvalue);
   /// Whether any site so far is about the place's variable.
-  bool knows(const Place& place) const {
-    return variables_.contains({place.root, place.variable.scope, place.variable.name});
+  bool knows(const LValue& lvalue) const {
+    return variables_.contains({lvalue.root, lvalue.variable.scope, lvalue.variable.name});
   }
   /// Whether each write records the place's whole variable.
-  bool is_tracked(const Place& place);
+  bool is_tracked(const LValue& lvalue);
   bool can_record(spirv::Id type, const std::string& name);
 
   void flush(spirv::Code& code);
@@ -47,7 +47,7 @@ class TraceRecorder {
   SiteTable finish();
 
  private:
-  uint32_t variable_of(const Place& place);
+  uint32_t variable_of(const LValue& lvalue);
   void add_whole_variable(spirv::Code& code, StepKind kind, const Write& write);
   std::optional<FormulaTerm> shown_term(spirv::Id value);
   std::vector<Formula> formulas_for(const Write& write);
@@ -56,7 +56,7 @@ class TraceRecorder {
   void add_scope_records();
 
   Runtime& runtime_;
-  const Places& places_;
+  const LValues& lvalues_;
   TraceStream& stream_;
   SiteTable table_;
   std::map<std::tuple<spirv::Id, uint32_t, std::string>, uint32_t> variables_;

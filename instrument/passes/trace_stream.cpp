@@ -1,4 +1,5 @@
 #include "instrument/passes/trace_stream.h"
+#include "instrument/passes/trace_records.h"
 
 namespace shaderprobe {
 
@@ -29,8 +30,8 @@ TraceStream::TraceStream(Runtime& runtime) : runtime_(runtime), buffer_(runtime.
 }
 
 Bool TraceStream::passes_filter(Code& code, const KeyOf<Uint>& key) {
-  const Uint filter = runtime_.header(code, HEADER_FIELD(filter));
-  const Bool unfiltered = filter.is(0U);
+  const Uint filter = runtime_.header(code, HEADER_FIELD(data));
+  const Bool unfiltered = runtime_.header(code, PART_FIELD(TracePart, filter_words)).is(0U);
   Bool passes = code.truth(true);
   for (const Uint bit : filter_bits(key)) {
     const Uint word = buffer_.load(code.select(unfiltered, 0U, filter + (bit >> 5U)));
@@ -39,18 +40,26 @@ Bool TraceStream::passes_filter(Code& code, const KeyOf<Uint>& key) {
   return unfiltered | passes;
 }
 
+Uint TraceStream::listed_key(Code& code, Uint index) {
+  return runtime_.header(code, HEADER_FIELD(data)) +
+         runtime_.header(code, PART_FIELD(TracePart, filter_words)) + index * kKeyWords;
+}
+
 void TraceStream::begin(Code& code, const InvocationKey& key) {
   code.when(runtime_.in_box(code) & passes_filter(code, key.key), [&] {
-    const Uint counter = runtime_.header_index(code, HEADER_FIELD(traces_started));
+    const Uint counter = runtime_.header_index(code, PART_FIELD(TracePart, started));
     const Uint number = buffer_.atomic(Op::OpAtomicIAdd, counter, 1U);
-    code.when(number < runtime_.header(code, HEADER_FIELD(max_traces)), [&] {
-      const Uint size = runtime_.header(code, HEADER_FIELD(trace_words));
-      const Uint start = runtime_.header(code, HEADER_FIELD(data)) + number * size;
+    code.when(number < runtime_.header(code, PART_FIELD(TracePart, max_traces)), [&] {
+      const Uint size = runtime_.header(code, PART_FIELD(TracePart, trace_words));
+      const Uint start =
+          listed_key(code, runtime_.header(code, PART_FIELD(TracePart, max_matches))) +
+          number * size;
       for (uint32_t i = 0; i < kKeyWords; ++i) buffer_.store(start + i, key.key.words()[i]);
-      buffer_.store(start + word_at(offsetof(TraceHeader, depth)),
-                    key.is_launch_id ? buffer_.atomic(Op::OpAtomicIAdd,
-                                                      code.number(HEADER_FIELD(rays_begun)), 1U)
-                                     : key.depth);
+      buffer_.store(start + word_at(offsetof(TraceHeader, depth)), key.depth);
+      if (key.is_launch_id) {
+        buffer_.store(start + word_at(offsetof(TraceHeader, ray_order)),
+                      buffer_.atomic(Op::OpAtomicIAdd, code.number(HEADER_FIELD(rays_begun)), 1U));
+      }
       if (!runtime_.needs_match())
         buffer_.store(start + word_at(offsetof(TraceHeader, matched)), 1U);
       code.store(start_, start);
@@ -80,10 +89,10 @@ void TraceStream::end(Code& code) {
   });
   code.store(tracing_, code.truth(false));
   code.when(matched, [&] {
-    const Uint counter = runtime_.header_index(code, HEADER_FIELD(matches));
+    const Uint counter = runtime_.header_index(code, PART_FIELD(TracePart, matches));
     const Uint number = buffer_.atomic(Op::OpAtomicIAdd, counter, 1U);
-    code.when(number < runtime_.header(code, HEADER_FIELD(max_matches)), [&] {
-      const Uint entry = runtime_.header(code, HEADER_FIELD(match_list)) + number * kKeyWords;
+    code.when(number < runtime_.header(code, PART_FIELD(TracePart, max_matches)), [&] {
+      const Uint entry = listed_key(code, number);
       const std::array<Uint, kKeyWords> key = runtime_.key(code).words();
       for (uint32_t i = 0; i < kKeyWords; ++i) buffer_.store(entry + i, key[i]);
     });

@@ -31,6 +31,8 @@ class TraceStream {
 
  private:
   spirv::Bool passes_filter(spirv::Code& code, const KeyOf<spirv::Uint>& key);
+  /// Where an entry of the list of matches lies. The rooms start behind the last.
+  spirv::Uint listed_key(spirv::Code& code, spirv::Uint index);
   spirv::Id writer(uint32_t count);
   void store_length(spirv::Code& code, spirv::Uint cursor);
   void end(spirv::Code& code);

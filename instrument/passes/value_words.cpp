@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include "instrument/spirv/operands.h"
 
 namespace shaderprobe {
 
@@ -13,12 +14,14 @@ using spirv::Op;
 namespace {
 
 std::optional<Type> describe_scalar(const Instruction& type) {
-  const uint32_t bits = type[2];
+  const uint32_t bits = type[kScalarBits];
   const bool is_float = type.op() == Op::OpTypeFloat;
   // A float with a fourth word has another encoding, such as bfloat16.
   if (is_float && (type.size() > 3 || bits == 8)) return std::nullopt;
   if (bits != 8 && bits != 16 && bits != 32 && bits != 64) return std::nullopt;
-  const TypeKind kind = is_float ? TypeKind::Float : type[3] != 0 ? TypeKind::Int : TypeKind::Uint;
+  const TypeKind kind = is_float                    ? TypeKind::Float
+                        : type[kIntSignedness] != 0 ? TypeKind::Int
+                                                    : TypeKind::Uint;
   std::string name = is_float ? "float" : kind == TypeKind::Int ? "int" : "uint";
   if (bits != 32) name = is_float && bits == 64 ? "double" : fmt::format("{}{}_t", name, bits);
   return Type{.kind = kind, .name = name, .bits = bits, .words = bits == 64 ? 2U : 1U};
@@ -117,7 +120,8 @@ std::optional<Type> ValueWords::describe(const Instruction& type, uint32_t depth
     case Op::OpTypeFloat:
       return describe_scalar(type);
     case Op::OpTypePointer:
-      if (type[2] != spirv::word(spv::StorageClass::PhysicalStorageBuffer)) return std::nullopt;
+      if (type[kPointerStorage] != spirv::word(spv::StorageClass::PhysicalStorageBuffer))
+        return std::nullopt;
       return Type{.kind = TypeKind::Address, .name = "address", .bits = 64, .words = 2};
     case Op::OpTypeVector:
     case Op::OpTypeMatrix:
@@ -131,9 +135,10 @@ std::optional<Type> ValueWords::describe(const Instruction& type, uint32_t depth
 }
 
 std::optional<Type> ValueWords::describe_sequence(const Instruction& type, uint32_t depth) {
-  const TypeId element_id = map(type[2], depth + 1);
+  const TypeId element_id = map(type[kElementType], depth + 1);
   const bool has_length_id = type.op() == Op::OpTypeArray || type.op() == spirv::kOpTypeVectorId;
-  const uint64_t count = has_length_id ? module_.constant(type[3]).value_or(0) : type[3];
+  const uint64_t count =
+      has_length_id ? module_.constant(type[kElementCount]).value_or(0) : type[kElementCount];
   if (element_id == kNone || count == 0) return std::nullopt;
   const Type& element = types_[element_id];
   if (count * element.words > kMaxTypeWords) return std::nullopt;
@@ -184,7 +189,8 @@ void ValueWords::flatten(spirv::Code& code, Id value, Id spirv_type, spirv::Word
   const Instruction& in = module_.definition(spirv_type);
   const TypeId id = type(spirv_type);
   if (types_[id].is_scalar()) return flatten_numbers(code, value, spirv_type, 1, out);
-  if (in.op() == Op::OpTypeVector) return flatten_numbers(code, value, in[2], in[3], out);
+  if (in.op() == Op::OpTypeVector)
+    return flatten_numbers(code, value, in[kElementType], in[kElementCount], out);
   for (uint32_t i = 0; i < types_[id].part_count(); ++i) {
     const Id part = in[in.op() == Op::OpTypeStruct ? 2 + i : 2];
     flatten(code, code.value(Op::OpCompositeExtract, part, {value, i}), part, out);

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <span>
+#include <vector>
 
-#include "instrument/passes/options.h"
+#include "instrument/clock.h"
 #include "instrument/spirv/instruction.h"
 
 namespace shaderprobe {

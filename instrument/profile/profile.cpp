@@ -196,12 +196,4 @@ ShaderProfile ProfileBuilder::finish() const {
           lines(), branches()};
 }
 
-std::vector<uint64_t> sum_shards(std::span<const uint32_t> words, uint32_t sums) {
-  std::vector<uint64_t> totals(sums);
-  for (size_t index = 0; sums != 0 && index < words.size() / 2; ++index) {
-    totals[index % sums] += uint64_t{words[2 * index + 1]} << 32 | words[2 * index];
-  }
-  return totals;
-}
-
 }  // namespace shaderprobe

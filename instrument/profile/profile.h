@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
-#include "instrument/passes/options.h"
+#include "instrument/clock.h"
 #include "instrument/profile/table.h"
+#include "instrument/stage.h"
 
 namespace shaderprobe {
 
@@ -113,8 +115,5 @@ class ProfileBuilder {
   std::vector<uint64_t> counters_;
   std::vector<Cost> costs_;  ///< By region.
 };
-
-/// Adds up the shards that a profile's probes wrote, `sums` 64-bit values each.
-std::vector<uint64_t> sum_shards(std::span<const uint32_t> words, uint32_t sums);
 
 }  // namespace shaderprobe

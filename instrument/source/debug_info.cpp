@@ -6,6 +6,7 @@
 #include "instrument/source/debug_types.h"
 #include "instrument/source/files.h"
 #include "instrument/source/identifiers.h"
+#include "instrument/spirv/operands.h"
 #include "instrument/spirv/reflection.h"
 
 namespace shaderprobe {
@@ -56,11 +57,11 @@ class DebugInfoReader {
   /// The variable that an instruction writes, or the function that it calls, if the source names
   /// it.
   std::string word_of(const Instruction& in) const {
-    const Id root = in.op() == Op::OpStore ? root_of(module_, in[1]) : 0;
+    const Id root = in.op() == Op::OpStore ? root_of(module_, in[kStorePointer]) : 0;
     // HLSL's compilers make up the outputs, and the code that calls the entry point.
     if (map_.is_hlsl && root != 0 && storage_of(module_, root) != spv::StorageClass::Function)
       return {};
-    std::string name = module_.name(in.op() == Op::OpFunctionCall ? in[3] : root);
+    std::string name = module_.name(in.op() == Op::OpFunctionCall ? in[kCallee] : root);
     name = name.substr(0, name.find('('));
     const bool is_made_up = name == "param" || name == "indexable" ||
                             identifiers_in(name) != std::vector<std::string_view>{name};
@@ -83,26 +84,26 @@ class DebugInfoReader {
   }
 
   void read_global(const Instruction& in) {
-    if (in.op() == Op::OpSource) note_language(in[1]);
+    if (in.op() == Op::OpSource) note_language(in[kSourceLanguage]);
     if (in.op() == Op::OpSource && in.size() > 3) {
-      continued_ = string_of(module_, in[3]).value_or("");
+      continued_ = string_of(module_, in[kSourceFile]).value_or("");
       start_text(in.string_at(4));
     } else if (in.op() == Op::OpSourceContinued) {
       continue_text(in.string_at(1));
     }
     const DebugOp op = debug_op(module_, in);
     if (op == NonSemanticShaderDebugInfo100DebugSource) {
-      continued_ = string_of(module_, in[5]).value_or("");
-      start_text(string_of(module_, in[6]).value_or(""));
+      continued_ = string_of(module_, in[kDebugSourceFile]).value_or("");
+      start_text(string_of(module_, in[kDebugSourceText]).value_or(""));
     } else if (op == NonSemanticShaderDebugInfo100DebugSourceContinued) {
-      continue_text(string_of(module_, in[5]).value_or(""));
+      continue_text(string_of(module_, in[kExtFirstArgument]).value_or(""));
     } else if (op == NonSemanticShaderDebugInfo100DebugCompilationUnit) {
-      note_language(module_.constant(in[8]).value_or(0));
+      note_language(module_.constant(in[kDebugUnitLanguage]).value_or(0));
     } else if (op == NonSemanticShaderDebugInfo100DebugGlobalVariable) {
-      const auto name = string_of(module_, in[5]);
-      if (name && module_.definition(in[12]).op() == Op::OpVariable &&
-          module_.name(in[12]).empty() && !name->empty()) {
-        map_.declarations[in[12]] = {*name};
+      const auto name = string_of(module_, in[kDebugName]);
+      if (name && module_.definition(in[kDebugGlobalVariable]).op() == Op::OpVariable &&
+          module_.name(in[kDebugGlobalVariable]).empty() && !name->empty()) {
+        map_.declarations[in[kDebugGlobalVariable]] = {*name};
       }
     }
   }
@@ -132,14 +133,16 @@ class DebugInfoReader {
 
   Location locate_debug(Id source, Id line) {
     const bool is_source = op_of(source) == NonSemanticShaderDebugInfo100DebugSource;
-    return locate(is_source ? module_.definition(source)[5] : 0, module_.constant(line));
+    return locate(is_source ? module_.definition(source)[kDebugSourceFile] : 0,
+                  module_.constant(line));
   }
 
   void read_function(const spirv::Function& function) {
     own_scope_ = map_.function_scopes.at(function.id);
     scopes_.clear();
     const Instruction& lead = module_[std::max(function.first, 1U) - 1];
-    if (lead.op() == Op::OpLine) map_.scopes[own_scope_].location = locate(lead[1], lead[2]);
+    if (lead.op() == Op::OpLine)
+      map_.scopes[own_scope_].location = locate(lead[kLineFile], lead[kLineNumber]);
     last_key_ = {};
     for (const spirv::Block& block : function.blocks) {
       // Lines and scopes end with their block.
@@ -153,22 +156,22 @@ class DebugInfoReader {
 
   void read_local(uint32_t position, SourceMap::Place& place) {
     const Instruction& in = module_[position];
-    if (in.op() == Op::OpLine) place.location = locate(in[1], in[2]);
+    if (in.op() == Op::OpLine) place.location = locate(in[kLineFile], in[kLineNumber]);
     if (in.op() == Op::OpNoLine) place.location = {};
     switch (debug_op(module_, in)) {
       case NonSemanticShaderDebugInfo100DebugLine:
-        place.location = locate_debug(in[5], in[6]);
+        place.location = locate_debug(in[kDebugLineSource], in[kDebugLineStart]);
         has_debug_lines_ = true;
         break;
       case NonSemanticShaderDebugInfo100DebugNoLine:
         place.location = {};
         break;
       case NonSemanticShaderDebugInfo100DebugScope:
-        last_key_ = {in[5], in[6]};
+        last_key_ = {in[kDebugScope], in[kDebugScopeInlinedAt]};
         place.scope = scope_for(last_key_, 0);
         break;
       case NonSemanticShaderDebugInfo100DebugFunctionDefinition:
-        describe(map_.scopes[own_scope_], module_.definition(in[5]));
+        describe(map_.scopes[own_scope_], module_.definition(in[kDebugDefinedFunction]));
         break;
       case NonSemanticShaderDebugInfo100DebugDeclare:
         declare(in);
@@ -182,22 +185,24 @@ class DebugInfoReader {
   }
 
   void describe(Scope& scope, const Instruction& function) {
-    const auto name = string_of(module_, function[5]);
+    const auto name = string_of(module_, function[kDebugName]);
     if (debug_op(module_, function) != NonSemanticShaderDebugInfo100DebugFunction || !name) {
       return warn("a function is not described");
     }
     // DXC's entry point is a wrapper with no name.
     if (!name->empty()) scope.name = name->substr(0, name->find('('));
-    const Location location = locate_debug(function[7], function[8]);
+    const Location location =
+        locate_debug(function[kDebugFunctionSource], function[kDebugFunctionLine]);
     if (location.known()) scope.location = location;
   }
 
   /// The scope that holds a lexical block, or 0 for anything else.
   Id enclosing(Id scope) const {
     const DebugOp op = op_of(scope);
-    if (op == NonSemanticShaderDebugInfo100DebugLexicalBlock) return module_.definition(scope)[8];
+    if (op == NonSemanticShaderDebugInfo100DebugLexicalBlock)
+      return module_.definition(scope)[kDebugBlockParent];
     const bool is_discriminator = op == NonSemanticShaderDebugInfo100DebugLexicalBlockDiscriminator;
-    return is_discriminator ? module_.definition(scope)[7] : 0;
+    return is_discriminator ? module_.definition(scope)[kDebugDiscriminatorParent] : 0;
   }
 
   Id function_of(Id scope) const {
@@ -209,7 +214,7 @@ class DebugInfoReader {
 
   ScopeKey caller_of(ScopeKey key) const {
     const Instruction& at = module_.definition(key.second);
-    return {at[6], at[7]};
+    return {at[kDebugInlinedScope], at[kDebugInlinedNext]};
   }
 
   uint32_t scope_for(ScopeKey key, int depth) {
@@ -244,13 +249,14 @@ class DebugInfoReader {
 
   /// The variable, or the part of one, that a DebugDeclare or DebugValue of `type` is about.
   std::optional<Declaration> subject_of(const Instruction& in, Id type, bool must_fit = true) {
-    const Instruction& variable = module_.definition(in[5]);
-    const auto name = string_of(module_, variable[5]);
-    if (op_of(in[5]) != NonSemanticShaderDebugInfo100DebugLocalVariable || !name) {
+    const Instruction& variable = module_.definition(in[kDebugLocalVariable]);
+    const auto name = string_of(module_, variable[kDebugName]);
+    if (op_of(in[kDebugLocalVariable]) != NonSemanticShaderDebugInfo100DebugLocalVariable ||
+        !name) {
       warn("a variable is not described; its id is shown");
       return std::nullopt;
     }
-    const auto part = debug_part(module_, variable[6], in.from(8));
+    const auto part = debug_part(module_, variable[kDebugVariableType], in.from(8));
     if (!part || (must_fit && !debug_type_fits(module_, part->type, type))) {
       warn(*name +
            (part ? " does not have the type that is given for it"
@@ -258,31 +264,31 @@ class DebugInfoReader {
            "; the module's own name or id is shown");
       return std::nullopt;
     }
-    return Declaration{*name + part->suffix, scope_of_variable(variable[10])};
+    return Declaration{*name + part->suffix, scope_of_variable(variable[kDebugVariableParent])};
   }
 
   void declare(const Instruction& in) {
-    const Id type = module_.type_of(in[6]);
+    const Id type = module_.type_of(in[kDebugValue]);
     const Id pointee = module_.pointee(type);
     if (auto subject = subject_of(in, pointee != 0 ? pointee : type)) {
-      map_.declarations[in[6]] = std::move(*subject);
+      map_.declarations[in[kDebugValue]] = std::move(*subject);
     }
   }
 
   void bind(uint32_t position) {
     const Instruction& in = module_[position];
-    const Instruction& value = module_.definition(in[6]);
+    const Instruction& value = module_.definition(in[kDebugValue]);
     if (value.op() == Op::OpVariable) return declare(in);
     if (value.type() == 0) return;
     // An expression with operations means that the value is not the variable's own.
-    if (value.op() == Op::OpUndef || module_.definition(in[7]).size() > 5) {
-      if (op_of(in[5]) != NonSemanticShaderDebugInfo100DebugLocalVariable) return;
+    if (value.op() == Op::OpUndef || module_.definition(in[kDebugExpression]).size() > 5) {
+      if (op_of(in[kDebugLocalVariable]) != NonSemanticShaderDebugInfo100DebugLocalVariable) return;
       if (auto subject = subject_of(in, value.type(), false))
-        map_.losses[position] = {std::move(*subject), in[6]};
+        map_.losses[position] = {std::move(*subject), in[kDebugValue]};
       return;
     }
-    const Declaration anonymous{"%" + std::to_string(in[6]), own_scope_};
-    map_.bindings[position] = {subject_of(in, value.type()).value_or(anonymous), in[6]};
+    const Declaration anonymous{"%" + std::to_string(in[kDebugValue]), own_scope_};
+    map_.bindings[position] = {subject_of(in, value.type()).value_or(anonymous), in[kDebugValue]};
   }
 
   SourceMap& map_;

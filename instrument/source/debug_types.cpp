@@ -1,5 +1,6 @@
 #include "instrument/source/debug_types.h"
 
+#include "instrument/spirv/operands.h"
 #include "instrument/values/value.h"
 
 namespace shaderprobe {
@@ -15,9 +16,9 @@ const Instruction& without_aliases(const Module& module, Id type) {
     const Instruction& in = module.definition(type);
     const DebugOp op = debug_op(module, in);
     if (op == NonSemanticShaderDebugInfo100DebugTypedef) {
-      type = in[6];
+      type = in[kDebugAliasedType];
     } else if (op == NonSemanticShaderDebugInfo100DebugTypeQualifier) {
-      type = in[5];
+      type = in[kDebugBaseType];
     } else {
       break;
     }
@@ -37,15 +38,16 @@ const Instruction* data_member(const Module& module, const Instruction& composit
 }
 
 bool basic_type_fits(const Module& module, const Instruction& basic, const Instruction& type) {
-  switch (module.constant(basic[7]).value_or(NonSemanticShaderDebugInfo100Unspecified)) {
+  switch (
+      module.constant(basic[kDebugEncoding]).value_or(NonSemanticShaderDebugInfo100Unspecified)) {
     case NonSemanticShaderDebugInfo100Boolean:
       return type.op() == Op::OpTypeBool || type.op() == Op::OpTypeInt;
     case NonSemanticShaderDebugInfo100Float:
       return type.op() == Op::OpTypeFloat;
     case NonSemanticShaderDebugInfo100Signed:
-      return type.op() == Op::OpTypeInt && type[3] == 1;
+      return type.op() == Op::OpTypeInt && type[kIntSignedness] == 1;
     case NonSemanticShaderDebugInfo100Unsigned:
-      return type.op() == Op::OpTypeInt && type[3] == 0;
+      return type.op() == Op::OpTypeInt && type[kIntSignedness] == 0;
     default:
       return true;
   }
@@ -56,8 +58,9 @@ bool basic_type_fits(const Module& module, const Instruction& basic, const Instr
 DebugOp debug_op(const Module& module, const Instruction& instruction) {
   const bool known =
       module.instruction_set(instruction).starts_with("NonSemantic.Shader.DebugInfo");
-  return known && instruction[4] < kNotDebugInfo ? static_cast<DebugOp>(instruction[4])
-                                                 : kNotDebugInfo;
+  return known && instruction[kExtNumber] < kNotDebugInfo
+             ? static_cast<DebugOp>(instruction[kExtNumber])
+             : kNotDebugInfo;
 }
 
 std::optional<std::string> string_of(const Module& module, Id id) {
@@ -77,7 +80,8 @@ std::optional<DebugPart> debug_part(const Module& module, Id debug_type,
     if (op == NonSemanticShaderDebugInfo100DebugTypeComposite) {
       const Instruction* member = data_member(module, whole, *index);
       if (member == nullptr) return std::nullopt;
-      part = {part.suffix + "." + string_of(module, (*member)[5]).value_or("?"), (*member)[6]};
+      part = {part.suffix + "." + string_of(module, (*member)[kDebugName]).value_or("?"),
+              (*member)[kDebugMemberType]};
       continue;
     }
     const bool is_vector = op == NonSemanticShaderDebugInfo100DebugTypeVector;
@@ -87,10 +91,11 @@ std::optional<DebugPart> debug_part(const Module& module, Id debug_type,
     }
     // An array type lists all its dimensions, in an order on which compilers disagree.
     const bool is_flat = !is_array || whole.size() == 7;
-    if (is_flat && *index >= module.constant(whole[6]).value_or(kNone)) return std::nullopt;
+    if (is_flat && *index >= module.constant(whole[kDebugCount]).value_or(kNone))
+      return std::nullopt;
     part.suffix += part_name({is_vector ? TypeKind::Vector : TypeKind::Array}, *index);
     if (is_flat || 6 + ++dimension == whole.size()) {
-      part.type = whole[5];
+      part.type = whole[kDebugBaseType];
       dimension = 0;
     }
   }
@@ -105,11 +110,11 @@ bool debug_type_fits(const Module& module, Id debug_type, Id type) {
     case NonSemanticShaderDebugInfo100DebugTypeBasic:
       return basic_type_fits(module, described, actual);
     case NonSemanticShaderDebugInfo100DebugTypeVector: {
-      const uint32_t count = module.constant(described[6]).value_or(0);
+      const uint32_t count = module.constant(described[kDebugCount]).value_or(0);
       if (count == 1) return actual.op() != Op::OpTypeVector;
-      return actual.op() == Op::OpTypeVector && actual[3] == count &&
-             basic_type_fits(module, without_aliases(module, described[5]),
-                             module.definition(actual[2]));
+      return actual.op() == Op::OpTypeVector && actual[kElementCount] == count &&
+             basic_type_fits(module, without_aliases(module, described[kDebugBaseType]),
+                             module.definition(actual[kElementType]));
     }
     case NonSemanticShaderDebugInfo100DebugTypeArray:
     case NonSemanticShaderDebugInfo100DebugTypeMatrix:

@@ -9,6 +9,7 @@
 #include "instrument/source/glsl_writer.h"
 #include "instrument/source/identifiers.h"
 #include "instrument/source/moved_values.h"
+#include "instrument/spirv/operands.h"
 
 namespace shaderprobe {
 namespace {
@@ -26,8 +27,9 @@ bool deserves_a_line(Op op) {
 
 /// A copy of the module in which an OpLine gives each instruction's position.
 GlslRequest prepare(const Module& module, const spirv::EntryPoint& entry) {
-  GlslRequest request{
-      {module.words().begin(), module.words().begin() + 5}, entry.name, module[entry.position][1]};
+  GlslRequest request{{module.words().begin(), module.words().begin() + 5},
+                      entry.name,
+                      module[entry.position][kEntryModel]};
   std::vector<bool> marked(module.size());
   for (const spirv::Function& function : module.functions()) {
     for (const spirv::Block& block : function.blocks) {

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "instrument/spirv/operands.h"
 #include "instrument/spirv/reflection.h"
 
 namespace shaderprobe {
@@ -22,12 +23,13 @@ bool is_shown_read(const spirv::Module& module, const Instruction& load, bool ha
       module.decoration(load.type(), spv::Decoration::Block)) {
     return false;
   }
-  const spv::StorageClass storage = storage_of(module, load[3]);
-  const Op whole = module.definition(module.pointee(module.type_of(root_of(module, load[3])))).op();
+  const spv::StorageClass storage = storage_of(module, load[kLoadPointer]);
+  const Op whole =
+      module.definition(module.pointee(module.type_of(root_of(module, load[kLoadPointer])))).op();
   if (storage == spv::StorageClass::Input) return has_attributes || whole == Op::OpTypeArray;
   if (storage == spv::StorageClass::Function || storage == spv::StorageClass::Private ||
       storage == spv::StorageClass::Output) {
-    const Instruction& chain = module.definition(load[3]);
+    const Instruction& chain = module.definition(load[kLoadPointer]);
     const auto is_dynamic = [&](Id index) { return !module.constant(index); };
     return whole == Op::OpTypeArray ||
            (spirv::is_access_chain(chain.op()) && std::ranges::any_of(chain.from(4), is_dynamic));

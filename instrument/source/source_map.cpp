@@ -5,6 +5,7 @@
 #include "instrument/source/debug_info.h"
 #include "instrument/source/decompile.h"
 #include "instrument/source/disassemble.h"
+#include "instrument/spirv/operands.h"
 
 namespace shaderprobe {
 namespace {
@@ -42,7 +43,8 @@ std::vector<uint32_t> leading_blocks(const Module& module, const spirv::Function
     }
     const spirv::Instruction& merge = module[block.tail];
     if (block.tail == block.terminator) continue;
-    for (const spirv::Id target : {merge[1], merge.op() == Op::OpLoopMerge ? merge[2] : 0}) {
+    for (const spirv::Id target :
+         {merge[kMergeBlock], merge.op() == Op::OpLoopMerge ? merge[kContinueBlock] : 0}) {
       const auto found = function.block_index.find(target);
       if (found != function.block_index.end() && found->second > index) {
         leaders[found->second] = index;

@@ -4,6 +4,7 @@
 
 #include "instrument/error.h"
 #include "instrument/limits.h"
+#include "instrument/spirv/operands.h"
 
 namespace shaderprobe::spirv {
 namespace {
@@ -174,10 +175,11 @@ void Editor::write_execution_mode(Words& out, const Instruction& mode) const {
   bool redirected = false;
   bool still_used = false;
   for (const EntryPoint& entry : module_.entry_points()) {
-    if (entry.function != mode[1]) continue;
+    if (entry.function != mode[kModeFunction]) continue;
     const EntryEdit& edit = edit_of(entry);
     (edit.function == 0 ? still_used : redirected) = true;
-    if (edit.function == 0 || edit.modes.contains(static_cast<spv::ExecutionMode>(mode[2]))) {
+    if (edit.function == 0 ||
+        edit.modes.contains(static_cast<spv::ExecutionMode>(mode[kModeKind]))) {
       continue;
     }
     Words operands = {edit.function};
@@ -228,7 +230,8 @@ Words Editor::finish() const {
     } else if (is_mode(in.op())) {
       write_execution_mode(out, in);
     } else if (in.op() == Op::OpMemoryModel && uses_addresses_) {
-      append(out, in.op(), {word(spv::AddressingModel::PhysicalStorageBuffer64), in[2]});
+      append(out, in.op(),
+             {word(spv::AddressingModel::PhysicalStorageBuffer64), in[kMemoryModelKind]});
     } else if (const auto other = replacements_.find(position); other != replacements_.end()) {
       extend(out, other->second);
     } else {

@@ -8,6 +8,7 @@
 
 #include "instrument/error.h"
 #include "instrument/limits.h"
+#include "instrument/spirv/operands.h"
 
 namespace shaderprobe::spirv {
 namespace {
@@ -105,7 +106,7 @@ Module::Module(Words words) : words_(std::move(words)) {
   }
   if (open) malformed("its last function has no end");
   for (Function& caller : functions_) {
-    std::erase_if(caller.calls, [&](uint32_t call) { return !function((*this)[call][3]); });
+    std::erase_if(caller.calls, [&](uint32_t call) { return !function((*this)[call][kCallee]); });
   }
   for (const EntryPoint& entry : entry_points_) {
     if (!function(entry.function)) malformed("entry point " + entry.name + " has no body");
@@ -140,9 +141,9 @@ void Module::check_types() const {
     if (in.op() == Op::OpTypeForwardPointer) declared_ahead.insert(in[1]);
     const std::span<const Id> parts = parts_of_type(in);
     if (parts.empty()) continue;
-    if ((in.op() == Op::OpTypeVector && in[3] - 2 > limits::kVectorLength - 2) ||
-        (in.op() == Op::OpTypeMatrix && in[3] - 2 > 14))
-      malformed(fmt::format("type {} has {} components", in.result(), in[3]));
+    if ((in.op() == Op::OpTypeVector && in[kElementCount] - 2 > limits::kVectorLength - 2) ||
+        (in.op() == Op::OpTypeMatrix && in[kElementCount] - 2 > 14))
+      malformed(fmt::format("type {} has {} components", in.result(), in[kElementCount]));
     uint32_t depth = 0;
     for (const Id part : parts) {
       const auto known = depths.find(part);
@@ -165,17 +166,17 @@ void Module::index_global(uint32_t position) {
   const Instruction& in = instructions_[position];
   switch (in.op()) {
     case Op::OpCapability:
-      capabilities_.push_back(static_cast<spv::Capability>(in[1]));
+      capabilities_.push_back(static_cast<spv::Capability>(in[kCapabilityOperand]));
       break;
     case Op::OpExtInstImport:
       instruction_sets_[in[1]] = in.string_at(2);
       break;
     case Op::OpEntryPoint:
-      if (const auto stage = stage_of(static_cast<spv::ExecutionModel>(in[1]))) {
+      if (const auto stage = stage_of(static_cast<spv::ExecutionModel>(in[kEntryModel]))) {
         const std::string name = in.string_at(3);
         const auto interface = in.from(4 + name.size() / 4);
         entry_points_.push_back(
-            {*stage, in[2], name, {interface.begin(), interface.end()}, position});
+            {*stage, in[kEntryFunction], name, {interface.begin(), interface.end()}, position});
       }
       break;
     case Op::OpExecutionMode:
@@ -183,16 +184,19 @@ void Module::index_global(uint32_t position) {
       execution_modes_.push_back(position);
       break;
     case Op::OpName:
-      names_[{in[1], kWhole}] = position;
+      names_[{in[kNameTarget], kWhole}] = position;
       break;
     case Op::OpMemberName:
-      names_[{in[1], in[2]}] = position;
+      names_[{in[kNameTarget], in[kNameMember]}] = position;
       break;
     case Op::OpDecorate:
-      decorations_[{in[1], kWhole, static_cast<spv::Decoration>(in[2])}] = in[3];
+      decorations_[{in[kDecorationTarget], kWhole,
+                    static_cast<spv::Decoration>(in[kDecorationKind])}] = in[kDecorationValue];
       break;
     case Op::OpMemberDecorate:
-      decorations_[{in[1], in[2], static_cast<spv::Decoration>(in[3])}] = in[4];
+      decorations_[{in[kDecorationTarget], in[kMemberDecorationMember],
+                    static_cast<spv::Decoration>(in[kMemberDecorationKind])}] =
+          in[kMemberDecorationValue];
       break;
     default:
       break;
@@ -243,10 +247,10 @@ void Module::link_blocks(Function& function) const {
   for (uint32_t index = 0; index < function.blocks.size(); ++index) {
     const Instruction& in = instructions_[function.blocks[index].terminator];
     std::vector<Id> targets;
-    if (in.op() == Op::OpBranch) targets = {in[1]};
-    if (in.op() == Op::OpBranchConditional) targets = {in[2], in[3]};
+    if (in.op() == Op::OpBranch) targets = {in[kBranchTarget]};
+    if (in.op() == Op::OpBranchConditional) targets = {in[kTrueTarget], in[kFalseTarget]};
     if (in.op() == Op::OpSwitch) {
-      const uint32_t stride = definition(type_of(in[1]))[2] == 64 ? 3 : 2;
+      const uint32_t stride = definition(type_of(in[kBranchCondition]))[kScalarBits] == 64 ? 3 : 2;
       for (uint32_t at = 2; at < in.size(); at += stride) targets.push_back(in[at]);
     }
     for (const Id target : targets) {
@@ -274,12 +278,12 @@ const Instruction& Module::definition(Id id) const {
 
 Id Module::pointee(Id pointer_type) const {
   const Instruction& in = definition(pointer_type);
-  return in.op() == Op::OpTypePointer ? in[3] : 0;
+  return in.op() == Op::OpTypePointer ? in[kPointeeType] : 0;
 }
 
 std::optional<uint32_t> Module::constant(Id id) const {
   const Instruction& in = definition(id);
-  return in.op() == Op::OpConstant ? std::optional(in[3]) : std::nullopt;
+  return in.op() == Op::OpConstant ? std::optional(in[kConstantValue]) : std::nullopt;
 }
 
 const Function* Module::function(Id id) const {
@@ -316,7 +320,7 @@ std::vector<const Function*> Module::reachable_from(const std::vector<Id>& roots
 const Instruction* Module::execution_mode(const EntryPoint& entry, spv::ExecutionMode mode) const {
   for (const uint32_t position : execution_modes_) {
     const Instruction& in = instructions_[position];
-    if (in[1] == entry.function && in[2] == word(mode)) return &in;
+    if (in[kModeFunction] == entry.function && in[kModeKind] == word(mode)) return &in;
   }
   return nullptr;
 }
@@ -337,7 +341,7 @@ std::optional<uint32_t> Module::decoration(Id id, spv::Decoration which, uint32_
 
 std::string_view Module::instruction_set(const Instruction& in) const {
   if (in.op() != Op::OpExtInst && in.op() != kOpExtInstWithForwardRefs) return {};
-  const auto found = instruction_sets_.find(in[3]);
+  const auto found = instruction_sets_.find(in[kExtSet]);
   return found == instruction_sets_.end() ? std::string_view() : found->second;
 }
 

@@ -1,6 +1,7 @@
 #include "instrument/spirv/reflection.h"
 
 #include <algorithm>
+#include "instrument/spirv/operands.h"
 
 namespace shaderprobe::spirv {
 namespace {
@@ -38,7 +39,7 @@ bool writes_resource(const Module& module, const Instruction& in) {
   if (in.op() == Op::OpImageWrite) return true;
   if (is_atomic(in.op())) return in.op() != Op::OpAtomicLoad;
   if (in.op() != Op::OpStore && in.op() != Op::OpCopyMemory) return false;
-  const StorageClass storage = storage_of(module, in[1]);
+  const StorageClass storage = storage_of(module, in[kStorePointer]);
   return storage == StorageClass::Uniform || storage == StorageClass::StorageBuffer ||
          storage == StorageClass::PhysicalStorageBuffer;
 }
@@ -54,8 +55,11 @@ void note_instruction(Behaviour& found, const Module& module, const Instruction&
   }
   for (const Id operand : pointer_operands(module, in)) {
     const Instruction& variable = module.definition(operand);
-    if (variable.op() != Op::OpVariable || variable[3] == word(StorageClass::Function)) continue;
-    const auto index = is_access_chain(in.op()) ? module.constant(in[4]) : std::nullopt;
+    if (variable.op() != Op::OpVariable ||
+        variable[kVariableStorage] == word(StorageClass::Function))
+      continue;
+    const auto index =
+        is_access_chain(in.op()) ? module.constant(in[kChainFirstIndex]) : std::nullopt;
     found.variables[operand].insert(index.value_or(Module::kWhole));
   }
 }
@@ -78,13 +82,13 @@ std::optional<uint32_t> evaluate(const Module& module, Id id, const Specialisati
   if (in.op() == Op::OpSpecConstant) {
     const auto spec_id = module.decoration(id, Decoration::SpecId);
     const auto found = spec_id ? values.find(*spec_id) : values.end();
-    return found == values.end() ? in[3] : static_cast<uint32_t>(found->second);
+    return found == values.end() ? in[kConstantValue] : static_cast<uint32_t>(found->second);
   }
   if (in.op() != Op::OpSpecConstantOp || depth > 16) return module.constant(id);
   const auto a = evaluate(module, in[4], values, depth + 1);
   const auto b = evaluate(module, in[5], values, depth + 1);
   if (!a || !b) return std::nullopt;
-  const auto op = static_cast<Op>(in[3]);
+  const auto op = static_cast<Op>(in[kSpecConstantOp]);
   if (op == Op::OpIAdd) return *a + *b;
   if (op == Op::OpISub) return *a - *b;
   if (op == Op::OpIMul) return *a * *b;
@@ -122,9 +126,9 @@ std::optional<std::array<uint32_t, 3>> workgroup_size(const Module& module, cons
   // A constant decorated WorkgroupSize overrides the execution modes.
   for (uint32_t position = 0, end = module.functions_start(); position < end; ++position) {
     const Instruction& in = module[position];
-    if (in.op() == Op::OpDecorate && in[2] == word(Decoration::BuiltIn) &&
-        in[3] == word(BuiltIn::WorkgroupSize)) {
-      return three_ids(module.definition(in[1]));
+    if (in.op() == Op::OpDecorate && in[kDecorationKind] == word(Decoration::BuiltIn) &&
+        in[kDecorationValue] == word(BuiltIn::WorkgroupSize)) {
+      return three_ids(module.definition(in[kDecorationTarget]));
     }
   }
   if (const Instruction* mode = module.execution_mode(entry, spv::ExecutionMode::LocalSizeId)) {
@@ -157,14 +161,14 @@ Id root_of(const Module& module, Id pointer) {
 StorageClass storage_of(const Module& module, Id pointer) {
   const Instruction& type = module.definition(module.type_of(pointer));
   const bool is_pointer = type.op() == Op::OpTypePointer || type.op() == kOpTypeUntypedPointer;
-  return is_pointer ? static_cast<StorageClass>(type[2]) : StorageClass::Max;
+  return is_pointer ? static_cast<StorageClass>(type[kPointerStorage]) : StorageClass::Max;
 }
 
 bool holds_numbers(const Module& module, Id type) {
   // A part comes before its whole, which also ends the walk in a damaged module.
   const Instruction* part = &module.definition(type);
-  while (part->op() == Op::OpTypeArray && &module.definition((*part)[2]) < part)
-    part = &module.definition((*part)[2]);
+  while (part->op() == Op::OpTypeArray && &module.definition((*part)[kElementType]) < part)
+    part = &module.definition((*part)[kElementType]);
   return part->op() >= Op::OpTypeBool && part->op() <= Op::OpTypeMatrix;
 }
 

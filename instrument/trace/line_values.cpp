@@ -6,7 +6,7 @@ namespace shaderprobe {
 namespace {
 
 /// A loop that is all on one line can produce any number of values in one run.
-constexpr ptrdiff_t kMostValues = 32;
+constexpr ptrdiff_t kMaxValues = 32;
 
 bool has_something_to_show(const Site& site) {
   if (site.kind == StepKind::Output) return false;
@@ -49,12 +49,12 @@ std::optional<LineValues::Run> LineValues::at(Location line, uint32_t position) 
   const auto end =
       start + 1 == marks.end() ? values.end() : std::ranges::lower_bound(values, start[1]);
   const auto now = std::upper_bound(first, end, position);
-  const auto from = now - std::min(now - first, kMostValues);
+  const auto from = now - std::min(now - first, kMaxValues);
   return Run{static_cast<uint32_t>(start - marks.begin()),
              static_cast<uint32_t>(starts.size()),
              *start,
              is_stale(*start, position),
-             {from, from + std::min(end - from, kMostValues)}};
+             {from, from + std::min(end - from, kMaxValues)}};
 }
 
 }  // namespace shaderprobe

@@ -30,15 +30,16 @@ void HostLink::receive() {
     received_.erase(0, end + 1);
     try {
       const QScopedValueRollback obeying(obeying_, true);
-      obey(Json::parse(line));
+      handle_message(Json::parse(line));
       follow();
     } catch (const std::exception& error) {
-      cli::tell(std::string("warning: a message from RenderDoc was ignored: ") + error.what());
+      cli::print_diagnostic(std::string("warning: a message from RenderDoc was ignored: ") +
+                            error.what());
     }
   }
 }
 
-void HostLink::obey(const Json& message) {
+void HostLink::handle_message(const Json& message) {
   Document& document = panel_.document();
   if (message.contains("window")) embedding_.enter(message["window"]);
   if (message.contains("close")) document.close();

@@ -14,7 +14,7 @@ class HostLink : public QObject {
 
  private:
   void receive();
-  void obey(const Json& message);
+  void handle_message(const Json& message);
   void follow();
   void report();
   void send(const Json& message) const;

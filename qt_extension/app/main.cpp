@@ -20,7 +20,7 @@ void choose_platform(const cli::UiCommand& command) {
     qputenv("QT_QPA_PLATFORM", "offscreen");
     // It warns of each thing that a window manager would do, and of its unused runtime folder.
     qInstallMessageHandler([](QtMsgType type, const QMessageLogContext&, const QString& text) {
-      if (type == QtCriticalMsg || type == QtFatalMsg) cli::tell(text.toStdString());
+      if (type == QtCriticalMsg || type == QtFatalMsg) cli::print_diagnostic(text.toStdString());
     });
   } else if (!os::environment("DISPLAY") && !os::environment("WAYLAND_DISPLAY")) {
     throw InputError("there is no display to open the panel on; --screenshot needs none");
@@ -35,7 +35,7 @@ int wait_for_results(Document& document) {
                    [&](const QString&, bool in_replay) { replay_failed |= in_replay; });
   while (document.busy()) QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
   Results results = document.results();
-  results.for_each([&](Part, const auto& outcome) {
+  results.for_each([&](ResultKind, const auto& outcome) {
     if (outcome.problem.empty()) return;
     if (replay_failed) throw ReplayError(outcome.problem);
     throw InputError(outcome.problem);
@@ -43,7 +43,7 @@ int wait_for_results(Document& document) {
   if (results.edit && !results.edit->errors.empty())
     throw CompileError("the shader", results.edit->errors);
   if (!results.trace || results.trace->no_match.empty()) return cli::kSuccess;
-  cli::tell(results.trace->no_match);
+  cli::print_diagnostic(results.trace->no_match);
   return cli::kFinding;
 }
 
@@ -98,7 +98,7 @@ int run(cli::Context& context, const cli::UiCommand& command) {
     Choice choice{.event = command.event, .metric = command.metric};
     if (command.selection.narrows()) choice.selection = command.selection;
     if (!command.selection.stages.empty()) choice.stage = command.selection.stages.back();
-    choice.variable = command.variable;
+    if (!command.variable.empty()) choice.overlay = variable_overlay(command.variable, {});
     choice.edits = cli::read_edits(common, command.event);
     for (const ShaderEdit& edit : choice.edits) {
       if (!edit.shader.empty())

@@ -56,7 +56,8 @@ void Panel::add_file_menu() {
     if (!path.empty()) document_.save(path);
   });
   QAction* picture = add(menu, "&Export Image…", QString("Ctrl+E"), [this] {
-    const char* filter = document_.results().heat || document_.results().watch
+    const Results& results = document_.results();
+    const char* filter = results.heat || (results.overlay && results.overlay->save)
                              ? "Picture (*.png);;Raw values (*.exr *.npy)"
                              : "Picture (*.png)";
     const auto path = ask_where(this, document_.path(), filter, "png");

@@ -23,7 +23,7 @@
 namespace shaderprobe::ui {
 namespace {
 
-constexpr int kMostRecentFiles = 10;
+constexpr int kMaxRecentFiles = 10;
 
 }  // namespace
 
@@ -77,7 +77,7 @@ void Panel::add_views() {
   stack(centre, {banner_, pages}, pages);
   setCentralWidget(centre);
   connect(selectors, &SelectorBar::rejected, this, [this](const QString& problem) {
-    banner_->tell(Ink::Error, problem);
+    banner_->show_message(Ink::Error, problem);
     banner_->offer("Dismiss", [this] { banner_->clear(); });
   });
   add_view("events", "Events", make_events_pane(document_));
@@ -220,13 +220,13 @@ void Panel::add_status_bar() {
   });
   connect(cancel, &QToolButton::clicked, this, [this] {
     document_.cancel();
-    banner_->tell(Ink::Note, "The replay was cancelled.");
+    banner_->show_message(Ink::Note, "The replay was cancelled.");
     banner_->offer("Resume", [this] { document_.retry(); });
   });
 }
 
 void Panel::report(const QString& problem, bool replay_failed) {
-  banner_->tell(Ink::Error, sentence(problem.toStdString()));
+  banner_->show_message(Ink::Error, sentence(problem.toStdString()));
   if (!replay_failed) return banner_->offer("Dismiss", [this] { banner_->clear(); });
   banner_->offer("Try Again", [this] {
     banner_->clear();
@@ -234,16 +234,16 @@ void Panel::report(const QString& problem, bool replay_failed) {
   });
 }
 
-void Panel::follow(Part part) {
+void Panel::follow(ResultKind part) {
   const Results& results = document_.results();
   // The user has asked for something new.
-  if ((part == Part::Frame && results.frame.pending) ||
-      (part == Part::Event && results.event.pending) ||
-      (part == Part::Trace && results.trace.pending) ||
+  if ((part == ResultKind::Frame && results.frame.pending) ||
+      (part == ResultKind::Event && results.event.pending) ||
+      (part == ResultKind::Trace && results.trace.pending) ||
       (banner_->text().contains("cancelled") && document_.busy())) {
     banner_->clear();
   }
-  if (part != Part::Frame) return;
+  if (part != ResultKind::Frame) return;
   const QString path = QString::fromStdString(document_.path());
   setWindowTitle(path.isEmpty() ? "shaderprobe"
                                 : text_of(document_.path().filename().string()) + " — shaderprobe");
@@ -251,7 +251,7 @@ void Panel::follow(Part part) {
   QStringList recent = recent_files();
   recent.prepend(QFileInfo(path).absoluteFilePath());
   recent.removeDuplicates();
-  set_setting("recent", QStringList(recent.mid(0, kMostRecentFiles)));
+  set_setting("recent", QStringList(recent.mid(0, kMaxRecentFiles)));
 }
 
 QString Panel::headline() const {

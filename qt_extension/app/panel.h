@@ -53,7 +53,7 @@ class Panel : public QMainWindow {
   void size_docks();
   void add_status_bar();
   void report(const QString& problem, bool replay_failed);
-  void follow(Part part);
+  void follow(ResultKind part);
 
   // In menus.cpp.
   void add_file_menu();

@@ -7,43 +7,55 @@
 
 namespace shaderprobe::ui {
 
-Document::Document(SessionOptions options) : replayer_(std::move(options)) {
-  connect(&replayer_, &Replayer::progressed, this, [this](const QString& activity) {
-    if (busy()) Q_EMIT progressed(activity);
-  });
-  connect(&replayer_, &Replayer::finished, this, [this] {
-    if (!busy()) Q_EMIT idle();
-  });
+Document::Document(SessionOptions options)
+    : queue_(std::move(options), {.post =
+                                      [this](ReplayQueue::Delivery delivery) {
+                                        QMetaObject::invokeMethod(this, std::move(delivery),
+                                                                  Qt::QueuedConnection);
+                                      },
+                                  .progressed =
+                                      [this](const std::string& activity) {
+                                        if (busy())
+                                          Q_EMIT progressed(QString::fromStdString(activity));
+                                      },
+                                  .finished =
+                                      [this] {
+                                        if (!busy()) Q_EMIT idle();
+                                      }}) {}
+
+void Document::submit(ResultKind part, std::function<ReplayQueue::Delivery()> run,
+                      std::function<void(const std::string&, bool)> fail) {
+  const auto announce = [this](const std::string& problem, bool replay_failed) {
+    Q_EMIT failed(QString::fromStdString(problem), replay_failed);
+  };
+  queue_.submit(static_cast<int>(part), {.run = std::move(run),
+                                         .fail = fail ? std::move(fail) : announce,
+                                         .yields = part >= ResultKind::Heatmap,
+                                         .survives_cancel = part == ResultKind::File});
 }
 
-Replayer::Task Document::task(std::function<Replayer::Delivery()> run) {
-  return {std::move(run), [this](const std::string& problem, bool replay_failed) {
-            Q_EMIT failed(QString::fromStdString(problem), replay_failed);
-          }};
-}
-
-void Document::clear(Part first, Part last, bool pending) {
-  if (first <= Part::Trace && last >= Part::Trace) replayer_.drop(Part::Search);
-  std::vector<Part> parts;
-  results_.for_each([&](Part part, auto& outcome) {
+void Document::clear(ResultKind first, ResultKind last, bool pending) {
+  if (first <= ResultKind::Trace && last >= ResultKind::Trace) drop(ResultKind::Search);
+  std::vector<ResultKind> parts;
+  results_.for_each([&](ResultKind part, auto& outcome) {
     if (part < first || part > last) return;
-    replayer_.drop(part);
+    drop(part);
     outcome = {.pending = pending};
     parts.push_back(part);
   });
-  for (const Part part : parts) Q_EMIT changed(part);
+  for (const ResultKind part : parts) Q_EMIT changed(part);
 }
 
 void Document::close() {
-  replayer_.cancel();
-  replayer_.set_replacements({});
+  queue_.cancel();
+  queue_.set_replacements({});
   path_.clear();
   choice_ = {.metric = choice_.metric, .heat_of_frame = choice_.heat_of_frame};
-  clear(Part::Frame, Part::Ranking);
-  replayer_.submit(Part::Frame, task([this] {
-                     replayer_.close();
-                     return [] {};
-                   }));
+  clear(ResultKind::Frame, ResultKind::Ranking);
+  submit(ResultKind::Frame, [this] {
+    queue_.close();
+    return [] {};
+  });
 }
 
 void Document::open(std::filesystem::path path, Choice choice) {
@@ -56,12 +68,11 @@ void Document::open(std::filesystem::path path, Choice choice) {
 
 void Document::save(const std::filesystem::path& path) {
   if (!results_.frame) return;
-  replayer_.submit(Part::File,
-                   task([this, path, capture = is_saved_ ? "" : path_, results = results_] {
-                     os::check_not_input(path, capture);
-                     save_results(path, results);
-                     return [this, path] { Q_EMIT saved(QString::fromStdString(path)); };
-                   }));
+  submit(ResultKind::File, [this, path, capture = is_saved_ ? "" : path_, results = results_] {
+    os::check_not_input(path, capture);
+    save_panel_results(path, results);
+    return [this, path] { Q_EMIT saved(QString::fromStdString(path)); };
+  });
 }
 
 void Document::settle_stage() {
@@ -89,7 +100,7 @@ void Document::select_event(uint32_t id) {
   // A stage that was the last one's only by default is not carried over.
   if (results_.event && choice_.stage == results_.event->stages.back())
     choice_.stage = Stage::Fragment;
-  refresh(Part::Event);
+  refresh(ResultKind::Event);
 }
 
 void Document::select_neighbour(bool next) {
@@ -108,26 +119,26 @@ void Document::select_stage(Stage stage) {
   choice_.stage = stage;
   choice_.selection.reset();
   drop_overlays();
-  refresh({Part::Picture, Part::Trace, Part::Heatmap, Part::Profile});
+  refresh({ResultKind::Picture, ResultKind::Trace, ResultKind::Heatmap, ResultKind::Profile});
 }
 
 void Document::select_target(uint32_t location) {
   choice_.target = location;
-  refresh(Part::Picture);
+  refresh(ResultKind::Picture);
 }
 
 void Document::select(const Selection& selection) {
   if (!can_replay()) return;
-  replayer_.drop(Part::Search);
+  drop(ResultKind::Search);
   choice_.selection = selection;
   const Stage before = choice_.stage;
   if (results_.event) settle_stage();
-  refresh(Part::Trace);
+  refresh(ResultKind::Trace);
   if (choice_.stage != before) {
     drop_overlays();
-    refresh({Part::Picture, Part::Heatmap});
+    refresh({ResultKind::Picture, ResultKind::Heatmap});
   }
-  if (choice_.stage != before || choice_.time_selection) refresh(Part::Profile);
+  if (choice_.stage != before || choice_.time_selection) refresh(ResultKind::Profile);
 }
 
 void Document::select_cell(uint32_t x, uint32_t y) {
@@ -135,35 +146,32 @@ void Document::select_cell(uint32_t x, uint32_t y) {
 }
 
 void Document::select_hottest() {
-  if (results_.watch && results_.watch->statistics.components[0].finite > 0) {
-    const size_t cell = results_.watch->statistics.components[0].max_cell;
-    return select_cell(cell % results_.watch->watch.width, cell / results_.watch->watch.width);
-  }
+  if (const auto& overlay = results_.overlay; overlay && overlay->hottest)
+    return select_cell(*overlay->hottest % overlay->width, *overlay->hottest / overlay->width);
   if (!can_replay() || !results_.heat || results_.heat->statistics.covered == 0) return;
   const uint32_t x = results_.heat->statistics.hottest[0];
   const uint32_t y = results_.heat->statistics.hottest[1];
-  if (results_.heat->map.about.event) return select_cell(x, y);
-  replayer_.submit(
-      Part::Search, task([this, x, y, id = *choice_.event]() -> Replayer::Delivery {
-        const std::vector<HeatmapEvent> draws = draws_at(replayer_.session(), id, x, y);
-        const auto costliest = std::ranges::max_element(draws, {}, &HeatmapEvent::total);
-        return [this, x, y, event = draws.empty() ? id : costliest->id] {
-          select_event(event);
-          select_cell(x, y);
-        };
-      }));
+  if (results_.heat->map.info.event) return select_cell(x, y);
+  submit(ResultKind::Search, [this, x, y, id = *choice_.event]() -> ReplayQueue::Delivery {
+    const std::vector<HeatmapEvent> draws = draws_at(queue_.session(), id, x, y);
+    const auto costliest = std::ranges::max_element(draws, {}, &HeatmapEvent::total);
+    return [this, x, y, event = draws.empty() ? id : costliest->id] {
+      select_event(event);
+      select_cell(x, y);
+    };
+  });
 }
 
 void Document::set_heatmap(std::optional<Metric> metric, bool of_frame) {
   choice_.metric = metric;
   choice_.heat_of_frame = of_frame;
   drop_overlays();
-  refresh(Part::Heatmap);
+  refresh(ResultKind::Heatmap);
 }
 
 void Document::set_time_selection(bool on) {
   choice_.time_selection = on;
-  if (choice_.selection) refresh(Part::Profile);
+  if (choice_.selection) refresh(ResultKind::Profile);
 }
 
 const ShaderProfile* Document::timed_shader() const {
@@ -175,45 +183,43 @@ const ShaderProfile* Document::timed_shader() const {
 
 void Document::select_timed_shader(size_t index) {
   choice_.timed_shader = index;
-  Q_EMIT changed(Part::Profile);
+  Q_EMIT changed(ResultKind::Profile);
 }
 
 void Document::drop_overlays() {
-  choice_.variable.clear();
-  choice_.finding.reset();
-  clear(Part::Watch, Part::Mask);
+  choice_.overlay.reset();
+  clear(ResultKind::Overlay, ResultKind::Overlay);
 }
 
-void Document::show_variable(const std::string& name, const std::optional<LineName>& line) {
-  if (!can_replay() || (name == choice_.variable && line == choice_.variable_line)) return;
-  drop_overlays();
-  choice_.variable = name;
-  choice_.variable_line = line;
-  refresh({Part::Heatmap, Part::Watch});
+void Document::show_overlay(OverlayRequest request) {
+  if (!can_replay()) return;
+  choice_.overlay = std::move(request);
+  refresh({ResultKind::Heatmap, ResultKind::Overlay});
 }
 
 void Document::collect_messages(const PrintfRequest& request) {
   choice_.messages = request;
-  refresh(Part::Messages);
+  refresh(ResultKind::Messages);
 }
 
 void Document::check(const CheckRequest& request) {
   choice_.check = request;
-  refresh(Part::Findings);
+  refresh(ResultKind::Findings);
 }
 
 void Document::select_finding(const Finding& finding) {
   if (!can_replay()) return;
   select_event(finding.event);
   select(finding.example.selection());
-  drop_overlays();
-  choice_.finding = finding;
-  refresh({Part::Heatmap, Part::Mask});
+  if (results_.findings)
+    show_overlay(finding_overlay({.check = *choice_.check,
+                                  .finding = finding,
+                                  .recomputed = results_.findings->info.fidelity.recomputed}));
 }
 
 void Document::cancel() {
-  replayer_.cancel();
-  results_.for_each([this](Part part, auto& outcome) {
+  queue_.cancel();
+  results_.for_each([this](ResultKind part, auto& outcome) {
     if (!outcome.pending) return;
     outcome = {nullptr, "cancelled"};
     Q_EMIT changed(part);
@@ -223,7 +229,7 @@ void Document::cancel() {
 
 void Document::retry() {
   if (!results_.frame.problem.empty()) return open(path_, choice_);
-  results_.for_each([this](Part part, const auto& outcome) {
+  results_.for_each([this](ResultKind part, const auto& outcome) {
     if (!outcome.problem.empty()) refresh(part);
   });
 }

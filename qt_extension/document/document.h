@@ -1,6 +1,8 @@
 #pragma once
 
-#include "qt_extension/document/replayer.h"
+#include <QObject>
+#include "qt_extension/document/results.h"
+#include "replay/queue/replay_queue.h"
 
 namespace shaderprobe::ui {
 
@@ -15,10 +17,8 @@ struct Choice {
   bool heat_of_frame = false;
   /// The timings are those of the selected invocations alone.
   bool time_selection = false;
-  /// Over the picture, in place of a heatmap: a variable, or else where a finding is.
-  std::string variable;
-  std::optional<LineName> variable_line;
-  std::optional<Finding> finding;
+  /// Over the picture, in place of a heatmap.
+  std::optional<OverlayRequest> overlay;
   /// What was last asked for, which is asked again after an edit.
   std::optional<PrintfRequest> messages;
   std::optional<CheckRequest> check;
@@ -43,7 +43,7 @@ class Document : public QObject {
   bool can_replay() const { return !is_saved_ && !path_.empty() && results_.frame.problem.empty(); }
   /// Null if there is no profile.
   const ShaderProfile* timed_shader() const;
-  bool busy() const { return replayer_.busy(); }
+  bool busy() const { return queue_.busy(); }
 
   void open(std::filesystem::path path, Choice choice = {});
   void close();
@@ -63,7 +63,7 @@ class Document : public QObject {
   void set_heatmap(std::optional<Metric> metric, bool of_frame);
   void set_time_selection(bool on);
   void select_timed_shader(size_t index);
-  void show_variable(const std::string& name, const std::optional<LineName>& line);
+  void show_overlay(OverlayRequest request);
   void collect_messages(const PrintfRequest& request);
   void check(const CheckRequest& request);
   /// Goes to its event, traces its example, and lays its mask over the picture.
@@ -76,7 +76,7 @@ class Document : public QObject {
   void retry();
 
  Q_SIGNALS:
-  void changed(shaderprobe::ui::Part part);
+  void changed(shaderprobe::ui::ResultKind part);
   void progressed(const QString& activity);
   void idle();
   void failed(const QString& problem, bool replay_failed);
@@ -84,22 +84,24 @@ class Document : public QObject {
 
  private:
   template <class Value, class Make>
-  void ask(Part part, Outcome<Value>& outcome, const Make& make,
+  void ask(ResultKind part, Outcome<Value>& outcome, const Make& make,
            const std::function<void()>& then = {});
-  Replayer::Task task(std::function<Replayer::Delivery()> run);
-  void clear(Part first, Part last, bool pending = false);
+  /// Without `fail`, a failure is announced.
+  void submit(ResultKind part, std::function<ReplayQueue::Delivery()> run,
+              std::function<void(const std::string&, bool)> fail = {});
+  void drop(ResultKind part) { queue_.drop(static_cast<int>(part)); }
+  void clear(ResultKind first, ResultKind last, bool pending = false);
 
   void load_saved();
-  void refresh(Part part);
-  void refresh(std::initializer_list<Part> parts);
+  void refresh(ResultKind part);
+  void refresh(std::initializer_list<ResultKind> parts);
   void ask_frame();
   void ask_event();
   void ask_picture();
   void ask_trace();
   void ask_heatmap();
   void ask_profile();
-  void ask_watch();
-  void ask_mask();
+  void ask_overlay();
   void settle_stage();
   void drop_overlays();
 
@@ -107,7 +109,7 @@ class Document : public QObject {
   bool is_saved_ = false;
   Choice choice_;
   Results results_;
-  Replayer replayer_;
+  ReplayQueue queue_;
 };
 
 }  // namespace shaderprobe::ui

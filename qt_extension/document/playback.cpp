@@ -8,7 +8,7 @@ namespace {
 bool is_finite(const TypeTable& types, const Value& value) {
   bool finite = true;
   if (!value.exists()) return finite;
-  for_each_scalar(types, {value.type}, [&](shaderprobe::Part part) {
+  for_each_scalar(types, {value.type}, [&](Part part) {
     const auto test = [](auto number) { return std::isfinite(static_cast<double>(number)); };
     finite &= !value.is_set(part) || std::visit(test, value.scalar(types, part));
   });
@@ -28,7 +28,7 @@ Playback::Playback(const Document& document) {
 }
 
 void Playback::reach(const Goal& goal) {
-  constexpr size_t kMostRuns = 20'000;
+  constexpr size_t kMaxRuns = 20'000;
   if (!indexed_) return;
   const std::vector<SourceFile>& files = table().source.files;
   const Location line{
@@ -38,7 +38,7 @@ void Playback::reach(const Goal& goal) {
   const auto found = player().line_steps().find(line);
   if (found == player().line_steps().end()) return;
   const std::vector<uint32_t>& runs = found->second;
-  for (size_t run = 0; !goal.run && run < std::min(runs.size(), kMostRuns); ++run) {
+  for (size_t run = 0; !goal.run && run < std::min(runs.size(), kMaxRuns); ++run) {
     const std::vector<uint32_t> values = lines().at(line, runs[run])->steps;
     for (const uint32_t step : values) {
       if (!is_finite(table().types, steps()[step].value())) return seek(step);

@@ -1,4 +1,4 @@
-// How the document asks the replayer for each part.
+// How the document asks the queue for each part.
 
 #include <nlohmann/json.hpp>
 
@@ -19,7 +19,7 @@ std::optional<uint32_t> default_event(const std::vector<Event>& events) {
 }
 
 std::shared_ptr<TraceInfo> trace_or_explain(Session& session, const TraceRequest& request) {
-  auto info = std::make_shared<TraceInfo>(trace(session, request));
+  auto info = std::make_shared<TraceInfo>(run(session, request));
   if (!info->result.trace.invocations.empty()) return info;
   info->no_match = explain_no_match(request.event, request.selection);
   if (request.selection.is_one_pixel()) {
@@ -56,11 +56,11 @@ std::shared_ptr<EditInfo> try_edits(Session& session, const std::vector<ShaderEd
 
 }  // namespace
 
-/// `make` runs on the replayer's thread, so it must hold copies of the choices that it uses.
+/// `make` runs on the queue's thread, so it must hold copies of the choices that it uses.
 template <class Value, class Make>
-void Document::ask(Part part, Outcome<Value>& outcome, const Make& make,
+void Document::ask(ResultKind part, Outcome<Value>& outcome, const Make& make,
                    const std::function<void()>& then) {
-  const auto run = [=, this, &outcome]() -> Replayer::Delivery {
+  const auto work = [=, this, &outcome]() -> ReplayQueue::Delivery {
     return [=, this, &outcome, value = std::shared_ptr<const Value>(make())] {
       outcome = {value};
       if (then) then();
@@ -69,13 +69,14 @@ void Document::ask(Part part, Outcome<Value>& outcome, const Make& make,
   };
   const auto fail = [=, this, &outcome](const std::string& problem, bool replay_failed) {
     outcome = {nullptr, problem};
-    if (part == Part::Frame || part == Part::Event)
-      clear(part == Part::Frame ? Part::Event : Part::Picture, Part::Profile);
+    if (part == ResultKind::Frame || part == ResultKind::Event)
+      clear(part == ResultKind::Frame ? ResultKind::Event : ResultKind::Picture,
+            ResultKind::Profile);
     Q_EMIT changed(part);
-    if (replay_failed || part == Part::Frame)
+    if (replay_failed || part == ResultKind::Frame)
       Q_EMIT failed(QString::fromStdString(problem), replay_failed);
   };
-  replayer_.submit(part, {run, fail});
+  submit(part, work, fail);
   outcome = {.pending = true};
   Q_EMIT changed(part);
 }
@@ -83,157 +84,146 @@ void Document::ask(Part part, Outcome<Value>& outcome, const Make& make,
 void Document::load_saved() {
   auto loaded = std::make_shared<Results>();
   ask(
-      Part::Frame, results_.frame,
+      ResultKind::Frame, results_.frame,
       [this, loaded, path = path_] {
-        replayer_.close();
-        return (*loaded = load_results(path)).frame.value;
+        queue_.close();
+        return (*loaded = load_panel_results(path)).frame.value;
       },
       [this, loaded] {
         results_ = *loaded;
         choice_ = {};
         if (results_.event) choice_ = {results_.event->event.id, {}, results_.event->stages.back()};
         if (const ShaderProfile* timed = timed_shader()) choice_.stage = timed->stage;
+        if (results_.overlay) choice_.stage = results_.overlay->stage;
         if (results_.heat) {
           choice_.metric = results_.heat->map.metric;
-          choice_.heat_of_frame = !results_.heat->map.about.event;
+          choice_.heat_of_frame = !results_.heat->map.info.event;
         }
-        results_.for_each([this](Part part, const auto&) { Q_EMIT changed(part); });
+        results_.for_each([this](ResultKind part, const auto&) { Q_EMIT changed(part); });
       });
 }
 
 void Document::ask_frame() {
   ask(
-      Part::Frame, results_.frame,
+      ResultKind::Frame, results_.frame,
       [this, path = path_] {
-        const Session& session = replayer_.open(path);
+        Session& session = queue_.open(path);
         return std::make_shared<FrameInfo>(
             FrameInfo{path.filename(), session.device().name, session.events()});
       },
       [this] {
         if (!choice_.event) choice_.event = default_event(results_.frame->events);
-        refresh({Part::Event, Part::Messages, Part::Findings, Part::Ranking});
+        refresh(
+            {ResultKind::Event, ResultKind::Messages, ResultKind::Findings, ResultKind::Ranking});
         if (!choice_.edits.empty()) apply(std::exchange(choice_.edits, {}));
       });
 }
 
 void Document::ask_event() {
-  clear(Part::Picture, Part::Profile, choice_.event.has_value());
+  clear(ResultKind::Picture, ResultKind::Profile, choice_.event.has_value());
   if (!choice_.event) return;
   ask(
-      Part::Event, results_.event,
+      ResultKind::Event, results_.event,
       [this, id = *choice_.event] {
-        Session& session = replayer_.session();
+        Session& session = queue_.session();
         return std::make_shared<EventInfo>(session.event(id), session.state(id));
       },
       [this] {
         settle_stage();
-        refresh(
-            {Part::Picture, Part::Trace, Part::Heatmap, Part::Watch, Part::Mask, Part::Profile});
+        refresh({ResultKind::Picture, ResultKind::Trace, ResultKind::Heatmap, ResultKind::Overlay,
+                 ResultKind::Profile});
       });
 }
 
 void Document::ask_picture() {
   if (choice_.stage != Stage::Fragment && results_.event->stages.size() > 1)
-    return clear(Part::Picture, Part::Picture);
-  ask(Part::Picture, results_.picture, [this, id = *choice_.event, location = choice_.target] {
-    std::optional<Image> image = replayer_.session().target(id, location);
-    return image ? std::make_shared<Picture>(std::move(*image)) : nullptr;
-  });
+    return clear(ResultKind::Picture, ResultKind::Picture);
+  ask(ResultKind::Picture, results_.picture,
+      [this, id = *choice_.event, location = choice_.target] {
+        std::optional<Image> image = queue_.session().target(id, location);
+        return image ? std::make_shared<Picture>(std::move(*image)) : nullptr;
+      });
 }
 
 void Document::ask_trace() {
-  if (!choice_.selection) return clear(Part::Trace, Part::Trace);
-  ask(Part::Trace, results_.trace,
+  if (!choice_.selection) return clear(ResultKind::Trace, ResultKind::Trace);
+  ask(ResultKind::Trace, results_.trace,
       [this, request = TraceRequest{*choice_.event, *choice_.selection}] {
-        return trace_or_explain(replayer_.session(), request);
+        return trace_or_explain(queue_.session(), request);
       });
 }
 
 void Document::ask_heatmap() {
   const bool has_pixels = choice_.stage == Stage::Fragment;
   // The other stages have no picture but their heatmap.
-  if ((has_pixels && !choice_.metric) || !choice_.variable.empty() || choice_.finding)
-    return clear(Part::Heatmap, Part::Heatmap);
+  if ((has_pixels && !choice_.metric) || choice_.overlay)
+    return clear(ResultKind::Heatmap, ResultKind::Heatmap);
   const HeatmapRequest request{.first = has_pixels && choice_.heat_of_frame ? 0 : *choice_.event,
                                .last = *choice_.event,
                                .metric = choice_.metric.value_or(Metric::Instructions),
                                .selection = {.stages = {choice_.stage}}};
-  ask(Part::Heatmap, results_.heat, [this, request] {
-    return std::make_shared<HeatInfo>(heatmap(replayer_.session(), request));
-  });
+  ask(ResultKind::Heatmap, results_.heat,
+      [this, request] { return std::make_shared<HeatInfo>(run(queue_.session(), request)); });
 }
 
 void Document::ask_profile() {
   ProfileRequest request{*choice_.event};
   if (choice_.time_selection && choice_.selection) request.selection = *choice_.selection;
   if (request.selection.stages.empty()) request.selection.stages = {choice_.stage};
-  ask(Part::Profile, results_.profile, [this, request] {
-    return std::make_shared<ProfileResult>(profile(replayer_.session(), request));
-  });
+  ask(ResultKind::Profile, results_.profile,
+      [this, request] { return std::make_shared<ProfileResult>(run(queue_.session(), request)); });
 }
 
-void Document::refresh(Part part) {
+void Document::refresh(ResultKind part) {
   if (!can_replay() || !results_.frame) return;
-  if (part == Part::Event) return ask_event();
-  if (part == Part::Ranking) {
-    return ask(part, results_.ranking,
-               [this] { return std::make_shared<Ranking>(rank_frame(replayer_.session())); });
-  }
-  if (part == Part::Messages && choice_.messages) {
-    ask(part, results_.messages, [this, request = *choice_.messages] {
-      return std::make_shared<PrintfResult>(
-          shaderprobe::collect_messages(replayer_.session(), request));
+  if (part == ResultKind::Event) return ask_event();
+  if (part == ResultKind::Ranking) {
+    return ask(part, results_.ranking, [this] {
+      return std::make_shared<Ranking>(run(queue_.session(), RankingRequest{}));
     });
   }
-  if (part == Part::Findings && choice_.check) {
+  if (part == ResultKind::Messages && choice_.messages) {
+    ask(part, results_.messages, [this, request = *choice_.messages] {
+      return std::make_shared<PrintfResult>(run(queue_.session(), request));
+    });
+  }
+  if (part == ResultKind::Findings && choice_.check) {
     ask(part, results_.findings, [this, request = *choice_.check] {
-      return std::make_shared<CheckResult>(shaderprobe::check(replayer_.session(), request));
+      return std::make_shared<CheckResult>(run(queue_.session(), request));
     });
   }
   if (!results_.event) return;
-  if (part == Part::Watch) ask_watch();
-  if (part == Part::Mask) ask_mask();
-  if (part == Part::Picture) ask_picture();
-  if (part == Part::Trace) ask_trace();
-  if (part == Part::Heatmap) ask_heatmap();
-  if (part == Part::Profile) ask_profile();
+  if (part == ResultKind::Overlay) ask_overlay();
+  if (part == ResultKind::Picture) ask_picture();
+  if (part == ResultKind::Trace) ask_trace();
+  if (part == ResultKind::Heatmap) ask_heatmap();
+  if (part == ResultKind::Profile) ask_profile();
 }
 
-void Document::refresh(std::initializer_list<Part> parts) {
-  for (const Part part : parts) refresh(part);
+void Document::refresh(std::initializer_list<ResultKind> parts) {
+  for (const ResultKind part : parts) refresh(part);
 }
 
-void Document::ask_watch() {
-  if (choice_.variable.empty()) return clear(Part::Watch, Part::Watch);
-  const WatchRequest request{
-      *choice_.event, {.stages = {choice_.stage}}, choice_.variable, choice_.variable_line};
-  ask(Part::Watch, results_.watch,
-      [this, request] { return std::make_shared<WatchInfo>(watch(replayer_.session(), request)); });
-}
-
-void Document::ask_mask() {
-  if (!choice_.finding || !results_.findings) return clear(Part::Mask, Part::Mask);
-  CheckRequest request = *choice_.check;
-  request.event = choice_.event;
-  ask(Part::Mask, results_.mask,
-      [this, request, finding = *choice_.finding,
-       recomputed = results_.findings->about.fidelity.recomputed] {
-        return std::make_shared<Heatmap>(
-            finding_mask(replayer_.session(), request, &finding, recomputed));
+void Document::ask_overlay() {
+  if (!choice_.overlay) return clear(ResultKind::Overlay, ResultKind::Overlay);
+  ask(ResultKind::Overlay, results_.overlay,
+      [this, make = choice_.overlay->run, event = *choice_.event, stage = choice_.stage] {
+        return std::make_shared<Overlay>(make(queue_.session(), event, stage));
       });
 }
 
 void Document::apply(const std::vector<ShaderEdit>& edits) {
   if (!can_replay()) return;
   ask(
-      Part::Edit, results_.edit,
-      [this, edits, event = choice_.event] { return try_edits(replayer_.session(), edits, event); },
+      ResultKind::Edit, results_.edit,
+      [this, edits, event = choice_.event] { return try_edits(queue_.session(), edits, event); },
       [this, edits] {
         if (!results_.edit->errors.empty()) return;
         choice_.edits = edits;
-        choice_.finding.reset();
-        replayer_.set_replacements(results_.edit->replacements);
-        refresh({Part::Event, Part::Messages, Part::Findings, Part::Ranking});
+        if (choice_.overlay && !choice_.overlay->outlasts_edits) choice_.overlay.reset();
+        queue_.set_replacements(results_.edit->replacements);
+        refresh(
+            {ResultKind::Event, ResultKind::Messages, ResultKind::Findings, ResultKind::Ranking});
       });
 }
 

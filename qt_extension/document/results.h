@@ -5,6 +5,7 @@
 #include "instrument/trace/line_values.h"
 #include "instrument/trace/loops.h"
 #include "instrument/trace/player.h"
+#include "qt_extension/document/overlay.h"
 #include "replay/analysis/check.h"
 #include "replay/analysis/edits.h"
 #include "replay/analysis/printf.h"
@@ -12,12 +13,11 @@
 #include "replay/analysis/trace.h"
 #include "replay/report/frame_report.h"
 #include "replay/report/heatmap_report.h"
-#include "replay/report/watch_report.h"
 
 namespace shaderprobe::ui {
 
 /// What the panel asks for, most urgent first.
-enum class Part : uint8_t {
+enum class ResultKind : uint8_t {
   Frame,
   File,
   Edit,
@@ -27,8 +27,7 @@ enum class Part : uint8_t {
   Search,
   Trace,
   Heatmap,
-  Watch,
-  Mask,
+  Overlay,
   Profile,
   // These stay from event to event.
   Messages,
@@ -98,20 +97,6 @@ struct TraceInfo {
   std::optional<uint32_t> covering_event;
 };
 
-struct HeatInfo {
-  explicit HeatInfo(Heatmap cells) : map(std::move(cells)), statistics(statistics_of(map)) {}
-
-  Heatmap map;
-  HeatmapStatistics statistics;
-};
-
-struct WatchInfo {
-  explicit WatchInfo(Watch cells) : watch(std::move(cells)), statistics(statistics_of(watch)) {}
-
-  Watch watch;
-  WatchStatistics statistics;
-};
-
 /// What came of applying edits: the compiler's errors, or else the change.
 struct EditInfo {
   std::vector<CompileError::Diagnostic> errors;
@@ -129,27 +114,31 @@ struct Results {
   Outcome<HeatInfo> heat;
   Outcome<ProfileResult> profile;
   Outcome<Ranking> ranking;
-  Outcome<WatchInfo> watch;
-  Outcome<Heatmap> mask;
+  /// In place of the heatmap.
+  Outcome<Overlay> overlay;
   Outcome<PrintfResult> messages;
   Outcome<CheckResult> findings;
   Outcome<EditInfo> edit;
 
+  std::optional<Overlay> shown_overlay() const {
+    if (overlay) return *overlay;
+    return heat ? std::optional(overlay_of(heat.value)) : std::nullopt;
+  }
+
   /// Calls `visit` with each part and its outcome.
   template <class Visit>
   void for_each(Visit visit) {
-    visit(Part::Frame, frame);
-    visit(Part::Edit, edit);
-    visit(Part::Event, event);
-    visit(Part::Picture, picture);
-    visit(Part::Trace, trace);
-    visit(Part::Heatmap, heat);
-    visit(Part::Watch, watch);
-    visit(Part::Mask, mask);
-    visit(Part::Profile, profile);
-    visit(Part::Messages, messages);
-    visit(Part::Findings, findings);
-    visit(Part::Ranking, ranking);
+    visit(ResultKind::Frame, frame);
+    visit(ResultKind::Edit, edit);
+    visit(ResultKind::Event, event);
+    visit(ResultKind::Picture, picture);
+    visit(ResultKind::Trace, trace);
+    visit(ResultKind::Heatmap, heat);
+    visit(ResultKind::Overlay, overlay);
+    visit(ResultKind::Profile, profile);
+    visit(ResultKind::Messages, messages);
+    visit(ResultKind::Findings, findings);
+    visit(ResultKind::Ranking, ranking);
   }
 };
 

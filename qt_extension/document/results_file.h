@@ -4,11 +4,8 @@
 
 namespace shaderprobe::ui {
 
-/// Writes a saved trace, whose further fields hold the other results. Throws InputError.
-void save_results(const std::filesystem::path& path, const Results& results);
-
-/// Also reads what `trace`, `profile`, `printf` and `check` write with --json, and a heatmap saved
-/// as JSON. Throws InputError.
-Results load_results(const std::filesystem::path& path);
+// As in replay/saved/saved_results.h. Both throw InputError.
+void save_panel_results(const std::filesystem::path& path, const Results& results);
+Results load_panel_results(const std::filesystem::path& path);
 
 }  // namespace shaderprobe::ui

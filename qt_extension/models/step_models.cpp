@@ -2,8 +2,8 @@
 
 #include "qt_extension/models/text.h"
 #include "qt_extension/models/tree_model.h"
-#include "replay/report/text.h"
 #include "replay/report/trace_report.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe::ui {
 

@@ -1,6 +1,6 @@
 #include "qt_extension/models/text.h"
 
-#include "replay/report/text.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe::ui {
 

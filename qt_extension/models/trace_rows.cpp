@@ -1,14 +1,14 @@
 #include "qt_extension/models/trace_rows.h"
 
 #include "qt_extension/models/text.h"
-#include "replay/report/text.h"
 #include "replay/report/trace_report.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe::ui {
 namespace {
 
 /// Rows under one parent. A variable of any size must not make a step slow.
-constexpr uint32_t kMostRows = 256;
+constexpr uint32_t kMaxRows = 256;
 
 Row more_row(size_t count) {
   return {.cells = {{"…"}, {text_of(grouped(count) + " more")}}, .look = Row::Look::Faint};
@@ -18,11 +18,11 @@ Row value_row(const TypeTable& types, const std::string& name, const Value& valu
   const Type& type = types[value.type];
   Row row{{{text_of(name)}, {text_of(to_text(types, value))}, {text_of(type.name)}}};
   const uint32_t parts = type.is_scalar() ? 0 : type.part_count();
-  for (uint32_t i = 0; i < std::min(parts, kMostRows); ++i) {
+  for (uint32_t i = 0; i < std::min(parts, kMaxRows); ++i) {
     const Value part = value.extract(types, part_of(types, {value.type}, i));
     row.rows.push_back(value_row(types, part_name(type, i), part));
   }
-  if (parts > kMostRows) row.rows.push_back(more_row(parts - kMostRows));
+  if (parts > kMaxRows) row.rows.push_back(more_row(parts - kMaxRows));
   return row;
 }
 
@@ -34,7 +34,7 @@ Row group(const char* name) {
 Row output_group(const Playback& playback) {
   Row outputs = group("Outputs");
   const Steps& steps = playback.steps();
-  for (uint32_t index = steps.size(); index-- > 0 && outputs.rows.size() < kMostRows;) {
+  for (uint32_t index = steps.size(); index-- > 0 && outputs.rows.size() < kMaxRows;) {
     const Step step = steps[index];
     if (step.kind() == StepKind::Exit) continue;
     if (step.kind() != StepKind::Output) break;
@@ -72,7 +72,7 @@ std::vector<Row> variable_rows(const Playback& playback) {
     };
     if (!state.value.exists() || (state.is_global && std::ranges::any_of(groups[0].rows, is_same)))
       continue;
-    if (groups[index].rows.size() == kMostRows) {
+    if (groups[index].rows.size() == kMaxRows) {
       ++left_out[index];
       continue;
     }

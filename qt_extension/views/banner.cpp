@@ -23,7 +23,7 @@ Banner::Banner(const QString& name) : label_(new QLabel), button_(new QPushButto
   clear();
 }
 
-void Banner::tell(Ink kind, const QString& text) {
+void Banner::show_message(Ink kind, const QString& text) {
   constexpr int kLongest = 700;
   kind_ = kind;
   label_->setText(text.size() > kLongest ? text.left(kLongest) + "…" : text);
@@ -39,12 +39,12 @@ void Banner::offer(const QString& label, std::function<void()> action) {
   button_->show();
 }
 
-void Banner::tell_outcome(const std::string& problem, const std::vector<std::string>& warnings) {
+void Banner::show_outcome(const std::string& problem, const std::vector<std::string>& warnings) {
   if (!problem.empty())
-    return tell(problem == "cancelled" ? Ink::Note : Ink::Error, sentence(problem));
+    return show_message(problem == "cancelled" ? Ink::Note : Ink::Error, sentence(problem));
   QStringList lines;
   for (const std::string& warning : warnings) lines << sentence(warning);
-  tell(Ink::Warning, lines.join('\n'));
+  show_message(Ink::Warning, lines.join('\n'));
 }
 
 void Banner::paintEvent(QPaintEvent*) {

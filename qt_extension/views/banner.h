@@ -15,19 +15,19 @@ class Banner : public QWidget {
  public:
   explicit Banner(const QString& name);
 
-  void tell(Ink kind, const QString& text);
+  void show_message(Ink kind, const QString& text);
   /// Adds a button to what was last told.
   void offer(const QString& label, std::function<void()> action);
-  void clear() { tell(Ink::Note, {}); }
+  void clear() { show_message(Ink::Note, {}); }
   QString text() const { return label_->text(); }
 
   /// Why there is no result, or else `warnings`.
-  void tell_outcome(const std::string& problem, const std::vector<std::string>& warnings);
+  void show_outcome(const std::string& problem, const std::vector<std::string>& warnings);
   /// The same for a result that has its provenance in `about`.
   template <class Result>
-  void tell_outcome(const Outcome<Result>& outcome) {
-    tell_outcome(outcome.problem,
-                 outcome ? warnings_of(outcome->about) : std::vector<std::string>());
+  void show_outcome(const Outcome<Result>& outcome) {
+    show_outcome(outcome.problem,
+                 outcome ? warnings_of(outcome->info) : std::vector<std::string>());
   }
 
  protected:

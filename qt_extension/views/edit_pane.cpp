@@ -47,9 +47,9 @@ EditPane::EditPane(Document& document, const SourcePane& source)
     editor_->go_to(static_cast<uint32_t>(line));
     editor_->setFocus();
   });
-  connect(&document, &Document::changed, this, [this](Part part) {
-    if (part == Part::Edit) show_outcome();
-    if (part != Part::Frame) return;
+  connect(&document, &Document::changed, this, [this](ResultKind part) {
+    if (part == ResultKind::Edit) show_outcome();
+    if (part != ResultKind::Frame) return;
     file_ = kNone;
     Q_EMIT left();
   });
@@ -74,9 +74,10 @@ void EditPane::start() {
   title_->set("Editing " + text_of(source_.file_name({file_})));
   apply_->setEnabled(is_glsl);
   if (!is_glsl)
-    banner_->tell(Ink::Note,
-                  "Only GLSL can be applied here. For other languages, compile to SPIR-V and give "
-                  "that to --replace.");
+    banner_->show_message(
+        Ink::Note,
+        "Only GLSL can be applied here. For other languages, compile to SPIR-V and give "
+        "that to --replace.");
   editor_->setFocus();
 }
 
@@ -107,7 +108,7 @@ void EditPane::save() {
     os::write_atomically(
         path, [&](std::ostream& out) { out << editor_->toPlainText().toStdString() << '\n'; });
   } catch (const InputError& error) {
-    banner_->tell_outcome(error.what(), {});
+    banner_->show_outcome(error.what(), {});
   }
 }
 
@@ -125,11 +126,14 @@ void EditPane::show_outcome() {
   errors_->setVisible(!rows.empty());
   if (!rows.empty()) {
     if (rows[0].key) editor_->go_to(static_cast<uint32_t>(*rows[0].key));
-    banner_->tell(Ink::Error, "It does not compile, so the shader that ran before still does.");
+    banner_->show_message(Ink::Error,
+                          "It does not compile, so the shader that ran before still does.");
   } else if (!edit.problem.empty()) {
-    banner_->tell_outcome(edit.problem, {});
+    banner_->show_outcome(edit.problem, {});
   } else {
-    banner_->tell(Ink::Note, edit ? text_of(edit->summary) : edit.pending ? "Applying…" : "");
+    banner_->show_message(Ink::Note, edit           ? text_of(edit->summary)
+                                     : edit.pending ? "Applying…"
+                                                    : "");
   }
   errors_->set_rows(std::move(rows));
 }

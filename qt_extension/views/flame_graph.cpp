@@ -8,7 +8,7 @@
 #include "qt_extension/models/text.h"
 #include "qt_extension/views/theme.h"
 #include "replay/report/profile_report.h"
-#include "replay/report/text.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe::ui {
 namespace {

@@ -26,15 +26,15 @@ QWidget* make_events_pane(Document& document) {
     document.select_event(static_cast<uint32_t>(id));
     tree->select(document.choice().event);
   });
-  QObject::connect(&document, &Document::changed, tree, [=, &document](Part part) {
+  QObject::connect(&document, &Document::changed, tree, [=, &document](ResultKind part) {
     const Results& results = document.results();
     const Outcome<Ranking>& ranking = results.ranking;
-    if (part == Part::Frame || (part == Part::Ranking && !ranking.pending)) {
+    if (part == ResultKind::Frame || (part == ResultKind::Ranking && !ranking.pending)) {
       tree->set_rows(results.frame ? event_rows(results.frame->events, ranking.value.get())
                                    : std::vector<Row>());
-      banner->tell_outcome(ranking);
+      banner->show_outcome(ranking);
     }
-    if (part == Part::Frame || part == Part::Ranking || part == Part::Event)
+    if (part == ResultKind::Frame || part == ResultKind::Ranking || part == ResultKind::Event)
       tree->select(document.choice().event);
   });
   return pane;
@@ -42,9 +42,10 @@ QWidget* make_events_pane(Document& document) {
 
 QWidget* make_state_pane(Document& document) {
   auto* tree = new TreeView("state", {"Name", "Value"}, {19, 0});
-  QObject::connect(&document, &Document::changed, tree, [=, &document](Part part) {
+  QObject::connect(&document, &Document::changed, tree, [=, &document](ResultKind part) {
     const Outcome<EventInfo>& event = document.results().event;
-    if (part == Part::Event) tree->set_rows(event ? state_rows(event->items) : std::vector<Row>());
+    if (part == ResultKind::Event)
+      tree->set_rows(event ? state_rows(event->items) : std::vector<Row>());
   });
   return tree;
 }

@@ -7,7 +7,7 @@
 #include <QSlider>
 #include <cmath>
 
-#include "qt_extension/models/overlay.h"
+#include "qt_extension/document/overlay.h"
 #include "qt_extension/models/text.h"
 #include "qt_extension/views/layout.h"
 
@@ -88,8 +88,9 @@ HeatBar::HeatBar(Document& document)
     connect(field, &QLineEdit::textEdited, this, &HeatBar::range_changed);
   connect(opacity_, &QSlider::valueChanged, this, &HeatBar::opacity_changed);
   connect(hottest_, &QPushButton::clicked, &document, &Document::select_hottest);
-  connect(&document, &Document::changed, this, [this](Part part) {
-    if (part != Part::Event && (part < Part::Heatmap || part > Part::Mask)) return;
+  connect(&document, &Document::changed, this, [this](ResultKind part) {
+    if (part != ResultKind::Event && (part < ResultKind::Heatmap || part > ResultKind::Overlay))
+      return;
     show_choice();
     show_range();
   });
@@ -107,25 +108,28 @@ void HeatBar::show_choice() {
   const Choice& choice = document_.choice();
   const Outcome<HeatInfo>& heat = document_.results().heat;
   const std::optional<Metric> metric = heat ? heat->map.metric : choice.metric;
-  const char* other = !choice.variable.empty() || document_.results().watch ? "Variable"
-                      : choice.finding                                      ? "Finding"
-                                                                            : nullptr;
+  const Outcome<Overlay>& overlay = document_.results().overlay;
+  const QString other = text_of(overlay          ? overlay->label
+                                : choice.overlay ? choice.overlay->label
+                                                 : "");
   const int last = static_cast<int>(kMetricNames.size()) + 1;
   metric_->removeItem(last);
-  if (other != nullptr) metric_->addItem(other);
-  metric_->setCurrentIndex(other != nullptr ? last : metric ? static_cast<int>(*metric) + 1 : 0);
+  if (!other.isEmpty()) metric_->addItem(other);
+  metric_->setCurrentIndex(!other.isEmpty() ? last : metric ? static_cast<int>(*metric) + 1 : 0);
   scope_->setCurrentIndex(choice.heat_of_frame && choice.stage == Stage::Fragment ? 1 : 0);
   metric_->setEnabled(document_.can_replay());
-  scope_->setEnabled(document_.can_replay() && metric && other == nullptr &&
+  scope_->setEnabled(document_.can_replay() && metric && other.isEmpty() &&
                      choice.stage == Stage::Fragment);
-  opacity_->setEnabled((heat || document_.results().mask) && choice.stage == Stage::Fragment);
+  opacity_->setEnabled((heat || (overlay && !overlay->is_opaque)) &&
+                       choice.stage == Stage::Fragment);
   hottest_->setEnabled(document_.can_replay() &&
-                       ((heat && heat->statistics.covered > 0) || document_.results().watch));
-  legend_row_->setVisible((metric || other != nullptr) && !choice.finding);
+                       ((heat && heat->statistics.covered > 0) || (overlay && overlay->hottest)));
+  legend_row_->setVisible((metric || !other.isEmpty()) &&
+                          (!choice.overlay || choice.overlay->has_legend));
 }
 
 void HeatBar::show_range() {
-  const Overlay overlay = overlay_of(document_.results()).value_or(Overlay());
+  const Overlay overlay = document_.results().shown_overlay().value_or(Overlay());
   if (overlay.range && std::exchange(ranged_title_, overlay.title) != overlay.title) {
     low_->clear();
     high_->clear();
@@ -133,7 +137,7 @@ void HeatBar::show_range() {
   usual_range_ = overlay.range.value_or(std::array{0.0, 1.0});
   low_->setPlaceholderText(overlay.range ? QString::number(usual_range_[0]) : "");
   high_->setPlaceholderText(overlay.range ? QString::number(usual_range_[1]) : "");
-  legend_->set(overlay.range      ? overlay.title
+  legend_->set(overlay.range      ? text_of(overlay.title)
                : document_.busy() ? "measuring…"
                                   : "",
                overlay.is_scalar, overlay.histogram);

@@ -42,7 +42,7 @@ class HeatBar : public QWidget {
   QLineEdit* high_;
   Legend* legend_;
   QWidget* legend_row_;
-  QString ranged_title_;
+  std::string ranged_title_;
   std::array<double, 2> usual_range_ = {0, 1};
 };
 

@@ -11,7 +11,7 @@ namespace shaderprobe::ui {
 namespace {
 
 constexpr double kLeastScale = 1.0 / 64;
-constexpr double kMostScale = 256;
+constexpr double kMaxScale = 256;
 
 }  // namespace
 
@@ -55,14 +55,14 @@ void ImageCanvas::fit() {
   fitted_ = true;
   if (size_.isEmpty()) return;
   scale_ = std::clamp(std::min((width() - 8.0) / size_.width(), (height() - 8.0) / size_.height()),
-                      kLeastScale, kMostScale / 4);
+                      kLeastScale, kMaxScale / 4);
   origin_ = QRectF(rect()).center() - QPointF(size_.width(), size_.height()) * scale_ / 2;
   update();
   Q_EMIT zoomed();
 }
 
 void ImageCanvas::zoom_about(QPointF position, double scale) {
-  scale = std::clamp(scale, kLeastScale, kMostScale);
+  scale = std::clamp(scale, kLeastScale, kMaxScale);
   origin_ = position - (position - origin_) * scale / scale_;
   scale_ = scale;
   fitted_ = false;

@@ -61,7 +61,7 @@ ImagePane::ImagePane(Document& document)
         {row_of({targets_, before_, fit, zoom}, targets_), banner_, canvas_, readout_, heat_bar_},
         canvas_);
 
-  connect(before_, &QToolButton::clicked, this, [this] { follow(Part::Picture); });
+  connect(before_, &QToolButton::clicked, this, [this] { follow(ResultKind::Picture); });
   connect(fit, &QToolButton::clicked, canvas_, &ImageCanvas::fit);
   connect(zoom, &QToolButton::clicked, canvas_, [this] { canvas_->set_zoom(1); });
   connect(canvas_, &ImageCanvas::zoomed, zoom,
@@ -78,11 +78,10 @@ ImagePane::ImagePane(Document& document)
   show_images();
 }
 
-void ImagePane::follow(Part part) {
-  if (part == Part::Event || part == Part::Picture) show_targets();
-  // The overlay refers to results that may be gone, whichever part is announced first.
-  overlay_ = before_->isChecked() ? std::nullopt : overlay_of(document_.results());
-  if (part != Part::Trace && part < Part::Profile) show_images();
+void ImagePane::follow(ResultKind part) {
+  if (part == ResultKind::Event || part == ResultKind::Picture) show_targets();
+
+  if (part != ResultKind::Trace && part < ResultKind::Profile) show_images();
   show_selection();
 }
 
@@ -152,23 +151,22 @@ void ImagePane::show_images() {
                           !document_.choice().target;
   before_->setVisible(has_before);
   if (!has_before) before_->setChecked(false);
-  overlay_ = before_->isChecked() ? std::nullopt : overlay_of(results);
+  overlay_ = before_->isChecked() ? std::nullopt : results.shown_overlay();
   const bool waiting = results.frame.pending || results.picture.pending || results.heat.pending ||
-                       results.watch.pending || results.mask.pending;
-  // A variable's colours are its values, which the picture must not shine through.
-  canvas_->set_opacity(results.watch ? 1 : heat_bar_->opacity());
+                       results.overlay.pending;
+  canvas_->set_opacity(overlay_ && overlay_->is_opaque ? 1 : heat_bar_->opacity());
   canvas_->set_images(picture() != nullptr ? picture()->shown : QImage(),
                       overlay_ ? colored_overlay() : QImage(),
                       waiting         ? "Replaying…"
                       : results.event ? "This event has no picture that can be shown"
                                       : "");
   std::string problem;
-  for (const std::string* own : {&results.mask.problem, &results.watch.problem,
-                                 &results.heat.problem, &results.picture.problem}) {
+  for (const std::string* own :
+       {&results.overlay.problem, &results.heat.problem, &results.picture.problem}) {
     if (!own->empty()) problem = *own;
   }
-  banner_->tell_outcome(problem,
-                        overlay_ ? warnings_of(*overlay_->about) : std::vector<std::string>());
+  banner_->show_outcome(problem,
+                        overlay_ ? warnings_of(overlay_->info) : std::vector<std::string>());
 }
 
 void ImagePane::show_selection() {
@@ -189,7 +187,7 @@ void ImagePane::show_readout(std::optional<QPoint> shown) {
   const auto y = static_cast<uint32_t>(cell.y());
   QStringList parts = {place_text(document_.choice().stage, cell)};
   if (overlay_ && x < overlay_->width && y < overlay_->height)
-    parts << overlay_->text(size_t{y} * overlay_->width + x);
+    parts << text_of(overlay_->text(size_t{y} * overlay_->width + x));
   if (const Picture* own = picture();
       own != nullptr && x < own->image.width && y < own->image.height)
     parts << text_of("{" + own->image.text(x, y) + "}");
@@ -202,7 +200,8 @@ bool ImagePane::has_image() const {
 
 void ImagePane::export_image(const std::filesystem::path& path) const {
   const Results& results = document_.results();
-  if (results.watch) return save_watch(path, results.watch->watch, heat_bar_->range());
+  if (results.overlay && results.overlay->save)
+    return results.overlay->save(path, heat_bar_->range());
   if (!results.heat) return save_png(path, canvas_->flattened());
   const Image* backdrop = results.picture ? &results.picture->image : nullptr;
   save_heatmap(path, results.heat->map, {heat_bar_->range(), backdrop, heat_bar_->opacity()});

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "qt_extension/models/overlay.h"
+#include "qt_extension/document/overlay.h"
 #include "qt_extension/views/banner.h"
 #include "qt_extension/views/heat_bar.h"
 #include "qt_extension/views/image_canvas.h"
@@ -20,7 +20,7 @@ class ImagePane : public QWidget {
   void export_image(const std::filesystem::path& path) const;
 
  private:
-  void follow(Part part);
+  void follow(ResultKind part);
   void show_targets();
   void show_images();
   void show_selection();

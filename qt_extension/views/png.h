@@ -6,7 +6,7 @@
 
 #include "instrument/error.h"
 #include "replay/os/files.h"
-#include "replay/report/text.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe::ui {
 

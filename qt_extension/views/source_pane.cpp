@@ -9,8 +9,8 @@
 #include "qt_extension/views/layout.h"
 #include "qt_extension/views/step_bar.h"
 #include "replay/report/common.h"
-#include "replay/report/text.h"
 #include "replay/report/trace_report.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe::ui {
 namespace {
@@ -29,17 +29,17 @@ bool selects_work(const Document& document) {
 }
 
 std::vector<std::string> warnings_for(const TraceResult& result, const Invocation& shown) {
-  std::vector<std::string> warnings = warnings_of(result.about);
-  if (!result.about.replaced.empty())
+  std::vector<std::string> warnings = warnings_of(result.info);
+  if (!result.info.replaced.empty())
     warnings.emplace_back("an edited shader is running in place of the captured one");
   if (shown.truncated) {
     warnings.emplace_back(
         "this trace is cut short: its last steps did not fit in the record buffer");
-  } else if (result.trace.truncated && result.about.warnings.empty()) {
+  } else if (result.trace.truncated && result.info.warnings.empty()) {
     warnings.push_back("not all of the " + grouped(result.trace.matched) +
                        " matching invocations are listed whole");
   }
-  if (result.about.fidelity.recomputed) {
+  if (result.info.fidelity.recomputed) {
     warnings.emplace_back(
         "sums and products are shown from a copy of the arithmetic, and may round otherwise than "
         "the shader's own; the outputs are its own");
@@ -96,8 +96,8 @@ SourcePane::SourcePane(Document& document, Playback& playback)
   });
   connect(&playback, &Playback::invocation_changed, this, &SourcePane::show_source);
   connect(&playback, &Playback::moved, this, &SourcePane::show_position);
-  connect(&document, &Document::changed, this, [this](Part part) {
-    if (part <= Part::Trace || part == Part::Profile) show_source();
+  connect(&document, &Document::changed, this, [this](ResultKind part) {
+    if (part <= ResultKind::Trace || part == ResultKind::Profile) show_source();
   });
   show_source();
 }
@@ -191,9 +191,9 @@ void SourcePane::show_messages() {
     const size_t count = trace ? trace->result.trace.invocations.size() : 1;
     headline_->set(
         count > 1 ? text + QString(" (%1 of %2)").arg(playback_.index() + 1).arg(count) : text,
-        trace ? text + '\n' + QString::fromStdString(fidelity_line(trace->result.about.fidelity))
+        trace ? text + '\n' + QString::fromStdString(fidelity_line(trace->result.info.fidelity))
               : text);
-    if (trace) banner_->tell_outcome({}, warnings_for(trace->result, playback_.invocation()));
+    if (trace) banner_->show_outcome({}, warnings_for(trace->result, playback_.invocation()));
     return;
   }
   headline_->set(trace.pending && document_.choice().selection ? "Tracing…"
@@ -201,12 +201,12 @@ void SourcePane::show_messages() {
                  : !results.frame                              ? "Open a capture to begin"
                  : document_.can_replay() && results.event     ? "Click on the image to trace"
                                                                : "No trace");
-  banner_->tell_outcome(results.event.problem.empty() ? trace.problem : results.event.problem, {});
+  banner_->show_outcome(results.event.problem.empty() ? trace.problem : results.event.problem, {});
   // RenderDoc's selection is often on something else, which is no error.
   if (!results.event.problem.empty() && !selects_work(document_))
-    banner_->tell(Ink::Note, sentence(results.event.problem));
+    banner_->show_message(Ink::Note, sentence(results.event.problem));
   if (!trace) return;
-  banner_->tell(Ink::Note, sentence(trace->no_match));
+  banner_->show_message(Ink::Note, sentence(trace->no_match));
   if (const std::optional<uint32_t> event = trace->covering_event)
     banner_->offer(QString("Go to event %1, which does").arg(*event),
                    [this, event] { document_.select_event(*event); });

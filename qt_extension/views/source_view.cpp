@@ -8,7 +8,7 @@
 #include "qt_extension/models/text.h"
 #include "qt_extension/views/layout.h"
 #include "qt_extension/views/theme.h"
-#include "replay/report/text.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe::ui {
 namespace {
@@ -57,8 +57,8 @@ void SourceView::set_breakpoints(std::set<uint32_t> lines) {
 
 void SourceView::set_hits(std::map<uint32_t, uint64_t> hits) {
   hits_ = std::move(hits);
-  most_hits_ = 1;
-  for (const auto& [line, count] : hits_) most_hits_ = std::max(most_hits_, count);
+  max_hits_ = 1;
+  for (const auto& [line, count] : hits_) max_hits_ = std::max(max_hits_, count);
   place_margins();
   gutter()->update();
 }
@@ -92,7 +92,7 @@ void SourceView::paint_gutter(QPainter& painter, uint32_t line, const QRect& are
     const QRectF box(0, area.top() + 1, hits_width() - 2, area.height() - 2);
     painter.fillRect(
         QRectF(box.topLeft(),
-               QSizeF(box.width() * count / static_cast<double>(most_hits_), box.height())),
+               QSizeF(box.width() * count / static_cast<double>(max_hits_), box.height())),
         wash(Ink::Cost));
     painter.setPen(palette().color(QPalette::Text));
     painter.drawText(box, Qt::AlignRight | Qt::AlignVCenter, text_of(short_number(count)));

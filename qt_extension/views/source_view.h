@@ -52,7 +52,7 @@ class SourceView : public CodeEdit {
   bool innermost_ = true;
   std::set<uint32_t> breakpoints_;
   std::map<uint32_t, uint64_t> hits_;
-  uint64_t most_hits_ = 1;
+  uint64_t max_hits_ = 1;
 };
 
 }  // namespace shaderprobe::ui

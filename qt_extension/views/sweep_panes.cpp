@@ -12,7 +12,7 @@
 #include "qt_extension/views/tree_view.h"
 #include "replay/cli/arguments.h"
 #include "replay/report/check_report.h"
-#include "replay/report/text.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe::ui {
 namespace {
@@ -131,7 +131,7 @@ QWidget* make_messages_pane(Document& document, Playback& playback, const Source
                          cli::parse_names("the field", names)};
       document.collect_messages(request);
     } catch (const InputError& error) {
-      banner->tell_outcome(error.what(), {});
+      banner->show_outcome(error.what(), {});
     }
   };
   QObject::connect(collect, &QPushButton::clicked, pane, ask);
@@ -139,18 +139,18 @@ QWidget* make_messages_pane(Document& document, Playback& playback, const Source
   QObject::connect(table, &QTableView::clicked, pane, [&](const QModelIndex& index) {
     trace_message(document, playback, index.row());
   });
-  QObject::connect(&document, &Document::changed, pane, [=, &document](Part part) {
+  QObject::connect(&document, &Document::changed, pane, [=, &document](ResultKind part) {
     collect->setEnabled(document.can_replay());
-    if (part != Part::Messages) return;
+    if (part != ResultKind::Messages) return;
     const Outcome<PrintfResult>& messages = document.results().messages;
     model->show(messages.value);
-    if (messages) scope->setCurrentIndex(messages->about.event ? 0 : 1);
+    if (messages) scope->setCurrentIndex(messages->info.event ? 0 : 1);
     count->setText(messages           ? text_of(grouped(messages->messages.size()))
                    : messages.pending ? "…"
                                       : "");
-    banner->tell_outcome(messages);
+    banner->show_outcome(messages);
     if (messages && !messages->failure.empty())
-      banner->tell_outcome(messages->failure + "; these messages are from before that", {});
+      banner->show_outcome(messages->failure + "; these messages are from before that", {});
   });
   return pane;
 }
@@ -176,14 +176,14 @@ QWidget* make_findings_pane(Document& document, Playback& playback) {
     playback.aim_at({{finding.file, finding.line}});
     document.select_finding(finding);
   });
-  QObject::connect(&document, &Document::changed, pane, [=, &document](Part part) {
+  QObject::connect(&document, &Document::changed, pane, [=, &document](ResultKind part) {
     check->setEnabled(document.can_replay());
-    if (part != Part::Findings) return;
+    if (part != ResultKind::Findings) return;
     const Outcome<CheckResult>& result = document.results().findings;
-    if (result) scope->setCurrentIndex(result->about.event ? 0 : 1);
+    if (result) scope->setCurrentIndex(result->info.event ? 0 : 1);
     tree->set_rows(result ? finding_rows(*result) : std::vector<Row>());
     summary->set(result ? text_of(summary_of(*result)) : result.pending ? "Checking…" : idle);
-    banner->tell_outcome(result);
+    banner->show_outcome(result);
   });
   return pane;
 }

@@ -12,7 +12,7 @@
 #include "qt_extension/views/source_pane.h"
 #include "qt_extension/views/tree_view.h"
 #include "replay/report/common.h"
-#include "replay/report/text.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe::ui {
 namespace {
@@ -63,8 +63,8 @@ TimingsPane::TimingsPane(Document& document, SourcePane& source)
     table_->select(key_of(location));
     choose(location);
   });
-  connect(&document, &Document::changed, this, [this](Part part) {
-    if (part == Part::Profile) show_profile();
+  connect(&document, &Document::changed, this, [this](ResultKind part) {
+    if (part == ResultKind::Profile) show_profile();
   });
 }
 
@@ -90,7 +90,7 @@ void TimingsPane::show_profile() {
                                        : std::vector<Row>());
   flames_->set_profile(profile.value, shader());
   summary_->set(profile ? summary_of(*profile) : profile.pending ? "Timing…" : "");
-  banner_->tell_outcome(profile);
+  banner_->show_outcome(profile);
 }
 
 void TimingsPane::choose(Location location) {

@@ -11,7 +11,7 @@
 #include "qt_extension/views/layout.h"
 #include "qt_extension/views/source_pane.h"
 #include "qt_extension/views/tree_view.h"
-#include "replay/report/text.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe::ui {
 namespace {
@@ -150,7 +150,7 @@ void show_across_picture(Document& document, const Playback& playback, QModelInd
   const uint32_t scope = site.variable == kNone ? kNone : table.variables[site.variable].scope;
   const std::string function =
       line || scope == kNone ? "" : table.scopes[frame_of(table.scopes, scope)].name + "::";
-  document.show_variable(function + name.toStdString(), line);
+  document.show_overlay(variable_overlay(function + name.toStdString(), line));
 }
 
 }  // namespace
@@ -179,12 +179,13 @@ QWidget* make_call_stack_pane(Playback& playback) {
 
 QWidget* make_invocations_pane(const Document& document, Playback& playback) {
   auto* tree = new TreeView("invocations", {"Invocation", "Fate", "Steps"}, {0, 10, 10});
-  QObject::connect(&document, &Document::changed, tree, [tree, &document, &playback](Part part) {
-    if (part != Part::Trace) return;
-    const Outcome<TraceInfo>& trace = document.results().trace;
-    tree->set_rows(trace ? invocation_rows(trace->result.trace) : std::vector<Row>());
-    tree->select(playback.index());
-  });
+  QObject::connect(
+      &document, &Document::changed, tree, [tree, &document, &playback](ResultKind part) {
+        if (part != ResultKind::Trace) return;
+        const Outcome<TraceInfo>& trace = document.results().trace;
+        tree->set_rows(trace ? invocation_rows(trace->result.trace) : std::vector<Row>());
+        tree->select(playback.index());
+      });
   QObject::connect(tree, &TreeView::chosen, &playback, [&playback](uint64_t index) {
     if (index != playback.index()) playback.choose(index);
   });

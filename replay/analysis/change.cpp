@@ -32,8 +32,8 @@ std::vector<ShaderEdit> unedited_texts(Session& session, const std::vector<Shade
   std::vector<ShaderEdit> texts;
   for (const ShaderEdit& given : edits) {
     const ShaderEdit edit = resolved(session, given);
-    const Work work = session.work(edit.event.value_or(event));
-    if (session.device().can.glsl_version != 0 || work.use_of(edit.stage) == nullptr) continue;
+    const ShaderEvent& work = session.work(edit.event.value_or(event));
+    if (session.device().caps.glsl_version != 0 || work.use_of(edit.stage) == nullptr) continue;
     const Source& source = session.shader(work, edit.stage).source().source;
     const SourceFile* file = main_file(source);
     if (file != nullptr && was_edited_into(*file, edit.source.text))
@@ -48,10 +48,10 @@ Change measure_change(Session& session, uint32_t event, const std::vector<Shader
                       std::optional<uint32_t> target) {
   Change change;
   const auto measure_cost = [&](EventOutcome& outcome) {
-    const Ranking ranking = rank_event(session, event);
+    const Ranking ranking = run(session, RankingRequest{.event = event});
     outcome.instructions = ranking.events.at(0).instructions;
     outcome.time = ranking.events[0].time;
-    change.is_cut |= !ranking.about.is_complete();
+    change.is_cut |= !ranking.info.is_complete();
   };
   apply_edits(session, edits);
   const std::vector<Replacement> edited = session.replacements();

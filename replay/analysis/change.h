@@ -1,7 +1,6 @@
 #pragma once
 
 #include "replay/analysis/edits.h"
-#include "replay/analysis/result.h"
 
 namespace shaderprobe {
 

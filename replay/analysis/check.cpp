@@ -1,267 +1,249 @@
 #include "replay/analysis/check.h"
 
+#include <algorithm>
+#include <set>
+
 #include "instrument/limits.h"
 #include "replay/analysis/findings.h"
+#include "replay/analysis/recompute.h"
+#include "replay/target/probe_plan.h"
 
 namespace shaderprobe {
 namespace {
 
-/// The most room that the records of one replay take, unless one event needs more.
-constexpr uint64_t kMostRecordWords = 1U << 22;
-
-/// One stage of one event.
-struct Subject {
-  uint32_t event;
-  StageSetup setup;
-  std::shared_ptr<const CheckModule> module;
-};
-
 using CheckStep = CheckOptions::Step;
 
+/// Takes the steps of CheckOptions in turn. A live run can take only the last.
 class Checker {
  public:
-  Checker(Session& session, const CheckRequest& request)
-      : session_(session),
-        request_(request),
-        sweep_(session, request.event, request.selection, [&session](StageSetup& setup) {
-          return setup.shader->checked(setup.options, {CheckStep::Screen,
-                                                       !session.replacements().empty()}) != nullptr;
-        }) {}
+  Checker(Target& target, const CheckRequest& request) : target_(target), request_(request) {}
 
   CheckResult run() {
-    Fidelity screened = narrow_down();
-    // Screening reads every value. The probes that record the findings read only what those need.
-    screened.uncaptured.clear();
-    CheckResult result =
-        faithfully(request_.may_recompute, [&](bool recompute) { return record(recompute); });
-    result.about.skipped = sweep_.skipped();
-    result.events = std::ranges::count_if(sweep_.works(), [&](const Work* work) {
-      return !std::ranges::binary_search(sweep_.skipped(), work->event.id, {}, &Skipped::event);
-    });
-    Fidelity& fidelity = result.about.fidelity;
-    fidelity.merge(screened);
-    add_warnings(result.about.warnings, sweep_.warnings());
-    add_warnings(result.about.warnings, warnings_);
-    if (!fidelity.identical && has_broken_loops(result))
-      result.about.warnings.emplace_back(kLoopsWereBroken);
+    const std::optional<CheckResult> screened =
+        target_.can_replay() ? std::optional(narrow_down()) : std::nullopt;
+    CheckResult result = retry_if_outputs_change(request_.may_recompute,
+                                                 [&](bool recompute) { return record(recompute); });
+    if (screened) result.info.merge(screened->info);
+    add_warnings(result.info.warnings, warnings_);
+    result.events =
+        std::ranges::count_if(checked_, [&](uint32_t id) { return !result.info.has_skipped(id); });
+    result.matched = matched_ || !(request_.selection.when || request_.selection.marked);
+    if (has_broken_loops(result) && (!screened || !result.info.fidelity.identical))
+      result.info.warnings.emplace_back(kLoopsWereBroken);
     forget_cuts_of_broken_loops(result);
     std::vector<InvocationId> examples;
     for (const Finding& finding : result.findings) examples.push_back(finding.example);
-    note_shown(result.about, examples);
+    note_shown(result.info, examples);
     return result;
   }
 
-  /// The request names one event and one stage. Returns false if the map had to grow.
-  bool mask(Heatmap& map, const Finding* finding, bool recompute) {
-    if (uint64_t{map.width} * map.height > std::min(limits::kCells, session_.buffer_limit() / 2))
-      throw InputError("the event is too large for a mask");
-    if (sites_.empty()) narrow_down();
-    map.cells.assign(size_t{map.width} * map.height, 0);
-    if (suspects_.empty()) return true;
-    ProbeRequest probes = request_for(suspects_, CheckStep::Record, recompute);
-    StageHeader& header = probes.events[0].stages.at(0).header;
-    header.match_list = probes.allocate(map.cells.size());
-    header.width = map.width;
-    header.height = map.height;
-    header.tag = finding != nullptr ? finding->site + 1 : 0;
-    const StageHeader found = session_.probe(probes).headers[0][0];
-    const layer::Words cells = session_.read({{header.match_list, map.width * map.height}});
-    map.cells.assign(cells.begin(), cells.end());
-    map.width = std::max(map.width, found.needed_width);
-    map.height = std::max(map.height, found.needed_height);
-    return found.needed_width == 0;
+  /// The request names one event and one stage.
+  void fill_mask(Heatmap& map, const MaskRequest& request) {
+    narrow_down();
+    for (int attempt = 0; attempt < 2; ++attempt) {
+      if (uint64_t{map.width} * map.height > limits::kCells)
+        throw InputError("the event is too large for a mask");
+      map.cells.assign(size_t{map.width} * map.height, 0);
+      if (suspects_.empty()) return;
+      part_.mask = {map.width, map.height};
+      part_.only_site = request.finding ? request.finding->site + 1 : 0;
+      ProbePlan plan = plan_for(CheckStep::Record, request.recomputed);
+      plan.checks_fidelity = false;
+      plan.used = nullptr;
+      const ProbedRun run = probe_event(target_, plan);
+      const StageSetup& setup = run.stages.at(0);
+      std::ranges::copy(setup.module<CheckModule>()->mask(setup.header, run.records),
+                        map.cells.begin());
+      const GridSize found = setup.header.part<CheckPart>().mask;
+      if (!found.is_too_small()) return;
+      map.width = std::max(map.width, found.needed_width);
+      map.height = std::max(map.height, found.needed_height);
+    }
+    throw ReplayError("the event's invocations differ from one replay to the next");
   }
 
  private:
-  std::vector<Subject> subjects_of(const Work& work, CheckStep step, bool recompute) {
-    std::vector<Subject> subjects;
-    for (StageSetup& setup : sweep_.setups(work)) {
+  using StageKey = std::pair<uint32_t, const Shader*>;
+
+  static StageKey key_of(const StageSetup& setup) { return {setup.work->event.id, setup.shader}; }
+
+  bool instrument(StageSetup& setup, CheckStep step, bool recompute) {
+    // The frame as it was captured is known to end.
+    CheckOptions options{.step = step, .breaks_loops = !target_.can_replay() || is_edited_};
+    if (target_.can_replay() && step != CheckStep::Screen) {
       const auto known = sites_.find(setup.shader);
-      if (step != CheckStep::Screen && known == sites_.end()) continue;
-      setup.options.recompute = recompute;
-      setup.header.loop_limit = request_.loop_limit;
-      // The frame as it was captured is known to end.
-      CheckOptions options{step, !session_.replacements().empty()};
-      if (step == CheckStep::Record) {
-        options.breaks_loops |= runaways_.contains(setup.shader);
-        options.sites = known->second;
-      }
-      subjects.push_back({work.event.id, setup, setup.shader->checked(setup.options, options)});
-      add_warnings(warnings_, subjects.back().module->table.warnings);
+      if (known == sites_.end()) return false;
+      if (step == CheckStep::Record) options.sites = known->second;
+      options.breaks_loops |= step == CheckStep::Record && runaways_.contains(setup.shader);
     }
-    return subjects;
+    setup.options.recompute = recompute;
+    setup.instrument(instrument_check, options);
+    return true;
   }
 
-  ProbeRequest request_for(const WorkList& batch, CheckStep step, bool recompute) {
-    ProbeRequest probes;
-    subjects_.clear();
-    for (const Work* work : batch) {
-      EventProbe& event = probes.events.emplace_back(EventProbe{work});
-      for (Subject& subject : subjects_of(*work, step, recompute)) {
-        StageHeader& header = subject.setup.header;
-        if (step == CheckStep::Locate)
-          header.filter = probes.allocate(subject.module->table.bit_words());
-        if (step == CheckStep::Record) header.data = probes.allocate(subject.module->table.words);
-        event.stages.push_back(subject.setup.probe(subject.module->words));
-        subjects_.push_back(std::move(subject));
-      }
-    }
-    return probes;
+  ProbePlan plan_for(CheckStep step, bool recompute) {
+    return {
+        .events = EventRange::of(request_.event),
+        .selection = request_.selection,
+        .stages = Stages::All,
+        .shows_values = true,
+        .record_words = 1U << 26,
+        .wants =
+            [this, step](const ShaderEvent& work) {
+              return step == CheckStep::Screen || !target_.can_replay() ||
+                     suspects_.contains(work.event.id);
+            },
+        .instrument = [=, this](StageSetup& setup) { return instrument(setup, step, recompute); },
+        .arm =
+            [this](std::span<StageSetup> stages, RecordSpace& space) {
+              for (StageSetup& setup : stages) {
+                const auto ranks = best_ranks_.find(key_of(setup));
+                setup.header.set_part(part_);
+                setup.header.data =
+                    space.allocate(setup.module<CheckModule>()->data_words(part_),
+                                   ranks == best_ranks_.end() ? layer::Words() : ranks->second);
+              }
+            },
+        .used =
+            [step](const StageSetup& setup, const RecordReader&) {
+              const auto part = setup.header.part<CheckPart>();
+              const bool is_clean = step != CheckStep::Locate && part.faulty == 0;
+              return std::vector<WordRange>{
+                  {setup.header.data,
+                   is_clean
+                       ? 0
+                       : static_cast<uint32_t>(setup.module<CheckModule>()->data_words(part))}};
+            }};
   }
 
-  /// Adds the events that may have a fault.
-  CheckResult screen(bool recompute, std::set<uint32_t>& events) {
-    CheckResult result;
-    sweep_.for_each_batch(sweep_.works(), [&](const WorkList& batch) {
-      const ProbeResult found = session_.probe(request_for(batch, CheckStep::Screen, recompute));
-      result.about.fidelity.merge(session_.check_fidelity());
-      auto subject = subjects_.begin();
-      for (const std::vector<StageHeader>& headers : found.headers) {
-        for (const StageHeader& header : headers) {
-          const Subject& own = *subject++;
-          if (header.invocations == 0) continue;
-          sites_.try_emplace(own.setup.shader);
-          events.insert(own.event);
-        }
+  Provenance probe(const ProbePlan& plan,
+                   const std::function<void(const StageSetup&, const Records&)>& visit) {
+    return target_.probe(plan, [&](const ProbedRun& run) {
+      for (const StageSetup& setup : run.stages) {
+        checked_.insert(setup.work->event.id);
+        matched_ |= setup.header.part<CheckPart>().matched != 0;
+        add_warnings(warnings_, setup.module<CheckModule>()->table.warnings);
+        visit(setup, run.records);
       }
     });
-    return result;
   }
 
   /// Leaves the events that have a fault, and their shaders' sites that do.
-  Fidelity narrow_down() {
+  CheckResult narrow_down() {
+    is_edited_ = !target_.provenance({}).replaced.empty();
+    CheckResult screened = retry_if_outputs_change(request_.may_recompute, [&](bool recompute) {
+      return CheckResult{probe(plan_for(CheckStep::Screen, recompute),
+                               [&](const StageSetup& setup, const Records&) {
+                                 if (setup.header.part<CheckPart>().faulty == 0) return;
+                                 sites_.try_emplace(setup.shader);
+                                 suspects_.insert(setup.work->event.id);
+                               })};
+    });
+    // Screening reads every value. The probes that record the findings read only what those need.
+    screened.info.fidelity.uncaptured.clear();
     std::set<uint32_t> events;
-    Fidelity fidelity = faithfully(request_.may_recompute, [&](bool recompute) {
-                          return screen(recompute, events);
-                        }).about.fidelity;
-    suspects_ = sweep_.works();
-    keep_suspects(events);
-    events.clear();
     // A NaN may arise only with the driver's own rounding, or only with that under the probes.
-    if (!locate(false, events) && request_.may_recompute) locate(true, events);
-    keep_suspects(events);
+    if (!locate(false, events, screened.info) && request_.may_recompute)
+      locate(true, events, screened.info);
+    suspects_ = std::move(events);
     std::erase_if(sites_, [](const auto& entry) { return entry.second.empty(); });
-    return fidelity;
-  }
-
-  void keep_suspects(const std::set<uint32_t>& events) {
-    std::erase_if(suspects_, [&](const Work* work) { return !events.contains(work->event.id); });
+    return screened;
   }
 
   /// Returns whether that left the outputs alone.
-  bool locate(bool recompute, std::set<uint32_t>& events) {
-    bool identical = true;
-    sweep_.for_each_batch(suspects_, [&](const WorkList& batch) {
-      const ProbeRequest probes = request_for(batch, CheckStep::Locate, recompute);
-      session_.probe(probes);
-      identical &= session_.check_fidelity(false).identical;
-      const layer::Words words = session_.read({{0, static_cast<uint32_t>(probes.data_words)}});
-      for (const Subject& subject : subjects_) {
-        const auto bits = std::span(words).subspan(subject.setup.header.filter,
-                                                   subject.module->table.bit_words());
-        if (std::ranges::count(bits, 0U) == std::ssize(bits)) continue;
-        std::vector<uint32_t>& all = sites_[subject.setup.shader];
-        all.resize(bits.size());
-        std::ranges::transform(all, bits, all.begin(), std::bit_or());
-        events.insert(subject.event);
-        const std::vector<FaultSite>& sites = subject.module->table.sites;
-        for (size_t i = 0; i < sites.size(); ++i) {
-          if (sites[i].fault == Fault::LoopLimit && (bits[i / 32] >> i % 32 & 1) != 0)
-            runaways_.insert(subject.setup.shader);
-        }
-      }
-    });
-    return identical;
+  bool locate(bool recompute, std::set<uint32_t>& events, Provenance& info) {
+    const Provenance own = probe(plan_for(CheckStep::Locate, recompute),
+                                 [&](const StageSetup& setup, const Records& records) {
+                                   const CheckModule& module = *setup.module<CheckModule>();
+                                   const std::span<const uint32_t> bits =
+                                       module.located(setup.header, records);
+                                   if (std::ranges::count(bits, 0U) == std::ssize(bits)) return;
+                                   std::vector<uint32_t>& all = sites_[setup.shader];
+                                   all.resize(bits.size());
+                                   std::ranges::transform(all, bits, all.begin(), std::bit_or());
+                                   events.insert(setup.work->event.id);
+                                   for (size_t i = 0; i < module.table.sites.size(); ++i) {
+                                     if (module.table.sites[i].fault == Fault::LoopLimit &&
+                                         (bits[i / 32] >> i % 32 & 1) != 0)
+                                       runaways_.insert(setup.shader);
+                                   }
+                                 });
+    for (const auto& [event, reason] : own.skipped) info.skip(event, reason);
+    return own.fidelity.identical;
   }
 
   CheckResult record(bool recompute) {
-    CheckResult result{Provenance::of(session_, request_.event)};
-    WorkList part;
-    uint64_t words = 0;
-    for (const Work* work : suspects_) {
-      part.push_back(work);
-      for (const Subject& subject : subjects_of(*work, CheckStep::Record, recompute))
-        words += subject.module->table.words;
-      if (words < kMostRecordWords && work != suspects_.back()) continue;
-      sweep_.for_each_batch(part, [&](const WorkList& batch) { record(batch, recompute, result); });
-      part.clear();
-      words = 0;
+    // By event, shader and site.
+    std::map<std::tuple<uint32_t, Stage, std::optional<uint32_t>, uint32_t>, Finding> findings;
+    std::map<StageKey, layer::Words> ranks;
+    std::set<uint32_t> overflowed;
+    const auto collect = [&](const StageSetup& setup, const Records& records) {
+      const auto part = setup.header.part<CheckPart>();
+      const uint32_t event = setup.work->event.id;
+      if (part.overflowed != 0) overflowed.insert(event);
+      if (part.faulty == 0) return;
+      const CheckModule& module = *setup.module<CheckModule>();
+      for (const RecordedFault& fault : module.decode(setup.header, records))
+        findings[{event, setup.stage, setup.options.table_entry, fault.site->offset}] =
+            finding_of(setup, fault);
+      ranks[key_of(setup)] = module.best_ranks(setup.header, records);
+    };
+    ProbePlan plan = plan_for(CheckStep::Record, recompute);
+    best_ranks_.clear();
+    CheckResult result{probe(plan, collect)};
+    if (target_.can_replay()) {
+      // A replay that starts with the best ranks gives the same examples each time. With a race it
+      // may lack a fault, whose first finding then stays.
+      best_ranks_ = std::move(ranks);
+      plan.checks_fidelity = false;
+      probe(plan, collect);
     }
+    for (auto& [key, finding] : findings) result.findings.push_back(std::move(finding));
+    for (const uint32_t event : overflowed)
+      result.info.skip(event,
+                       "an invocation has faults in more places than can wait for its condition; "
+                       "select it without one");
     sort_and_drop_echoes(result.findings);
     // Then it is not the arithmetic that changed the outputs, and recomputing would not help.
-    if (has_broken_loops(result)) result.about.fidelity.deterministic.reset();
+    if (has_broken_loops(result)) result.info.fidelity.deterministic.reset();
     return result;
   }
 
-  /// The second replay starts with the best ranks, so that each example is the same on every run.
-  void record(const WorkList& batch, bool recompute, CheckResult& result) {
-    ProbeRequest probes = request_for(batch, CheckStep::Record, recompute);
-    session_.probe(probes);
-    result.about.fidelity.merge(session_.check_fidelity());
-    const std::vector<layer::Range> all = {{0, static_cast<uint32_t>(probes.data_words)}};
-    const layer::Words first = session_.read(all);
-    layer::Words ranks(first.size());
-    for_each_site([&](const Subject&, const FaultSite& site, uint32_t data) {
-      const size_t at = data + site.offset + offsetof(FaultRecord, contest) / 4;
-      ranks[at] = first[at];
-    });
-    probes.uploads = {{0, std::move(ranks)}};
-    session_.probe(probes);
-    const layer::Words second = session_.read(all);
-    for_each_site([&](const Subject& subject, const FaultSite& site, uint32_t data) {
-      // With a race, the invocation that had the fault may not have it again.
-      for (const layer::Words* words : {&second, &first}) {
-        if (record_at(*words, data + site.offset).contest.taken == 0) continue;
-        return result.findings.push_back(finding_of(subject.event, subject.setup,
-                                                    subject.module->table, site,
-                                                    std::span(*words).subspan(data)));
-      }
-    });
-  }
-
-  void for_each_site(
-      const std::function<void(const Subject&, const FaultSite&, uint32_t)>& visit) const {
-    for (const Subject& subject : subjects_) {
-      for (const FaultSite& site : subject.module->table.sites)
-        visit(subject, site, subject.setup.header.data);
-    }
-  }
-
-  Session& session_;
+  Target& target_;
   const CheckRequest& request_;
-  Sweep sweep_;
-  WorkList suspects_;
+  CheckPart part_{.loop_limit = request_.loop_limit};
+  bool is_edited_ = false;
+  bool matched_ = false;
+  std::set<uint32_t> checked_, suspects_;
   std::map<const Shader*, std::vector<uint32_t>> sites_;
   std::set<const Shader*> runaways_;
-  std::vector<Subject> subjects_;  ///< Of the last request.
+  std::map<StageKey, layer::Words> best_ranks_;
   std::vector<std::string> warnings_;
 };
 
 }  // namespace
 
-CheckResult check(Session& session, const CheckRequest& request) {
-  return Checker(session, request).run();
+CheckResult run(Target& target, const CheckRequest& request) {
+  return Checker(target, request).run();
 }
 
-Heatmap finding_mask(Session& session, CheckRequest request, const Finding* finding,
-                     bool recomputed) {
-  const Work work = session.work(request.event.value());
-  if (finding != nullptr) request.selection.stages = {finding->example.stage};
-  const Stage stage = single_stage_for(session, work, request.selection);
-  request.selection.stages = {stage};
-  const std::array<uint64_t, 2> extent = grid_extent(session, work, stage);
-  if (extent[0] * extent[1] > session.buffer_limit() / 2)
-    throw InputError("the event is too large for a mask");
-  Heatmap map{Provenance::of(session, work.event.id),
-              Metric::Invocations,
-              stage,
-              "",
-              std::max(static_cast<uint32_t>(extent[0]), 1U),
-              std::max(static_cast<uint32_t>(extent[1]), 1U)};
-  Checker checker(session, request);
-  if (!checker.mask(map, finding, recomputed) && !checker.mask(map, finding, recomputed))
-    throw ReplayError("the event's invocations differ from one replay to the next");
-  map.events = {{work.event.id}};
+Heatmap run(Target& target, const MaskRequest& request) {
+  CheckRequest check = request.check;
+  const ShaderEvent& work = *target.known_works(EventRange::of(check.event.value())).at(0);
+  if (request.finding) check.selection.stages = {request.finding->example.stage};
+  const Stage stage = single_stage_for(target, work, check.selection);
+  check.selection.stages = {stage};
+  const std::array<uint64_t, 2> extent = grid_extent(target, work, stage);
+  const auto side = [&](size_t axis) {
+    return static_cast<uint32_t>(std::clamp<uint64_t>(extent[axis], 1, ~0U));
+  };
+  Heatmap map{.info = target.provenance(check.event),
+              .metric = Metric::Invocations,
+              .stage = stage,
+              .width = side(0),
+              .height = side(1),
+              .events = {{work.event.id}}};
+  Checker(target, check).fill_mask(map, request);
   if (stage == Stage::Fragment) {
     map.targets = {{work.event.target, map.width, map.height, {work.event.id}}};
     map.target = 0;

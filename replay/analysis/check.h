@@ -1,7 +1,8 @@
 #pragma once
 
+#include "instrument/check/table.h"
 #include "replay/analysis/heatmap.h"
-#include "replay/analysis/sweep.h"
+#include "replay/analysis/invocation_id.h"
 
 namespace shaderprobe {
 
@@ -11,7 +12,7 @@ inline constexpr uint32_t kDefaultLoopLimit = 50'000;
 struct CheckRequest {
   /// By default the whole frame.
   std::optional<uint32_t> event;
-  /// Without a condition.
+
   Selection selection;
   uint32_t loop_limit = kDefaultLoopLimit;
   bool may_recompute = true;
@@ -42,16 +43,26 @@ struct Finding {
 };
 
 struct CheckResult {
-  Provenance about;
+  Provenance info;
   /// By event, stage, file and line.
   std::vector<Finding> findings;
   uint32_t events = 0;  ///< How many were checked.
+  /// Whether any invocation met the condition of the selection, if it has one.
+  bool matched = true;
 };
 
-CheckResult check(Session& session, const CheckRequest& request);
+CheckResult run(Target& target, const CheckRequest& request);
 
-/// For each cell of the request's event, the invocations that have the finding, or any finding.
-Heatmap finding_mask(Session& session, CheckRequest request, const Finding* finding,
-                     bool recomputed);
+/// For each cell of an event of a capture, the invocations that have a finding.
+struct MaskRequest {
+  /// It names an event.
+  CheckRequest check;
+  /// By default any.
+  std::optional<Finding> finding;
+  /// As the fidelity of the check's result says.
+  bool recomputed = false;
+};
+
+Heatmap run(Target& target, const MaskRequest& request);
 
 }  // namespace shaderprobe

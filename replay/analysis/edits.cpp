@@ -15,11 +15,11 @@ namespace {
 namespace fs = std::filesystem;
 
 /// The works that use the shader that the edit is meant for.
-std::vector<Work> users_of(Session& session, const ShaderEdit& edit) {
+std::vector<ShaderEvent> users_of(Session& session, const ShaderEdit& edit) {
   if (traces_rays(edit.stage)) throw InputError("RenderDoc cannot replace ray tracing shaders");
   if (edit.event && edit.shader.empty()) return {session.work(*edit.event)};
-  std::map<Shader*, std::vector<Work>> users;
-  for (const Work& work : session.frame()) {
+  std::map<Shader*, std::vector<ShaderEvent>> users;
+  for (const ShaderEvent& work : session.frame()) {
     if (work.use_of(edit.stage) != nullptr)
       users[&session.shader(work, edit.stage)].push_back(work);
   }
@@ -65,15 +65,15 @@ void check_entry_points(const spirv::Module& next, const Shader& old) {
 
 Replacement replacement_for(Session& session, const ShaderEdit& edit,
                             std::optional<uint32_t> loop_limit) {
-  const std::vector<Work> users = users_of(session, edit);
+  const std::vector<ShaderEvent> users = users_of(session, edit);
   const Shader& old = session.shader(users[0], edit.stage);
   Replacement replacement{edit.stage, edit.source.name};
   std::set<std::pair<uint64_t, uint64_t>> pipelines;
-  for (const Work& work : users) {
+  for (const ShaderEvent& work : users) {
     if (pipelines.emplace(work.pipeline.id, work.command.pipeline_serial).second)
       replacement.events.push_back(work.event.id);
   }
-  if (auto text = session.dialect().as_replacement(edit.source, edit.stage)) {
+  if (auto text = session.backend().as_replacement(edit.source, edit.stage)) {
     replacement.words = std::move(*text);
     return replacement;
   }
@@ -98,7 +98,7 @@ Replacement replacement_for(Session& session, const ShaderEdit& edit,
 
 std::pair<uint32_t, Stage> find_shader(Session& session, const std::string& name) {
   std::map<Shader*, std::pair<uint32_t, Stage>> found;
-  for (const Work& work : session.frame()) {
+  for (const ShaderEvent& work : session.frame()) {
     for (const layer::ShaderUse& use : work.pipeline.shaders) {
       try {
         Shader& shader = session.shader(use);

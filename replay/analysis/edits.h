@@ -1,7 +1,7 @@
 #pragma once
 
 #include "instrument/compile/glsl.h"
-#include "replay/analysis/result.h"
+#include "replay/session/session.h"
 
 namespace shaderprobe {
 

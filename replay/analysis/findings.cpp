@@ -5,38 +5,32 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "replay/report/text.h"
+#include "instrument/values/value_json.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe {
 
-FaultRecord record_at(std::span<const uint32_t> words, uint32_t offset) {
-  FaultRecord record{};
-  std::memcpy(&record, &words[offset], sizeof record);
-  return record;
-}
-
-Finding finding_of(uint32_t event, const StageSetup& setup, const FaultTable& table,
-                   const FaultSite& site, std::span<const uint32_t> words) {
-  const FaultRecord record = record_at(words, site.offset);
-  Finding finding{event,
-                  site.fault,
-                  site.is_read,
-                  site.operation,
-                  site.function,
-                  std::string(table.source.file_name(site.location)),
-                  site.location.line,
-                  std::string(without_indent(table.source.text(site.location))),
-                  uint64_t{record.count[1]} << 32 | record.count[0],
-                  InvocationId::of(setup, record.key),
-                  {},
-                  site.offset,
-                  site.is_write};
-  words = words.subspan(site.offset + kFaultRecordWords);
-  for (const auto& [name, type] : site.operands) {
-    const Value value{type, {words.begin(), words.begin() + table.types[type].words}};
-    words = words.subspan(value.words.size());
-    finding.operands.push_back({name, table.types[type].name, to_text(table.types, value),
-                                dump(value_to_json(table.types, value))});
+Finding finding_of(const StageSetup& setup, const RecordedFault& fault) {
+  const FaultTable& table = setup.module<CheckModule>()->table;
+  const FaultSite& site = *fault.site;
+  Finding finding{.event = setup.work->event.id,
+                  .fault = site.fault,
+                  .is_read = site.is_read,
+                  .operation = site.operation,
+                  .function = site.function,
+                  .file = std::string(table.source.file_name(site.location)),
+                  .line = site.location.line,
+                  .source = std::string(without_indent(table.source.text(site.location))),
+                  .count = fault.count,
+                  .example = InvocationId::of(setup, fault.key),
+                  .site = site.offset,
+                  .is_write = site.is_write};
+  for (size_t i = 0; i < site.operands.size(); ++i) {
+    const Value& value = fault.operands[i];
+    finding.operands.push_back({.name = site.operands[i].name,
+                                .type = table.types[value.type].name,
+                                .text = to_text(table.types, value),
+                                .json = dump(value_to_json(table.types, value))});
   }
   return finding;
 }
@@ -65,7 +59,7 @@ void forget_cuts_of_broken_loops(CheckResult& result) {
   for (const Finding& finding : result.findings) {
     if (finding.fault == Fault::LoopLimit) broken.insert(finding.event);
   }
-  std::erase_if(result.about.fidelity.cut_events, [&](uint32_t id) { return broken.contains(id); });
+  std::erase_if(result.info.fidelity.cut_events, [&](uint32_t id) { return broken.contains(id); });
 }
 
 }  // namespace shaderprobe

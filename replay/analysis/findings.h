@@ -2,6 +2,7 @@
 
 // Turns the records of a check into its result.
 
+#include "instrument/check/check_pass.h"
 #include "replay/analysis/check.h"
 
 namespace shaderprobe {
@@ -9,10 +10,8 @@ namespace shaderprobe {
 inline constexpr const char* kLoopsWereBroken =
     "loops were broken at their limit, which changes the outputs, and what later events read";
 
-FaultRecord record_at(std::span<const uint32_t> words, uint32_t offset);
-/// `words` start at the header's `data`.
-Finding finding_of(uint32_t event, const StageSetup& setup, const FaultTable& table,
-                   const FaultSite& site, std::span<const uint32_t> words);
+Finding finding_of(const StageSetup& setup, const RecordedFault& fault);
+
 /// An echo is a NaN or an infinity that a stage writes out after an earlier stage made one.
 void sort_and_drop_echoes(std::vector<Finding>& findings);
 

@@ -1,13 +1,10 @@
 #pragma once
 
-#include "replay/analysis/result.h"
-#include "replay/analysis/selection.h"
+#include "instrument/passes/heatmap_pass.h"
+#include "replay/analysis/timing.h"
+#include "replay/target/selection.h"
 
 namespace shaderprobe {
-
-/// Follows the device's name.
-inline constexpr const char* kHeatmapLacksClock =
-    " has no such shader clock, so the heatmap counts instructions";
 
 struct HeatmapRequest {
   /// The draws and dispatches with ids in this range. One id alone must be such an event.
@@ -44,7 +41,7 @@ struct HeatmapEvent {
 /// Fragments lie by pixel, threads by x and y, vertices by index and instance, and the other
 /// stages by primitive. Samples, layers and the z of threads add up.
 struct Heatmap {
-  Provenance about;
+  Provenance info;
   /// Instructions, if time was asked for and the device has no clock.
   Metric metric = Metric::Time;
   Stage stage = Stage::Fragment;
@@ -65,14 +62,6 @@ struct Heatmap {
   uint64_t at(uint32_t x, uint32_t y) const { return cells[size_t{y} * width + x]; }
 };
 
-/// The pixels or threads in one cell.
-std::array<uint32_t, 2> tile_of(ProbeHost& session, const HeatmapRequest& request, const Work& work,
-                                Stage stage);
-uint32_t tiles_for(uint64_t length, uint32_t tile);
-
-Heatmap heatmap(Session& session, const HeatmapRequest& request);
-
-/// Empty if the clock is wide enough for any invocation.
-std::string narrow_clock_warning(const ClockCalibration& clock);
+Heatmap run(Target& target, const HeatmapRequest& request);
 
 }  // namespace shaderprobe

@@ -4,12 +4,12 @@
 
 namespace shaderprobe {
 
-std::vector<HeatmapTarget> group_by_target(const std::vector<const Work*>& draws) {
+std::vector<HeatmapTarget> group_by_target(const std::vector<const ShaderEvent*>& draws) {
   std::vector<HeatmapTarget> targets;
-  std::vector<layer::Target> surfaces;
-  for (const Work* draw : draws) {
-    const layer::Target& surface = draw->command.target;
-    const auto is_same = [&](const layer::Target& known) { return known.same_surface(surface); };
+  std::vector<layer::Surface> surfaces;
+  for (const ShaderEvent* draw : draws) {
+    const layer::Surface& surface = draw->command.target;
+    const auto is_same = [&](const layer::Surface& known) { return known.same_surface(surface); };
     const auto index =
         static_cast<size_t>(std::ranges::find_if(surfaces, is_same) - surfaces.begin());
     if (index == surfaces.size()) {

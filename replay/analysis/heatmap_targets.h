@@ -5,7 +5,7 @@
 namespace shaderprobe {
 
 /// Groups draws by the image, mip and layer that they draw to.
-std::vector<HeatmapTarget> group_by_target(const std::vector<const Work*>& draws);
+std::vector<HeatmapTarget> group_by_target(const std::vector<const ShaderEvent*>& draws);
 
 /// The index of the one with that name or number; for none, of the last that is drawn to. Throws
 /// InputError.

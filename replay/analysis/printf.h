@@ -1,6 +1,7 @@
 #pragma once
 
-#include "replay/analysis/sweep.h"
+#include "instrument/passes/printf_pass.h"
+#include "replay/analysis/invocation_id.h"
 
 namespace shaderprobe {
 
@@ -33,7 +34,7 @@ struct Message {
 };
 
 struct PrintfResult {
-  Provenance about;
+  Provenance info;
   std::vector<MessageOrigin> origins;
   /// By event, stage and invocation, and then in the order in which that one printed them.
   std::vector<Message> messages;
@@ -44,6 +45,6 @@ struct PrintfResult {
   std::string failure;
 };
 
-PrintfResult collect_messages(Session& session, const PrintfRequest& request);
+PrintfResult run(Target& target, const PrintfRequest& request);
 
 }  // namespace shaderprobe

@@ -1,7 +1,10 @@
 #include "replay/analysis/profile.h"
 
+#include <algorithm>
 #include <bit>
-#include <utility>
+
+#include "instrument/passes/profile_pass.h"
+#include "replay/target/probe_plan.h"
 
 namespace shaderprobe {
 namespace {
@@ -14,38 +17,24 @@ constexpr uint32_t kThinSample = 16;
 /// more their neighbours are gone, and the caches that they would have shared are cold.
 constexpr double kSettleTime = 0.6;
 
-struct Sums {
-  std::vector<std::vector<uint64_t>> by_stage;
-  std::optional<double> nanoseconds;
-};
+std::vector<uint64_t> sums_of(const ProbedRun& run, size_t stage) {
+  return run.stages[stage].module<ProfileModule>()->decode(run.stages[stage].header, run.records);
+}
 
 class Profiler {
  public:
-  Profiler(Session& session, const ProfileRequest& request)
-      : session_(session),
-        request_(request),
-        work_(session.work(request.event)),
-        result_{Provenance::of(session, request.event)} {
-    setups_ = set_up_all(session, work_, stages_for(session, work_, request.selection),
-                         request.selection);
-    for (StageSetup& setup : setups_) {
-      if (const auto warning = keep_early_tests(setup, work_))
-        result_.about.warnings.push_back(*warning);
-    }
-  }
+  Profiler(Target& target, const ProfileRequest& request) : target_(target), request_(request) {}
 
   ProfileResult run() {
-    count();
-    for (const Clock clock : request_.clocks) {
-      if (!can_time(clock, setups_[0].stage)) continue;
-      const std::optional<ClockCalibration> calibration = session_.calibration(clock);
-      if (calibration && invocations() > 0) time(clock, *calibration);
-      has_clock_ |= calibration.has_value();
+    target_.can_replay() ? count_and_then_time() : count_and_time_at_once();
+    if (!request_.clocks.empty() && timings_for(counted_.stages[0].stage).empty()) {
+      result_.info.warnings.push_back(
+          counted_.works[0]->event.traces_rays()
+              ? "only the device clock can time ray tracing shaders, so costs are counts of "
+                "instructions"
+              : target_.device().name +
+                    " has no such shader clock, so costs are counts of instructions");
     }
-    if (!has_clock_ && !request_.clocks.empty())
-      result_.about.warnings.push_back(work_.event.traces_rays()
-                                           ? kRaysNeedDeviceClock
-                                           : session_.device().name + kProfileLacksClock);
     for (const ProfileBuilder& builder : builders_) result_.shaders.push_back(builder.finish());
     for (Timing& timing : result_.timings) {
       Ticks total;
@@ -54,48 +43,85 @@ class Profiler {
       }
       timing.spread = total.spread();
     }
-    result_.about.fidelity.uncaptured.clear();
-    if (request_.selection.pixels && setups_.size() == 1)
-      result_.about.fidelity.note_shown({*request_.selection.pixels});
+    if (request_.selection.pixels && builders_.size() == 1)
+      result_.info.fidelity.note_shown({*request_.selection.pixels});
     return std::move(result_);
   }
 
  private:
-  using Modules = std::vector<std::shared_ptr<const ProfileModule>>;
-
-  uint64_t invocations() const {
-    uint64_t most = 0;
-    for (const ProfileBuilder& builder : builders_) most = std::max(most, builder.invocations());
-    return most;
+  std::vector<Timing> timings_for(Stage stage) const {
+    std::vector<Timing> timings;
+    for (const Clock clock : request_.clocks) {
+      if (const auto found = can_time(clock, stage) ? target_.calibration(clock) : std::nullopt)
+        timings.push_back({.clock = clock, .calibration = *found, .repeats = request_.repeats});
+    }
+    return timings;
   }
 
-  Sums replay(const Modules& modules, bool timed) {
-    ProbeRequest probes{.events = {{&work_}}, .timed = timed};
-    std::vector<layer::Range> ranges;
-    for (size_t i = 0; i < setups_.size(); ++i) {
-      StageHeader header = setups_[i].header;
-      const uint32_t words = kProfileShards * 2 * modules[i]->sums;
-      header.shard_mask = kProfileShards - 1;
-      header.data = probes.allocate(words);
-      ranges.push_back({header.data, words});
-      probes.events[0].stages.push_back(setups_[i].probe(modules[i]->words, header));
-    }
-    Sums sums{.nanoseconds = session_.probe(probes).nanoseconds};
-    for (size_t i = 0; i < ranges.size(); ++i) {
-      sums.by_stage.push_back(sum_shards(session_.read({ranges[i]}), modules[i]->sums));
-    }
-    return sums;
+  /// `own` has the flags of the plan that differ from run to run.
+  ProbedRun probe(const std::function<void(StageSetup&)>& instrument, ProbePlan own = {}) {
+    own.events = EventRange::of(request_.event);
+    own.selection = request_.selection;
+    own.record_words = 1U << 24;
+    own.needs_clocks = !request_.clocks.empty();
+    own.instrument = [&](StageSetup& setup) {
+      instrument(setup);
+      return true;
+    };
+    own.arm = [&](std::span<StageSetup> stages, RecordSpace& space) {
+      parts_.resize(stages.size());
+      for (StageSetup& setup : stages) {
+        setup.header.set_part(parts_[setup.index]);
+        setup.header.data =
+            space.allocate(setup.module<ProfileModule>()->data_words(parts_[setup.index]));
+      }
+    };
+    ProbedRun run = probe_event(target_, own);
+    if (builders_.empty()) result_.info = run.info;
+    if (own.checks_fidelity) result_.info.merge(run.info);
+    return run;
   }
 
-  void count() {
-    for (const StageSetup& setup : setups_)
-      counted_.push_back(setup.shader->counted(setup.options));
-    Sums sums = replay(counted_, false);
-    result_.about.fidelity = session_.check_fidelity();
-    for (size_t i = 0; i < setups_.size(); ++i) {
-      builders_.emplace_back(setups_[i].stage, counted_[i]->table, std::move(sums.by_stage[i]));
-      add_warnings(result_.about.warnings, counted_[i]->table.warnings);
+  /// The counters are the last of a module's sums. Returns the timers before them.
+  Timers add_builder(size_t stage) {
+    const ProfileTable& table = counted_.stages[stage].module<ProfileModule>()->table;
+    const std::vector<uint64_t> sums = sums_of(counted_, stage);
+    const auto counters = sums.end() - std::min<ptrdiff_t>(table.counters, std::ssize(sums));
+    builders_.emplace_back(counted_.stages[stage].stage, table, std::vector(counters, sums.end()));
+    add_warnings(result_.info.warnings, table.warnings);
+    return Timers({sums.begin(), counters});
+  }
+
+  void count_and_time_at_once() {
+    counted_ = probe([&](StageSetup& setup) {
+      const std::vector<Timing> timings = timings_for(setup.stage);
+      timings.empty()
+          ? setup.instrument(instrument_counts)
+          : setup.instrument(instrument_counts_and_times, clock_options(target_, timings[0]));
+    });
+    std::vector<Timing> timings = timings_for(counted_.stages[0].stage);
+    std::vector<double> probe_costs;
+    for (size_t i = 0; i < counted_.stages.size(); ++i) {
+      const Timers timers = add_builder(i);
+      if (timings.empty() || timers.timed_invocations() == 0) continue;
+      builders_[i].add_times(timings[0].clock, timers, std::nullopt);
+      probe_costs.push_back(timers.ticks_per_probe(kEmptyProbeTimer).value_or(0));
     }
+    if (probe_costs.empty()) return;
+    timings[0].repeats = 1;
+    timings[0].probe_ticks = *median(probe_costs);
+    result_.timings = {timings[0]};
+    result_.info.warnings.emplace_back(
+        "a live run counts and times at once, so times are longer than a capture's, most of all in "
+        "short functions");
+  }
+
+  void count_and_then_time() {
+    counted_ = probe([](StageSetup& setup) { setup.instrument(instrument_counts); });
+    for (size_t i = 0; i < counted_.stages.size(); ++i) add_builder(i);
+    if (std::ranges::none_of(builders_, &ProfileBuilder::invocations)) return;
+    for (const Timing& timing : timings_for(counted_.stages[0].stage))
+      time(result_.timings.emplace_back(timing));
   }
 
   uint32_t sample_one_in(size_t stage) const {
@@ -107,75 +133,77 @@ class Profiler {
   }
 
   /// The mean time of each stage's invocations, from a replay that times nothing else.
-  std::vector<std::optional<double>> reference_times(const Modules& modules) {
+  std::vector<std::optional<double>> reference_times(const Timing& timing) {
+    const ClockOptions clock = clock_options(target_, timing);
+    const ProbedRun run =
+        probe([&](StageSetup& setup) { setup.instrument(instrument_whole_time, clock); },
+              {.checks_fidelity = false});
     std::vector<std::optional<double>> times;
-    for (std::vector<uint64_t>& sums : replay(modules, false).by_stage) {
-      times.push_back(Timers(std::move(sums)).ticks_per_probe(0));
+    for (StageSetup setup : run.stages) {
+      const std::optional<double> ticks = Timers(sums_of(run, setup.index)).ticks_per_probe(0);
+      const bool is_thin = setup.instrument(instrument_times, clock).can_sample &&
+                           sample_one_in(setup.index) >= kThinSample;
+      const double wait = is_thin ? kSettleTime * ticks.value_or(0) : 0;
+      parts_[setup.index].settle_ticks = static_cast<uint32_t>(std::min(wait, clock.mask / 2.0));
+      // A whole invocation may outlast a narrow clock.
+      times.push_back(timing.calibration.bits < 32 ? std::nullopt : ticks);
     }
     return times;
   }
 
   /// Each repeat takes another slice of the hash's range, so together they time more of the event.
-  Sums timed_replay(const Modules& modules, uint32_t repeat) {
-    for (size_t i = 0; i < setups_.size(); ++i) {
-      setups_[i].header.sample_limit = ~0U / sample_one_in(i);
-      setups_[i].header.sample_phase = repeat * (~0U / request_.repeats);
+  ProbedRun timed_replay(const Timing& timing, uint32_t repeat) {
+    const auto replay = [&] {
+      return probe(
+          [&](StageSetup& setup) {
+            setup.instrument(instrument_times, clock_options(target_, timing));
+          },
+          {.checks_fidelity = repeat + 1 == request_.repeats, .timed = true});
+    };
+    for (size_t i = 0; i < parts_.size(); ++i) {
+      parts_[i].sample_limit = ~0U / sample_one_in(i);
+      parts_[i].sample_phase = repeat * (~0U / request_.repeats);
     }
-    Sums sums = replay(modules, true);
+    ProbedRun run = replay();
     bool missed = false;
-    for (size_t i = 0; i < setups_.size(); ++i) {
-      if (Timers(sums.by_stage[i]).timed_invocations() > 0 || builders_[i].invocations() == 0)
+    for (size_t i = 0; i < parts_.size(); ++i) {
+      if (Timers(sums_of(run, i)).timed_invocations() > 0 || builders_[i].invocations() == 0)
         continue;
-      missed |= std::exchange(setups_[i].header.sample_limit, ~0U) != ~0U;
+      missed |= std::exchange(parts_[i].sample_limit, ~0U) != ~0U;
     }
-    return missed ? replay(modules, true) : sums;
+    return missed ? replay() : std::move(run);
   }
 
-  void time(Clock clock, const ClockCalibration& calibration) {
-    const ClockOptions options{clock, calibration.mask(), !session_.device().can.is_cpu};
-    Modules modules, wholes;
-    for (const StageSetup& setup : setups_) {
-      modules.push_back(setup.shader->timed(setup.options, options));
-      wholes.push_back(setup.shader->timed_whole(setup.options, options));
-    }
+  void time(Timing& timing) {
     std::vector<double> plain, probed, probe_costs, shares, distortions;
     for (uint32_t repeat = 0; repeat < request_.repeats; ++repeat) {
-      std::vector<std::optional<double>> references = reference_times(wholes);
-      for (size_t i = 0; i < setups_.size(); ++i) {
-        const bool is_thin = modules[i]->can_sample && sample_one_in(i) >= kThinSample;
-        const double wait = is_thin ? kSettleTime * references[i].value_or(0) : 0;
-        setups_[i].header.settle_ticks =
-            static_cast<uint32_t>(std::min(wait, calibration.mask() / 2.0));
-        // A whole invocation may outlast a narrow clock.
-        if (calibration.bits < 32) references[i].reset();
-      }
-      plain.push_back(session_.time_plain({&work_})[0].value_or(0));
-      const Sums sums = timed_replay(modules, repeat);
-      probed.push_back(sums.nanoseconds.value_or(0));
-      if (repeat + 1 == request_.repeats) result_.about.fidelity.merge(session_.check_fidelity());
+      const std::vector<std::optional<double>> references = reference_times(timing);
+      plain.push_back(target_.time_plain(counted_.works)[0].value_or(0));
+      const ProbedRun run = timed_replay(timing, repeat);
+      probed.push_back(run.nanoseconds.value_or(0));
       for (size_t i = 0; i < builders_.size(); ++i) {
-        const Timers timers(sums.by_stage[i]);
+        const Timers timers(sums_of(run, i));
         if (timers.timed_invocations() == 0) continue;
-        distortions.push_back(builders_[i].add_times(clock, timers, references[i]));
+        distortions.push_back(builders_[i].add_times(timing.clock, timers, references[i]));
         probe_costs.push_back(timers.ticks_per_probe(kEmptyProbeTimer).value_or(0));
         shares.push_back(static_cast<double>(timers.timed_invocations()) /
                          static_cast<double>(builders_[i].invocations()));
       }
     }
-    Timing& timing = result_.timings.emplace_back(
-        Timing{clock, calibration, request_.repeats, median(shares).value_or(0),
-               median(probe_costs).value_or(0), median(distortions).value_or(1)});
+    timing.sampled = median(shares).value_or(0);
+    timing.probe_ticks = median(probe_costs).value_or(0);
+    timing.distortion = median(distortions).value_or(1);
     timing.set_times(plain, probed);
   }
 
-  Session& session_;
+  Target& target_;
   const ProfileRequest& request_;
-  Work work_;
   ProfileResult result_;
-  std::vector<StageSetup> setups_;
-  Modules counted_;
+  /// It keeps the tables that the builders refer to.
+  ProbedRun counted_;
+  // By stage.
+  std::vector<ProfilePart> parts_;
   std::vector<ProfileBuilder> builders_;
-  bool has_clock_ = false;
 };
 
 }  // namespace
@@ -193,8 +221,8 @@ bool ProfileResult::below_resolution(const ProfileNode& node) const {
          static_cast<double>(timings[0].calibration.step);
 }
 
-ProfileResult profile(Session& session, const ProfileRequest& request) {
-  return Profiler(session, request).run();
+ProfileResult run(Target& target, const ProfileRequest& request) {
+  return Profiler(target, request).run();
 }
 
 }  // namespace shaderprobe

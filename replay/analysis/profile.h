@@ -1,15 +1,10 @@
 #pragma once
 
 #include "instrument/profile/profile.h"
-#include "replay/analysis/result.h"
-#include "replay/analysis/selection.h"
+#include "replay/analysis/timing.h"
+#include "replay/target/selection.h"
 
 namespace shaderprobe {
-
-inline constexpr uint32_t kProfileShards = 64;
-/// Follows the device's name.
-inline constexpr const char* kProfileLacksClock =
-    " has no such shader clock, so costs are counts of instructions";
 
 struct ProfileRequest {
   uint32_t event = 0;
@@ -22,7 +17,7 @@ struct ProfileRequest {
 };
 
 struct ProfileResult {
-  Provenance about;
+  Provenance info;
   std::vector<ShaderProfile> shaders;
   /// One for each clock that was used. The first is the main one.
   std::vector<Timing> timings;
@@ -32,7 +27,8 @@ struct ProfileResult {
   bool below_resolution(const ProfileNode& node) const;
 };
 
-/// One replay counts, exactly. Others time, with nothing else in the shader.
-ProfileResult profile(Session& session, const ProfileRequest& request);
+/// One replay counts, exactly. Others time, with nothing else in the shader. A live run does both
+/// at once.
+ProfileResult run(Target& target, const ProfileRequest& request);
 
 }  // namespace shaderprobe

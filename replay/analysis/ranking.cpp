@@ -4,102 +4,11 @@
 
 #include <numeric>
 
-#include "replay/analysis/batches.h"
-#include "replay/analysis/selection.h"
+#include "instrument/passes/heatmap_pass.h"
+#include "replay/target/probe_plan.h"
 
 namespace shaderprobe {
 namespace {
-
-class Ranker {
- public:
-  Ranker(Session& session, const std::vector<Stage>& stages, uint32_t repeats)
-      : session_(session),
-        stages_(stages),
-        repeats_(repeats),
-        result_{Provenance::of(session, {})} {}
-
-  Ranking rank_frame() {
-    WorkList works = probeable_works(session_, result_.about.skipped);
-    const auto is_wanted = [&](const layer::ShaderUse& use) { return wants(use.stage); };
-    std::erase_if(works, [&](const Work* work) {
-      return std::ranges::none_of(work->pipeline.shaders, is_wanted);
-    });
-    for_each_batch(session_, works, &result_.about.skipped,
-                   [&](const WorkList& batch) { measure(batch); });
-    sum_up(result_);
-    return std::move(result_);
-  }
-
-  Ranking rank_event(uint32_t event) {
-    const Work work = session_.work(event);
-    require_shaders(work);
-    measure({&work});
-    return std::move(result_);
-  }
-
- private:
-  bool wants(Stage stage) const {
-    return stages_.empty() || std::ranges::count(stages_, stage) != 0;
-  }
-
-  uint32_t shader_index(Shader& shader, const layer::ShaderUse& use) {
-    const auto [found, is_new] = indices_.try_emplace(&shader, result_.shaders.size());
-    if (is_new) result_.shaders.push_back(unmeasured(shader, use));
-    return found->second;
-  }
-
-  void measure(const std::vector<const Work*>& batch) {
-    ProbeRequest request;
-    std::vector<const layer::ShaderUse*> uses;
-    std::set<std::shared_ptr<const HeatmapModule>> modules;
-    for (const Work* work : batch) {
-      EventProbe& probe = request.events.emplace_back(EventProbe{work});
-      for (const layer::ShaderUse* use : work->distinct_shaders()) {
-        if (!wants(use->stage)) continue;
-        StageSetup setup = set_up(session_, *work, *use, {});
-        uses.push_back(use);
-        add_warnings(result_.about.warnings, {keep_early_tests(setup, *work).value_or("")});
-        // A heatmap with no cells only adds up the event's totals.
-        const auto& module =
-            *modules.insert(setup.shader->heat(setup.options, {Metric::Instructions})).first;
-        probe.stages.push_back(setup.probe(module->words));
-      }
-    }
-    const ProbeResult counts = session_.probe(request);
-    result_.about.fidelity.merge(session_.check_fidelity());
-    result_.about.fidelity.uncaptured.clear();
-    const std::vector<std::optional<double>> times = median_times(batch);
-    auto next_use = uses.begin();
-    for (size_t i = 0; i < batch.size(); ++i) {
-      EventCost& cost = result_.events.emplace_back(EventCost{batch[i]->event, {}, 0, times[i]});
-      for (const StageHeader& header : counts.headers[i]) {
-        const layer::ShaderUse& use = **next_use++;
-        cost.stages.push_back(
-            {use.stage, shader_index(session_.shader(use), use), header.invocations, header.total});
-        cost.instructions += header.total;
-      }
-    }
-  }
-
-  std::vector<std::optional<double>> median_times(const std::vector<const Work*>& batch) {
-    std::vector<std::vector<double>> samples(batch.size());
-    for (uint32_t repeat = 0; repeat < repeats_; ++repeat) {
-      const std::vector<std::optional<double>> times = session_.time_plain(batch);
-      for (size_t i = 0; i < batch.size(); ++i) {
-        if (times[i]) samples[i].push_back(*times[i]);
-      }
-    }
-    std::vector<std::optional<double>> medians(batch.size());
-    std::ranges::transform(samples, medians.begin(), median);
-    return medians;
-  }
-
-  Session& session_;
-  const std::vector<Stage>& stages_;
-  uint32_t repeats_;
-  Ranking result_;
-  std::map<const Shader*, uint32_t> indices_;
-};
 
 void add_to_shaders(Ranking& ranking, const EventCost& event) {
   for (const StageCost& stage : event.stages) {
@@ -133,23 +42,48 @@ void sort_shaders(Ranking& ranking) {
 
 }  // namespace
 
-ShaderCost unmeasured(Shader& shader, const layer::ShaderUse& use) {
-  return {use.stage, shader.name(), use.entry};
-}
-
-void sum_up(Ranking& ranking) {
+Ranking run(Target& target, const RankingRequest& request) {
+  const auto is_wanted = [&](const layer::ShaderUse& use) {
+    return request.stages.empty() || std::ranges::count(request.stages, use.stage) != 0;
+  };
+  const ProbePlan plan{.events = EventRange::of(request.event),
+                       .selection = {.stages = request.stages},
+                       .stages = Stages::All,
+                       .wants =
+                           [&](const ShaderEvent& work) {
+                             return request.event ||
+                                    std::ranges::any_of(work.pipeline.shaders, is_wanted);
+                           },
+                       .instrument =
+                           [](StageSetup& setup) {
+                             // A heatmap with no cells only adds up the event's totals.
+                             setup.needs_text = false;
+                             setup.instrument(instrument_heatmap, {.metric = Metric::Instructions});
+                             return true;
+                           }};
+  Ranking ranking;
+  std::map<const Shader*, uint32_t> indices;
+  ranking.info = target.probe(plan, [&](const ProbedRun& run) {
+    const std::vector<std::vector<double>> times = plain_times(target, run.works, request.repeats);
+    auto setup = run.stages.begin();
+    for (size_t i = 0; i < run.works.size(); ++i) {
+      EventCost& cost = ranking.events.emplace_back(
+          EventCost{.event = run.works[i]->event, .time = median(times[i])});
+      for (; setup != run.stages.end() && setup->work == run.works[i]; ++setup) {
+        const auto [index, is_new] = indices.try_emplace(setup->shader, ranking.shaders.size());
+        if (is_new)
+          ranking.shaders.push_back({setup->stage, setup->shader->name(), *setup->options.entry});
+        const auto part = setup->header.part<HeatmapPart>();
+        cost.stages.push_back({setup->stage, index->second, part.invocations, part.total});
+        cost.instructions += part.total;
+      }
+    }
+  });
   std::ranges::sort(ranking.events, {}, [](const EventCost& cost) { return cost.event.id; });
   for (const EventCost& event : ranking.events) add_to_shaders(ranking, event);
   std::ranges::stable_sort(ranking.events, std::greater(), &EventCost::instructions);
   sort_shaders(ranking);
-}
-
-Ranking rank_frame(Session& session, const std::vector<Stage>& stages, uint32_t repeats) {
-  return Ranker(session, stages, repeats).rank_frame();
-}
-
-Ranking rank_event(Session& session, uint32_t event, uint32_t repeats) {
-  return Ranker(session, {}, repeats).rank_event(event);
+  return ranking;
 }
 
 }  // namespace shaderprobe

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/analysis/result.h"
+#include "replay/analysis/timing.h"
 
 namespace shaderprobe {
 
@@ -32,21 +32,20 @@ struct ShaderCost {
 
 /// Costliest first: by executed instructions, which are the same on every run.
 struct Ranking {
-  Provenance about;
+  Provenance info;
   std::vector<EventCost> events;
   std::vector<ShaderCost> shaders;
 };
 
-/// A shader's entry in a ranking, before sum_up.
-ShaderCost unmeasured(Shader& shader, const layer::ShaderUse& use);
-/// Gives each shader the sums of its events, and sorts both lists.
-void sum_up(Ranking& ranking);
+struct RankingRequest {
+  /// By default the whole frame.
+  std::optional<uint32_t> event;
+  /// By default all.
+  std::vector<Stage> stages;
+  uint32_t repeats = kDefaultRepeats;
+};
 
-/// Counts every stage of every draw and dispatch, or only `stages`, in one replay where it can.
-Ranking rank_frame(Session& session, const std::vector<Stage>& stages = {},
-                   uint32_t repeats = kDefaultRepeats);
-
-/// The same for one event.
-Ranking rank_event(Session& session, uint32_t event, uint32_t repeats = kDefaultRepeats);
+/// Counts the draws and dispatches in one run where it can.
+Ranking run(Target& target, const RankingRequest& request);
 
 }  // namespace shaderprobe

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <map>
+#include "replay/analysis/invocation_order.h"
 
 namespace shaderprobe {
 namespace {
@@ -70,10 +71,9 @@ bool is_alike(const Invocation& a, const Invocation& b) {
 
 class Judge {
  public:
-  Judge(Session& session, const Work& work, const TraceRequest& request, const StageSetup& setup,
-        Trace& trace)
-      : session_(session),
-        work_(work),
+  Judge(Target& target, const TraceRequest& request, const StageSetup& setup, Trace& trace)
+      : target_(target),
+        work_(*setup.work),
         request_(request),
         setup_(setup),
         trace_(trace),
@@ -86,7 +86,7 @@ class Judge {
   /// The shader has early tests of its own, so all that ran have passed.
   void add_those_that_did_not_run() {
     setup_.options.early_tests = EarlyTests::Forbid;
-    Trace all = run_tracer(session_, work_, request_, {{setup_}, {request_.detail}}).trace;
+    Trace all = run_tracer(target_, request_, job_with(setup_.options, {request_.detail})).trace;
     const Fragments candidates = fragments_of(all);
     const std::vector<bool> ran = find_among(candidates, fragments_, true);
     for (Invocation* fragment : fragments_) fragment->rejected = false;
@@ -105,11 +105,11 @@ class Judge {
   /// With early tests forced, only the fragments that pass them run.
   void compare_with_early_tests() {
     setup_.options.early_tests = EarlyTests::Force;
-    TracerJob job{{without_condition()}, {Detail::Inputs}};
+    TracerJob job = job_with(without_condition(), {Detail::Inputs});
     for (const Invocation* fragment : fragments_) job.keys.push_back(fragment->key);
     TraceRequest all = request_;
     all.limit = ~0U;
-    Trace passed = run_tracer(session_, work_, all, job).trace;
+    Trace passed = run_tracer(target_, all, job).trace;
     const std::vector<bool> passes = find_among(fragments_, fragments_of(passed), sees_all_);
     const std::set<Key> unsure = pixels_that_early_tests_change();
     for (size_t i = 0; i < fragments_.size(); ++i) {
@@ -127,8 +127,9 @@ class Judge {
     const KeyBox& box = setup_.header.box;
     if (box.low.x != box.high.x || box.low.y != box.high.y || request_.selection.primitive) return;
     const int64_t passed =
-        run_tracer(session_, work_, request_, {{without_condition()}, {Detail::Inputs, true}})
-            .samples_passed;
+        run_tracer(target_, request_,
+                   job_with(without_condition(), {.detail = Detail::Inputs, .isolate = true}))
+            .last_run.samples_passed;
     std::erase_if(fragments_, [](const Invocation* fragment) { return fragment->discarded(); });
     const bool only_tests_drop =
         !setup_.shader->behaviour().writes_sample_mask && !work_.pipeline.alpha_to_coverage;
@@ -143,11 +144,18 @@ class Judge {
     return {fragment.key.x, fragment.key.y, fragment.key.z, 0, 0};
   }
 
-  StageSetup without_condition() const {
-    StageSetup setup = setup_;
-    setup.options.watched.clear();
-    setup.options.marked = false;
-    return setup;
+  static TracerJob job_with(const ProbeOptions& probe, TraceOptions options) {
+    return {.options = options, .adjust = [probe](StageSetup& setup) {
+              setup.options = probe;
+              return setup.stage == Stage::Fragment;
+            }};
+  }
+
+  ProbeOptions without_condition() const {
+    ProbeOptions options = setup_.options;
+    options.watched.clear();
+    options.marked = false;
+    return options;
   }
 
   /// Under early tests a discarded fragment writes its depth, and may hide a later one.
@@ -165,8 +173,8 @@ class Judge {
     return pixels;
   }
 
-  Session& session_;
-  const Work& work_;
+  Target& target_;
+  const ShaderEvent& work_;
   const TraceRequest& request_;
   StageSetup setup_;
   Trace& trace_;
@@ -176,21 +184,17 @@ class Judge {
 
 }  // namespace
 
-void mark_rejected(Session& session, const Work& work, const TraceRequest& request,
-                   const StageSetup& fragments, Trace& trace) {
+void mark_rejected(Target& target, const TraceRequest& request, const StageSetup& fragments,
+                   Trace& trace) {
   const Fragments traced = fragments_of(trace);
   const spirv::Behaviour& does = fragments.shader->behaviour();
-  Judge judge(session, work, request, fragments, trace);
-  if (!work.has_tests()) {
+  Judge judge(target, request, fragments, trace);
+  if (!fragments.work->has_tests() || (does.declares_early_tests && !target.can_replay())) {
     for (Invocation* fragment : traced) fragment->rejected = false;
   } else if (does.declares_early_tests) {
     judge.add_those_that_did_not_run();
-  } else if (traced.empty()) {
-    return;
-  } else if (does.writes_depth) {
-    judge.count_passing_samples();
-  } else {
-    judge.compare_with_early_tests();
+  } else if (!traced.empty() && target.can_replay()) {
+    does.writes_depth ? judge.count_passing_samples() : judge.compare_with_early_tests();
   }
 }
 

@@ -7,7 +7,7 @@ namespace shaderprobe {
 /// Finds which of the traced fragments failed the depth or stencil test, by letting the GPU test
 /// them, and adds those that the shader's own early tests kept from running. What cannot be told
 /// stays unknown.
-void mark_rejected(Session& session, const Work& work, const TraceRequest& request,
-                   const StageSetup& fragments, Trace& trace);
+void mark_rejected(Target& target, const TraceRequest& request, const StageSetup& fragments,
+                   Trace& trace);
 
 }  // namespace shaderprobe

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "instrument/trace/decode.h"
+#include "replay/analysis/invocation_order.h"
 
 namespace shaderprobe {
 namespace {
@@ -40,67 +40,62 @@ bool has_condition(const StageSetup& setup) {
 StageTracer::StageTracer(const StageSetup& setup, const TracerJob& job, uint32_t limit,
                          uint64_t budget)
     : setup_(setup),
-      module_(setup.shader->traced(setup.options, job.options)),
-      header_(setup.header),
+      module_(setup.module<TraceModule>()),
       detail_(job.options.detail),
       limit_(limit),
       budget_(budget) {
-  const uint64_t volume = box_volume(header_.box, setup.stage);
+  const uint64_t volume = box_volume(setup_.header.box, setup.stage);
   const bool must_search = volume > limit && has_condition(setup);
   const uint64_t first_budget = std::min(budget, kFirstWords);
-  header_.max_matches =
+  part_.max_matches =
       static_cast<uint32_t>(std::min<uint64_t>(kFirstMatches, budget / 8 / kKeyWords));
-  header_.max_traces =
+  part_.max_traces =
       must_search ? 0 : std::max<uint64_t>(std::min<uint64_t>(volume, limit), kExpectedOverdraw);
   if (!job.keys.empty()) filter_to(job.keys);
   wanted_words_ = job.options.detail == Detail::Inputs
                       ? kTraceHeaderWords + input_words()
-                      : std::min(first_budget / std::max(header_.max_traces, 1U), kFirstTraceWords);
+                      : std::min(first_budget / std::max(part_.max_traces, 1U), kFirstTraceWords);
 }
 
 void StageTracer::size_for_one_run(uint64_t invocations) {
-  const uint64_t volume = std::min(box_volume(header_.box, setup_.stage), invocations);
+  const uint64_t volume = std::min(box_volume(setup_.header.box, setup_.stage), invocations);
   // Any invocation may turn out to meet a condition, so as many as possible get a room.
   const uint64_t rooms = has_condition(setup_) ? std::min(volume, budget_ / kSearchTraceWords)
                                                : std::min<uint64_t>(volume, limit_);
   const uint32_t least = limit_ > TraceRequest().limit ? limit_ : kExpectedRepeats;
-  header_.max_traces = std::max<uint64_t>(rooms, least);
+  part_.max_traces = std::max<uint64_t>(rooms, least);
   wanted_words_ = budget_;
   is_one_run_ = true;
 }
 
-StageProbe StageTracer::add_to(ProbeRequest& request) {
-  const uint64_t fixed = uint64_t{header_.max_matches} * kKeyWords + filter_.size();
+void StageTracer::arm(StageHeader& header, RecordSpace& space) {
+  const uint64_t fixed = uint64_t{part_.max_matches} * kKeyWords + filter_.size();
   const uint64_t room = std::max<uint64_t>(budget_ - std::min(budget_, fixed), kSmallestTrace);
-  header_.max_traces = std::min<uint64_t>(header_.max_traces, room / kSmallestTrace);
-  header_.trace_words = std::min(std::max<uint64_t>(wanted_words_, kSmallestTrace),
-                                 room / std::max(header_.max_traces, 1U));
-  header_.match_list = request.allocate(uint64_t{header_.max_matches} * kKeyWords);
-  if (!filter_.empty()) {
-    header_.filter = request.allocate(filter_.size());
-    request.uploads.push_back({header_.filter, filter_});
-  }
-  header_.data = request.allocate(uint64_t{header_.max_traces} * header_.trace_words);
-  return setup_.probe(module_->words, header_);
+  part_.max_traces = std::min<uint64_t>(part_.max_traces, room / kSmallestTrace);
+  part_.trace_words = std::min(std::max<uint64_t>(wanted_words_, kSmallestTrace),
+                               room / std::max(part_.max_traces, 1U));
+  part_.filter_words = static_cast<uint32_t>(filter_.size());
+  header.data = space.allocate(part_.words(), filter_);
+  header.set_part(part_);
 }
 
-bool StageTracer::review(ProbeHost& session, const StageHeader& after, bool last) {
-  matches_ = after.matches;
-  started_ = after.traces_started;
-  if (!last && matches_ > 0 && started_ > header_.max_traces && make_room(session)) return true;
-  read_headers(session);
-  uint64_t needed = 0;
-  for (const auto& [index, trace] : traces_)
-    needed = std::max<uint64_t>(needed, trace.needed_words);
+bool StageTracer::review(const StageHeader& after, const Records& records, bool last) {
+  matches_ = after.part<TracePart>().matches;
+  started_ = after.part<TracePart>().started;
+  if (!last && matches_ > 0 && started_ > part_.max_traces && make_room(after, records))
+    return true;
+  const uint64_t needed = longest_trace(after, records);
   needed_words_ = needed * started_;
-  if (last || needed <= header_.trace_words || needed <= wanted_words_) return false;
+  if (last || needed <= part_.trace_words || needed <= wanted_words_) return false;
   wanted_words_ = needed;
-  header_.max_traces = std::min(header_.max_traces, started_);
+  part_.max_traces = std::min(part_.max_traces, started_);
   return true;
 }
 
-void StageTracer::collect(ProbeHost& session, Trace& trace, size_t stages) const {
-  std::vector<Invocation> found = decode(session);
+void StageTracer::collect(const StageHeader& after, const Records& records, Trace& trace,
+                          size_t stages) const {
+  std::vector<Invocation> found =
+      decode_traces({module_, &module_->table}, setup_.stage, setup_.options, after, records);
   sort_invocations(found);
   const bool complete = found.size() >= matches_;
   const size_t repeats = merge_repeats(found);
@@ -140,90 +135,34 @@ uint64_t StageTracer::input_words() const {
 }
 
 void StageTracer::filter_to(const std::vector<Key>& keys) {
-  filter_.assign(kFilterWords, 0);
-  for (const Key& key : keys) {
-    for (const uint32_t bit : filter_bits(key)) filter_[bit / 32] |= 1U << bit % 32;
-  }
+  filter_ = key_filter(keys);
   // Some spare, for false positives and for other fragments with the last key.
-  header_.max_traces = static_cast<uint32_t>(keys.size() + keys.size() / 8 + kExpectedOverdraw);
-}
-
-std::vector<Key> StageTracer::matching_keys(ProbeHost& session) const {
-  std::vector<Key> keys(std::min(matches_, header_.max_matches));
-  if (keys.empty()) return keys;
-  const layer::Words words =
-      session.read({{header_.match_list, static_cast<uint32_t>(keys.size()) * kKeyWords}});
-  std::memcpy(keys.data(), words.data(), words.size() * 4);
-  return keys;
+  part_.max_traces = static_cast<uint32_t>(keys.size() + keys.size() / 8 + kExpectedOverdraw);
 }
 
 /// More invocations began than there was room for.
-bool StageTracer::make_room(ProbeHost& session) {
+bool StageTracer::make_room(const StageHeader& after, const Records& records) {
   if (!filter_.empty() || (started_ <= limit_ && started_ == matches_)) {
     if (asked_for_all_ == started_) return false;
-    header_.max_traces = asked_for_all_ = started_;
+    part_.max_traces = asked_for_all_ = started_;
     wanted_words_ = std::min(wanted_words_, kFirstWords / started_);
     return true;
   }
-  const auto most_matches = static_cast<uint32_t>(budget_ * 3 / 4 / kKeyWords);
-  if (matches_ > header_.max_matches && header_.max_matches < most_matches) {
-    header_.max_matches = std::min(matches_, most_matches);
-    header_.max_traces = 0;
+  const auto max_matches = static_cast<uint32_t>(budget_ * 3 / 4 / kKeyWords);
+  if (matches_ > part_.max_matches && part_.max_matches < max_matches) {
+    part_.max_matches = std::min(matches_, max_matches);
+    part_.max_traces = 0;
     return true;
   }
-  std::vector<Key> keys = matching_keys(session);
+  std::vector<Key> keys = matching_keys(after, records);
   if (keys.empty()) return false;
   const size_t kept = std::min<size_t>(keys.size(), limit_);
   std::partial_sort(keys.begin(), keys.begin() + static_cast<ptrdiff_t>(kept), keys.end());
   keys.resize(kept);
   filter_to(keys);
-  header_.max_matches = 0;
-  wanted_words_ = std::min(wanted_words_, kFirstWords / header_.max_traces);
+  part_.max_matches = 0;
+  wanted_words_ = std::min(wanted_words_, kFirstWords / part_.max_traces);
   return true;
-}
-
-uint32_t StageTracer::start_of(uint32_t index) const {
-  return header_.data + index * header_.trace_words;
-}
-
-void StageTracer::read_headers(ProbeHost& session) {
-  std::vector<layer::Range> ranges;
-  for (uint32_t index = 0; index < std::min(started_, header_.max_traces); ++index) {
-    ranges.push_back({start_of(index), kTraceHeaderWords});
-  }
-  const layer::Words words = session.read(ranges);
-  traces_.clear();
-  for (uint32_t index = 0; index < ranges.size(); ++index) {
-    TraceHeader trace{};
-    std::memcpy(&trace, &words[size_t{index} * kTraceHeaderWords], sizeof trace);
-    if (trace.matched != 0) traces_.emplace_back(index, trace);
-  }
-}
-
-std::vector<Invocation> StageTracer::decode(ProbeHost& session) const {
-  std::vector<layer::Range> ranges;
-  for (const auto& [index, trace] : traces_) {
-    // An invocation that was ended from outside never said how long it is.
-    const uint32_t used = trace.needed_words < kTraceHeaderWords
-                              ? header_.trace_words
-                              : std::min(trace.needed_words, header_.trace_words);
-    ranges.push_back({start_of(index) + kTraceHeaderWords, used - kTraceHeaderWords});
-  }
-  const layer::Words words = session.read(ranges);
-  const std::shared_ptr<const SiteTable> table(module_, &module_->table);
-  const ProbeOptions& options = setup_.options;
-  std::vector<Invocation> invocations;
-  size_t offset = 0;
-  for (size_t i = 0; i < traces_.size(); offset += ranges[i++].words) {
-    const TraceHeader& trace = traces_[i].second;
-    DecodedSteps decoded = decode_steps(table, std::span(words).subspan(offset, ranges[i].words));
-    invocations.push_back(
-        {setup_.stage, trace.key, options.read_primitive, options.read_layer || options.read_view,
-         options.read_sample, traces_rays(setup_.stage) ? 0 : std::bit_cast<float>(trace.depth),
-         std::move(decoded.steps), decoded.cut_short || trace.needed_words > header_.trace_words});
-    if (traces_rays(setup_.stage)) invocations.back().order = trace.depth;
-  }
-  return invocations;
 }
 
 /// A GPU may shade a vertex again each time that a primitive uses it.

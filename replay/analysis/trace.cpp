@@ -3,58 +3,61 @@
 #include <set>
 
 #include "instrument/source/identifiers.h"
+#include "replay/analysis/invocation_id.h"
 #include "replay/analysis/rejection.h"
-#include "replay/analysis/sweep.h"
 
 namespace shaderprobe {
 
 namespace {
 
-/// The ways to trace, best first.
-std::vector<TraceManner> manners_for(Session& session, const TraceRequest& request,
-                                     const TracerJob& job) {
-  // Lavapipe interpolates a rectangle otherwise once its fragments ask for their primitive.
-  const bool may_skip = session.device().can.is_cpu && job.stages.back().options.read_primitive &&
-                        !request.selection.primitive;
-  std::vector<TraceManner> manners = {{false, false}, {true, false}, {false, true}, {true, true}};
-  std::erase_if(manners, [&](TraceManner manner) {
-    return (manner.recompute && !request.may_recompute) || (manner.skip_primitive && !may_skip);
-  });
-  return manners;
+constexpr std::array<TraceStrategy, 4> kByPreference = {
+    {{},
+     {.recompute = true},
+     {.skip_primitive_id = true},
+     {.recompute = true, .skip_primitive_id = true}}};
+
+TracerOutput trace_with(Target& target, const TraceRequest& request, TraceStrategy strategy) {
+  const auto adjust = [strategy](StageSetup& setup) {
+    setup.options.recompute = strategy.recompute;
+    setup.options.read_primitive = setup.can_read_primitive && !strategy.skip_primitive_id;
+    return true;
+  };
+  TracerOutput output = run_tracer(
+      target, request, {.options = {request.detail}, .adjust = adjust, .checks_fidelity = true});
+  output.last_run.info.fidelity.recomputed = strategy.recompute;
+  return output;
 }
 
-/// Takes the first way that leaves the outputs alone, or else the best. Leaves `job` set for it.
-TracerOutput trace_faithfully(Session& session, const Work& work, const TraceRequest& request,
-                              TracerJob& job) {
-  std::vector<TraceManner> manners = manners_for(session, request, job);
-  const std::vector<StageSetup> best = job.stages;
-  const auto set_manner = [&](TraceManner manner) {
-    job.stages = best;
-    for (StageSetup& setup : job.stages) setup.options.recompute = manner.recompute;
-    job.stages.back().options.read_primitive &= !manner.skip_primitive;
-  };
-  // Each way takes a compile, so the search is made once for each shader.
-  std::optional<TraceManner>& known = best.back().shader->trace_manner;
-  const bool is_known = known && std::ranges::count(manners, *known) != 0;
-  if (is_known && *known != TraceManner{}) manners.insert(manners.begin(), *known);
-  if (is_known && *known == TraceManner{}) manners.resize(1);
+/// Takes the first strategy that leaves the outputs alone, or else the best.
+TracerOutput trace_with_best_strategy(Target& target, const TraceRequest& request) {
+  const ShaderEvent& work = *target.known_works(EventRange::of(request.event)).at(0);
+  const Stage last_stage = stages_for(target, work, request.selection).back();
+  const StageSetup last = set_up(target, work, *work.use_of(last_stage), request.selection, true);
+  const bool may_skip = last.can_read_primitive && !last.options.read_primitive;
+  std::vector<TraceStrategy> strategies;
+  std::ranges::copy_if(kByPreference, std::back_inserter(strategies), [&](TraceStrategy each) {
+    return (!each.recompute || request.may_recompute) && (!each.skip_primitive_id || may_skip);
+  });
 
-  std::optional<TracerOutput> direct;
-  for (const TraceManner manner : manners) {
-    set_manner(manner);
-    TracerOutput output = run_tracer(session, work, request, job);
-    output.fidelity->recomputed = manner.recompute;
-    if (output.fidelity->identical) {
-      if (manner != TraceManner{}) known = manner;
+  // Each takes a compile, so the search is made once for each shader.
+  std::optional<TraceStrategy>& known = last.shader->trace_strategy;
+  const bool is_known = known && std::ranges::count(strategies, *known) != 0;
+  if (is_known && *known != TraceStrategy{}) strategies.insert(strategies.begin(), *known);
+  if (is_known && *known == TraceStrategy{}) strategies.resize(1);
+
+  TracerOutput direct;
+  for (const TraceStrategy strategy : strategies) {
+    TracerOutput output = trace_with(target, request, strategy);
+    if (output.last_run.info.fidelity.identical) {
+      if (strategy != TraceStrategy{}) known = strategy;
       return output;
     }
-    if (manner == TraceManner{}) direct = std::move(output);
+    if (strategy == TraceStrategy{}) direct = std::move(output);
   }
-  set_manner({});
-  session.explain_difference(*direct->fidelity);
   // An event with a race says nothing of others with its shader.
-  if (request.may_recompute && direct->fidelity->deterministic == true) known = TraceManner{};
-  return std::move(*direct);
+  if (request.may_recompute && direct.last_run.info.fidelity.deterministic == true)
+    known = TraceStrategy{};
+  return direct;
 }
 
 /// The driver names a block by its type, which the statements that read it do not spell. So it is
@@ -97,22 +100,18 @@ void keep_those_read(std::vector<std::string>& names, const Trace& trace) {
 
 }  // namespace
 
-TraceResult trace(Session& session, const TraceRequest& request) {
-  const Work work = session.work(request.event);
-  TracerJob job{.options = {request.detail}, .check_fidelity = true};
-  job.stages = set_up_all(session, work, stages_for(session, work, request.selection),
-                          request.selection, true);
-  TracerOutput output = trace_faithfully(session, work, request, job);
-  if (job.stages.back().stage == Stage::Fragment) {
-    mark_rejected(session, work, request, job.stages.back(), output.trace);
-  }
-  TraceResult result{Provenance::of(session, request.event), std::move(output.trace)};
-  result.about.fidelity = *output.fidelity;
-  result.about.warnings = result.trace.warnings;
+TraceResult run(Target& target, const TraceRequest& request) {
+  auto [trace, last_run] = target.can_replay()
+                               ? trace_with_best_strategy(target, request)
+                               : run_tracer(target, request, {.options = {request.detail}});
+  if (const StageSetup& last = last_run.stages.back(); last.stage == Stage::Fragment)
+    mark_rejected(target, request, last, trace);
+  TraceResult result{std::move(last_run.info), std::move(trace)};
+  add_warnings(result.info.warnings, result.trace.warnings);
   std::vector<InvocationId> shown;
   for (const Invocation& each : result.trace.invocations) shown.push_back(InvocationId::of(each));
-  note_shown(result.about, shown);
-  keep_those_read(result.about.fidelity.uncaptured, result.trace);
+  note_shown(result.info, shown);
+  keep_those_read(result.info.fidelity.uncaptured, result.trace);
   return result;
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "instrument/trace/trace.h"
-#include "replay/analysis/result.h"
-#include "replay/analysis/selection.h"
+
+#include "replay/target/selection.h"
 
 namespace shaderprobe {
 
@@ -19,11 +19,11 @@ struct TraceRequest {
 };
 
 struct TraceResult {
-  Provenance about;
+  Provenance info;
   Trace trace;
 };
 
 /// Has no invocations if none matches.
-TraceResult trace(Session& session, const TraceRequest& request);
+TraceResult run(Target& target, const TraceRequest& request);
 
 }  // namespace shaderprobe

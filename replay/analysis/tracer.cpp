@@ -1,64 +1,90 @@
 #include "replay/analysis/tracer.h"
 
-#include <algorithm>
+#include <fmt/format.h>
 
+#include <algorithm>
+#include <utility>
+
+#include "replay/analysis/invocation_order.h"
 #include "replay/analysis/stage_tracer.h"
 
 namespace shaderprobe {
 namespace {
 
 /// A race can make each replay need more than the one before.
-constexpr int kMostReplays = 8;
+constexpr int kMaxReplays = 8;
+
+uint64_t guess_invocations(Target& target, const ShaderEvent& work, Stage stage) {
+  if (!knows_extent(work, stage)) return UINT64_MAX;
+  const std::array<uint64_t, 2> extent = grid_extent(target, work, stage);
+  // Fragments overlap, vertices run again, and a ray calls a shader many times.
+  if (!has_workgroups(stage) && stage != Stage::RayGen) return 4 * extent[0] * extent[1];
+  return extent[0] * extent[1] * work.event.groups[2] * workgroup_size(target, work, stage)[2];
+}
+
+/// With one run, invocations that turn out not to meet a condition may take all the rooms.
+void throw_if_crowded_out(const ProbedRun& run) {
+  for (const StageSetup& setup : run.stages) {
+    const std::vector<Key> keys = matching_keys(setup.header, run.records);
+    if (keys.empty()) continue;
+    throw ReplayError(fmt::format(
+        "invocations match, such as the {}, but others took the room for traces first; select that "
+        "one too, or raise --max-bytes",
+        describe(Invocation{setup.stage, *std::min_element(keys.begin(), keys.end())})));
+  }
+}
 
 }  // namespace
 
-void sort_invocations(std::vector<Invocation>& invocations) {
-  std::ranges::sort(invocations, [](const Invocation& a, const Invocation& b) {
-    if (a.stage != b.stage) return a.stage < b.stage;
-    if (a.key != b.key) return a.key < b.key;
-    if (a.order != b.order) return a.order < b.order;
-    // Nothing tells a fragment its instance, so its depth and its values have to.
-    return std::forward_as_tuple(std::bit_cast<uint32_t>(a.depth), a.steps.words()) <
-           std::forward_as_tuple(std::bit_cast<uint32_t>(b.depth), b.steps.words());
-  });
-}
-
-// The GPU numbers the traces of all launch ids together.
-void order_rays(Trace& trace) {
-  sort_invocations(trace.invocations);
-  const Invocation* before = nullptr;
-  for (const size_t index : reading_order(trace)) {
-    Invocation& call = trace.invocations[index];
-    if (!traces_rays(call.stage)) return;
-    call.order = before != nullptr && before->key == call.key ? before->order + 1 : 0;
-    before = &call;
-  }
-}
-
-TracerOutput run_tracer(Session& session, const Work& work, const TraceRequest& request,
-                        const TracerJob& job) {
-  // The slack is for the slot, the filter and the rounding of each allocation.
-  const uint64_t device_words = session.buffer_limit() - job.stages.size() * 2 * kFilterWords;
-  const uint64_t budget = std::min(request.max_bytes / 4, device_words) / job.stages.size();
+TracerOutput run_tracer(Target& target, const TraceRequest& request, const TracerJob& job) {
+  // Beyond a stage's budget: a filter of keys, and rounding.
+  const uint64_t slack = target.can_replay() ? 2 * kFilterWords : 32;
   std::vector<StageTracer> tracers;
-  tracers.reserve(job.stages.size());
-  for (const StageSetup& setup : job.stages)
-    tracers.emplace_back(setup, job, request.limit, budget);
+  const ProbePlan plan{
+      .events = EventRange::of(request.event),
+      .selection = request.selection,
+      .shows_values = true,
+      .keeps_early_tests = false,
+      .record_words = request.max_bytes / 4 + 256 * slack,
+      .checks_fidelity = job.checks_fidelity,
+      .counts_samples = job.options.isolate,
+      .instrument =
+          [&](StageSetup& setup) {
+            if (job.adjust && !job.adjust(setup)) return false;
+            setup.instrument(instrument_trace, job.options);
+            return true;
+          },
+      .arm =
+          [&](std::span<StageSetup> stages, RecordSpace& space) {
+            const uint64_t words = space.left() - std::min(space.left(), stages.size() * slack);
+            for (StageSetup& setup : stages) {
+              if (tracers.size() == setup.index) {
+                tracers.emplace_back(setup, job, request.limit,
+                                     std::min(request.max_bytes / 4, words) / stages.size());
+                if (!target.can_replay())
+                  tracers.back().size_for_one_run(
+                      guess_invocations(target, *setup.work, setup.stage));
+              }
+              tracers[setup.index].arm(setup.header, space);
+            }
+          },
+      .used = [](const StageSetup& setup,
+                 const RecordReader& read) { return used_by_traces(setup.header, read); }};
 
   TracerOutput output;
-  for (int round = 1, again = 1; again != 0; ++round) {
-    ProbeRequest probes{.events = {{&work}}, .count_samples = job.options.isolate};
-    for (StageTracer& tracer : tracers) probes.events[0].stages.push_back(tracer.add_to(probes));
-    const ProbeResult result = session.probe(probes);
-    output.samples_passed = result.samples_passed;
-    again = 0;
-    for (size_t i = 0; i < tracers.size(); ++i) {
-      again += tracers[i].review(session, result.headers[0][i], round == kMostReplays) ? 1 : 0;
-    }
+  ProbedRun& run = output.last_run;
+  bool again = true;
+  for (int round = 1; std::exchange(again, false); ++round) {
+    run = probe_event(target, plan);
+    for (const StageSetup& setup : run.stages)
+      again |= tracers[setup.index].review(setup.header, run.records,
+                                           round == kMaxReplays || !target.can_replay());
   }
-  for (const StageTracer& tracer : tracers) tracer.collect(session, output.trace, tracers.size());
-  if (work.event.traces_rays()) order_rays(output.trace);
-  if (job.check_fidelity) output.fidelity = session.check_fidelity(false);
+  for (const StageSetup& setup : run.stages)
+    tracers[setup.index].collect(setup.header, run.records, output.trace, tracers.size());
+  if (!target.can_replay() && output.trace.invocations.empty()) throw_if_crowded_out(run);
+  if (run.works.at(0)->event.traces_rays()) order_rays(output.trace);
+  run.records = {};
   return output;
 }
 

@@ -1,31 +1,26 @@
 #pragma once
 
+#include "instrument/passes/trace_pass.h"
 #include "replay/analysis/trace.h"
+#include "replay/target/probe_plan.h"
 
 namespace shaderprobe {
 
-struct TracerOutput {
-  Trace trace;
-  std::optional<Fidelity> fidelity;
-  int64_t samples_passed = -1;
-};
-
 struct TracerJob {
-  std::vector<StageSetup> stages;
   TraceOptions options;
-  bool check_fidelity = false;
+  /// May change a stage's options, and says whether it is traced.
+  std::function<bool(StageSetup&)> adjust;
+  bool checks_fidelity = false;
   /// If not empty, only invocations with these keys are wanted.
   std::vector<Key> keys;
 };
 
-/// Replays an event until the record buffer holds the wanted invocations whole, or cannot grow.
-TracerOutput run_tracer(Session& session, const Work& work, const TraceRequest& request,
-                        const TracerJob& job);
+struct TracerOutput {
+  Trace trace;
+  ProbedRun last_run;
+};
 
-/// The order of a trace's invocations, which is the same on every run.
-void sort_invocations(std::vector<Invocation>& invocations);
-/// Sorts them, and numbers the ray tracing shaders of each launch id in the order in which they
-/// began.
-void order_rays(Trace& trace);
+/// Runs an event until the record buffer holds the wanted invocations whole, or cannot grow.
+TracerOutput run_tracer(Target& target, const TraceRequest& request, const TracerJob& job);
 
 }  // namespace shaderprobe

@@ -2,16 +2,21 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
-#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "instrument/passes/watch_pass.h"
+#include "replay/analysis/recompute.h"
+#include "replay/target/probe_plan.h"
 
 namespace shaderprobe {
 namespace {
 
-/// A larger grid is read in bands of rows.
-constexpr uint64_t kMostBandWords = 1U << 25;
-constexpr uint64_t kMostValues = 1U << 27;
+constexpr uint64_t kMaxValues = 1U << 27;
+/// With one run: how many invocations of a cell may in turn outrank all before them.
+constexpr uint32_t kMaxSeats = 8;
 
 void name_components(const TypeTable& types, Part whole, const std::string& name,
                      std::vector<std::string>& names) {
@@ -21,21 +26,38 @@ void name_components(const TypeTable& types, Part whole, const std::string& name
     name_components(types, part_of(types, whole, i), name + part_name(type, i), names);
 }
 
+Precedence precedence_in(const ShaderEvent& work, Stage stage) {
+  using enum layer::Compare;
+  const layer::DepthState& depth = work.command.depth;
+  if (stage != Stage::Fragment || !work.has_tests() || !depth.test || !depth.write)
+    return Precedence::LastPrimitive;
+  if (depth.compare == Less || depth.compare == LessOrEqual) return Precedence::Nearest;
+  if (depth.compare == Greater || depth.compare == GreaterOrEqual) return Precedence::Farthest;
+  return Precedence::LastPrimitive;
+}
+
+/// A grid that is larger than the record buffer takes a replay for each band of rows.
 class Watcher {
  public:
-  Watcher(Session& session, const WatchRequest& request, bool recompute)
-      : session_(session),
-        request_(request),
-        work_(session.work(request.event)),
-        options_{request.variable, request.line},
-        result_{Provenance::of(session, request.event)} {
+  Watcher(Target& target, const WatchRequest& request, bool recompute)
+      : target_(target), request_(request) {
     if (request.selection.stages.size() > 1) throw InputError("watch shows one stage");
-    result_.stage = single_stage_for(session, work_, request.selection);
-    result_.variable = request.variable;
-    set_up_stage();
-    setup_.options.recompute = recompute;
-    const std::array<uint64_t, 2> extent = grid_extent(session, work_, result_.stage);
-    size_ = {std::max<uint64_t>(extent[0], 1), std::max<uint64_t>(extent[1], 1)};
+    plan_ = {
+        .events = EventRange::of(request.event),
+        .selection = request.selection,
+        .stages = Stages::Single,
+        .shows_values = true,
+        .record_words = target.can_replay() ? 1U << 25 : 1U << 26,
+        .instrument =
+            [this, recompute](StageSetup& setup) {
+              setup.options.recompute = recompute;
+              // A replay asks for it only where fragments overlap, as it can change the outputs.
+              if (target_.can_replay() && !request_.selection.primitive)
+                setup.options.read_primitive = setup.can_read_primitive && ranks_primitives_;
+              setup.instrument(instrument_watch, {request_.variable, request_.line});
+              return true;
+            },
+        .arm = [this](std::span<StageSetup> stages, RecordSpace& space) { arm(stages[0], space); }};
   }
 
   Watch run() {
@@ -44,166 +66,180 @@ class Watcher {
       if (attempt == 3)
         throw ReplayError("the event's invocations differ from one replay to the next");
     }
-    if (contested_ > 0 && result_.stage != Stage::Vertex) warn_of_contest();
-    if (result_.stage == Stage::Fragment) {
-      result_.about.fidelity.note_shown(
+    add_warnings(result_.info.warnings, warnings_);
+    if (result_.stage == Stage::Fragment)
+      result_.info.fidelity.note_shown(
           {request_.selection.pixels.value_or(PixelBox{0, 0, result_.width, result_.height})});
-    }
     return std::move(result_);
   }
 
  private:
-  void set_up_stage() {
-    Selection selection = request_.selection;
-    const layer::Target& target = work_.command.target;
+  void choose_layer(StageSetup& setup) {
+    const ShaderEvent& work = *setup.work;
+    const layer::Surface& surface = work.command.target;
+    KeyBox& box = setup.header.box;
+    const uint32_t depth = setup.stage == Stage::Compute ? workgroup_size(target_, work)[2] : 0;
     const bool is_layered =
-        result_.stage == Stage::Compute
-            ? uint64_t{work_.event.groups[2]} * workgroup_size(session_, work_)[2] > 1
-            : target.view_mask > 1 || (target.layers > 1 && result_.stage == Stage::Fragment);
-    if (is_layered && !selection.layer && !selection.thread) {
-      selection.layer = target.view_mask != 0
-                            ? static_cast<uint32_t>(std::countr_zero(target.view_mask))
-                            : first_z();
-      result_.about.warnings.push_back(
-          fmt::format("only layer {} is shown; --layer picks another", *selection.layer));
+        depth != 0
+            ? uint64_t{work.event.groups[2]} * depth > 1 || (work.event.size_unknown && depth > 1)
+            : surface.view_mask > 1 || (surface.layers > 1 && setup.stage == Stage::Fragment);
+    if (!is_layered || request_.selection.layer || request_.selection.thread) return;
+    const uint32_t first = surface.view_mask != 0
+                               ? std::countr_zero(surface.view_mask)
+                               : std::max(box.low.z, work.event.first_group[2] * depth);
+    box.low.z = box.high.z = first;
+    add_warnings(warnings_, {fmt::format("only layer {} is shown; --layer picks another", first)});
+  }
+
+  void arm(StageSetup& setup, RecordSpace& space) {
+    const ShaderEvent& work = *setup.work;
+    const WatchModule& module = *setup.module<WatchModule>();
+    choose_layer(setup);
+    const bool is_guess = !target_.can_replay() && !knows_extent(work, setup.stage);
+    const std::array<uint64_t, 2> extent = is_guess ? guess_extent(target_, work, setup.stage)
+                                                    : grid_extent(target_, work, setup.stage);
+    size_ = {std::max(size_[0], extent[0]), std::max(size_[1], extent[1])};
+    WatchPart part{.precedence = precedence_in(work, setup.stage)};
+    if (is_guess) {
+      const uint64_t cells = space.left() / module.cell_words(part);
+      size_[0] = std::min(size_[0], cells / std::min<uint64_t>(size_[1], 16));
+      size_[1] = std::min(size_[1], cells / size_[0]);
     }
-    setup_ = set_up(session_, work_, result_.stage, selection, true);
-    can_read_primitive_ = std::exchange(setup_.options.read_primitive,
-                                        selection.primitive && setup_.options.read_primitive);
-    add_warnings(result_.about.warnings, {keep_early_tests(setup_, work_).value_or("")});
-    add_warnings(result_.about.warnings, {warn_of_hidden_values(setup_, work_)});
+    const std::string& type = module.types[module.type].name;
+    if (size_[0] > kMaxValues || size_[1] > kMaxValues ||
+        size_[0] * size_[1] * module.types[module.type].words > kMaxValues)
+      throw InputError(
+          fmt::format("{}x{} cells of {} are more than watch can hold", size_[0], size_[1], type));
+
+    KeyBox& box = setup.header.box;
+    top_ = box.low.y = std::max(top_, box.low.y);
+    end_ = std::max(std::min(size_[1], box.high.y + uint64_t{1}), top_ + uint64_t{1});
+    const uint64_t rows =
+        std::clamp<uint64_t>(space.left() / (size_[0] * module.cell_words(part)), 1, end_ - top_);
+    if (top_ + rows < end_) {
+      if (!target_.can_replay())
+        throw InputError(
+            fmt::format("one run holds only {} rows of {}; select fewer with --rect", rows, type));
+      box.high.y = top_ + rows - 1;
+    }
+    part.grid = {static_cast<uint32_t>(size_[0]), static_cast<uint32_t>(rows)};
+    if (!target_.can_replay() && !is_guess) {
+      const uint64_t fit =
+          (space.left() / part.grid.cells() - kElectionWords) / module.seat_words();
+      part.seats = std::clamp<uint64_t>(fit, 1, kMaxSeats);
+    }
+    setup.header.set_part(part);
+    setup.header.data = space.allocate(module.data_words(part), std::exchange(best_ranks_, {}));
   }
 
-  uint32_t first_z() {
-    if (result_.stage != Stage::Compute) return 0;
-    const uint32_t group = request_.selection.workgroup.value_or(work_.event.first_group)[2];
-    return group * workgroup_size(session_, work_)[2];
-  }
-
-  /// Returns whether that changed the probes.
-  bool rank_by_visibility() {
-    if (std::exchange(is_ranked_, true) || result_.stage != Stage::Fragment) return false;
-    const std::string test =
-        work_.has_tests() && work_.command.depth.test && work_.command.depth.write
-            ? session_.state(work_.event.id).at("depth").at("compare").get<std::string>()
-            : "";
-    if (test.starts_with("Less")) options_.precedence = Precedence::Nearest;
-    if (test.starts_with("Greater")) options_.precedence = Precedence::Farthest;
-    if (options_.precedence == Precedence::LastPrimitive)
-      setup_.options.read_primitive = can_read_primitive_;
-    return true;
-  }
-
-  void start_grid(const WatchModule& module) {
-    result_.type = module.types[module.type].name;
-    if (request_.line) result_.line = {module.file, request_.line->line};
-    result_.components.clear();
-    name_components(module.types, {module.type}, "", result_.components);
-    if (size_[0] > kMostValues || size_[1] > kMostValues ||
-        size_[0] * size_[1] * result_.components.size() > kMostValues)
-      throw InputError(fmt::format("{}x{} cells of {} are more than watch can hold", size_[0],
-                                   size_[1], result_.type));
-    result_.width = static_cast<uint32_t>(size_[0]);
-    result_.height = static_cast<uint32_t>(size_[1]);
-    result_.masks.assign(size_[0] * size_[1], 0);
-    result_.values.assign(result_.masks.size() * result_.components.size(), NAN);
-    result_.about.fidelity = {};
-    result_.matched = !request_.selection.narrows();
-    contested_ = 0;
-    add_warnings(result_.about.warnings, module.warnings);
-  }
-
+  /// Returns false if it has to start again.
   bool measure() {
-    const std::shared_ptr<const WatchModule> module =
-        setup_.shader->watched(setup_.options, options_);
-    start_grid(*module);
-    const uint64_t room = std::min(kMostBandWords, session_.buffer_limit()) - 2 * kSlotWords;
-    const auto rows =
-        static_cast<uint32_t>(std::max<uint64_t>(room / (size_[0] * module->cell_words()), 1));
-    const KeyBox& box = setup_.header.box;
-    for (uint32_t top = box.low.y; top < result_.height && top <= box.high.y; top += rows) {
-      if (!measure_band(*module, top, std::min(rows, result_.height - top))) return false;
-    }
-    return true;
-  }
-
-  bool measure_band(const WatchModule& module, uint32_t top, uint32_t rows) {
-    ProbeRequest probes{.events = {{&work_}}};
-    const uint64_t words = size_[0] * rows * module.cell_words();
-    StageHeader header = setup_.header;
-    header.data = probes.allocate(words);
-    header.width = result_.width;
-    header.height = rows;
-    header.box.low.y = top;
-    header.box.high.y = std::min(header.box.high.y, top + rows - 1);
-    probes.events[0].stages = {setup_.probe(module.words, header)};
-    const StageHeader found = session_.probe(probes).headers[0][0];
-    if (found.needed_width > size_[0]) {
-      size_[0] = found.needed_width;
-      return false;
-    }
-    if (found.matches > 0 && rank_by_visibility()) return false;
-    const std::vector<layer::Range> all = {{header.data, static_cast<uint32_t>(words)}};
-    layer::Words cells = session_.read(all);
-    if (found.matches > 0 && result_.stage != Stage::Vertex) {
-      for (size_t i = 0; i < cells.size(); ++i)
-        cells[i] = i % module.cell_words() == 0 ? cells[i] : 0;
-      probes.uploads = {{header.data, std::move(cells)}};
-      session_.probe(probes);
-      cells = session_.read(all);
-    }
-    contested_ += found.matches;
-    result_.about.fidelity.merge(session_.check_fidelity());
-    decode(module, cells, size_t{top} * result_.width);
-    return true;
-  }
-
-  void decode(const WatchModule& module, std::span<const uint32_t> words, size_t cell) {
-    std::vector<Part> parts;
-    for_each_scalar(module.types, {module.type}, [&](Part part) { parts.push_back(part); });
-    Value value{module.type};
-    for (; !words.empty(); words = words.subspan(module.cell_words()), ++cell) {
-      result_.matched |= words[0] != 0;
-      const uint32_t mask = words[kContestWords];
-      value.words.assign(words.begin() + kContestWords + 1, words.begin() + module.cell_words());
-      for (size_t i = 0; mask != 0 && i < parts.size(); ++i) {
-        if ((mask >> parts[i].offset & 1) == 0) continue;
-        result_.masks[cell] |= 1U << i;
-        result_.values[cell * parts.size() + i] =
-            std::visit([](auto number) { return static_cast<double>(number); },
-                       value.scalar(module.types, parts[i]));
+    top_ = 0;
+    result_ = {};
+    uint64_t overlaps = 0;
+    for (;;) {
+      ProbedRun run = probe_event(target_, plan_);
+      const StageSetup setup = run.stages.at(0);
+      const WatchModule& module = *setup.module<WatchModule>();
+      const auto part = setup.header.part<WatchPart>();
+      if (target_.can_replay() && must_start_again(setup, part)) return false;
+      WatchCells cells = module.decode(setup.header, run.records);
+      if (cells.undecided != 0 && target_.can_replay()) {
+        best_ranks_ = module.best_ranks(setup.header, run.records);
+        run = probe_event(target_, plan_);
+        cells = module.decode(run.stages[0].header, run.records);
       }
+      if (result_.masks.empty()) start_result(setup, run.info, cells);
+      result_.info.merge(run.info);
+      add_band(cells, part);
+      overlaps += part.overlaps;
+      top_ += part.grid.height;
+      if (top_ < end_) continue;
+      if (overlaps > 0 && setup.stage != Stage::Vertex) warn_of_overlaps(setup, overlaps);
+      return true;
     }
   }
 
-  void warn_of_contest() {
-    const char* shown = options_.precedence != Precedence::LastPrimitive
-                            ? "the one that wins the depth test"
-                        : setup_.options.read_primitive
-                            ? "the one with the highest primitive id, whatever its instance,"
-                        : result_.stage == Stage::Fragment ? "any one"
-                                                           : "the one with the lowest id";
-    result_.about.warnings.push_back(fmt::format(
-        "{} invocations share their cell with another; {} is shown", contested_, shown));
+  bool must_start_again(const StageSetup& setup, const WatchPart& part) {
+    if (part.grid.is_too_small()) {
+      size_ = {std::max<uint64_t>(size_[0], part.grid.needed_width),
+               std::max(size_[1], uint64_t{top_} + part.grid.needed_height)};
+      return true;
+    }
+    const bool needs_primitives = part.overlaps > 0 &&
+                                  part.precedence == Precedence::LastPrimitive &&
+                                  setup.can_read_primitive && !setup.options.read_primitive;
+    ranks_primitives_ |= needs_primitives;
+    return needs_primitives;
   }
 
-  Session& session_;
+  void start_result(const StageSetup& setup, const Provenance& info, const WatchCells& first) {
+    const WatchModule& module = *setup.module<WatchModule>();
+    if (!target_.can_replay() && !knows_extent(*setup.work, setup.stage))
+      size_ = {std::max(first.used[0], 1U), top_ + std::max(first.used[1], 1U)};
+    result_ = {.info = info,
+               .stage = setup.stage,
+               .variable = request_.variable,
+               .type = module.types[module.type].name,
+               .width = static_cast<uint32_t>(size_[0]),
+               .height = static_cast<uint32_t>(size_[1]),
+               .matched = !request_.selection.narrows()};
+    if (request_.line) result_.line = {module.file, request_.line->line};
+    name_components(module.types, {module.type}, "", result_.components);
+    result_.masks.resize(size_[0] * size_[1]);
+    result_.values.assign(result_.masks.size() * result_.components.size(), NAN);
+    add_warnings(warnings_, module.warnings);
+  }
+
+  void add_band(const WatchCells& cells, const WatchPart& part) {
+    const size_t components = result_.components.size();
+    for (size_t row = 0; row < part.grid.height && top_ + row < result_.height; ++row) {
+      const size_t from = row * part.grid.width, to = (top_ + row) * result_.width;
+      std::copy_n(&cells.masks[from], result_.width, &result_.masks[to]);
+      std::copy_n(&cells.values[from * components], result_.width * components,
+                  &result_.values[to * components]);
+    }
+    result_.matched |= cells.used[0] != 0;
+    if (part.grid.is_too_small())
+      warnings_.push_back(fmt::format("invocations beyond {}x{} cells are left out",
+                                      part.grid.width, part.grid.height));
+    if (cells.undecided != 0)
+      warnings_.push_back(
+          fmt::format("{} cells have no value: they have too many invocations to tell in one run "
+                      "which is shown",
+                      cells.undecided));
+  }
+
+  void warn_of_overlaps(const StageSetup& setup, uint64_t overlaps) {
+    const char* shown = setup.header.part<WatchPart>().precedence != Precedence::LastPrimitive
+                            ? "the one that wins the depth test"
+                        : setup.options.read_primitive
+                            ? "the one with the highest primitive id, whatever its instance,"
+                        : setup.stage == Stage::Fragment ? "any one"
+                                                         : "the one with the lowest id";
+    warnings_.push_back(
+        fmt::format("{} invocations share their cell with another; {} is shown", overlaps, shown));
+  }
+
+  Target& target_;
   const WatchRequest& request_;
-  Work work_;
-  WatchOptions options_;
+  ProbePlan plan_;
   Watch result_;
-  StageSetup setup_{};
-  std::array<uint64_t, 2> size_{};
-  bool can_read_primitive_ = false;
-  bool is_ranked_ = false;
-  uint64_t contested_ = 0;
+  std::vector<std::string> warnings_;
+  std::array<uint64_t, 2> size_ = {1, 1};
+  /// The first row of the band, and the end of the selected rows.
+  uint32_t top_ = 0;
+  uint64_t end_ = 0;
+  bool ranks_primitives_ = false;
+  layer::Words best_ranks_;
 };
 
 }  // namespace
 
-Watch watch(Session& session, const WatchRequest& request) {
-  return faithfully(request.may_recompute,
-                    [&](bool recompute) { return Watcher(session, request, recompute).run(); });
+Watch run(Target& target, const WatchRequest& request) {
+  return retry_if_outputs_change(request.may_recompute, [&](bool recompute) {
+    return Watcher(target, request, recompute).run();
+  });
 }
 
 }  // namespace shaderprobe

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/analysis/sweep.h"
+#include "replay/target/selection.h"
 
 namespace shaderprobe {
 
@@ -15,7 +15,7 @@ struct WatchRequest {
 
 /// A variable's value in each cell of an event. Cells lie as those of a heatmap do.
 struct Watch {
-  Provenance about;
+  Provenance info;
   Stage stage = Stage::Fragment;
   std::string variable, type;
   std::optional<LineName> line;
@@ -36,6 +36,6 @@ struct Watch {
   }
 };
 
-Watch watch(Session& session, const WatchRequest& request);
+Watch run(Target& target, const WatchRequest& request);
 
 }  // namespace shaderprobe

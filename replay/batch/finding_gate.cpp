@@ -4,7 +4,7 @@
 
 #include "replay/batch/gates.h"
 #include "replay/report/check_report.h"
-#include "replay/report/text.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe::batch {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "instrument/error.h"
 #include "replay/os/files.h"
-#include "replay/session/hash.h"
+#include "replay/target/hash.h"
 
 namespace shaderprobe::batch {
 namespace {

@@ -7,13 +7,14 @@
 #include "replay/os/files.h"
 #include "replay/report/check_report.h"
 #include "replay/report/fidelity_report.h"
-#include "replay/report/text.h"
+#include "replay/text/base64.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe::batch {
 namespace {
 
 /// Of each table of a capture: the costliest. results.json has them all.
-constexpr size_t kMostRows = 100;
+constexpr size_t kMaxRows = 100;
 
 constexpr const char* kHead = R"(<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
@@ -46,20 +47,6 @@ document.addEventListener("click", ({target}) => {
 });
 </script></body></html>
 )";
-
-std::string base64(std::string_view bytes) {
-  constexpr std::string_view kDigits =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  for (size_t at = 0; at < bytes.size(); at += 3) {
-    const size_t count = std::min<size_t>(bytes.size() - at, 3);
-    uint32_t bits = 0;
-    for (size_t i = 0; i < count; ++i)
-      bits |= uint32_t{static_cast<unsigned char>(bytes[at + i])} << (16 - 8 * i);
-    for (size_t i = 0; i < 4; ++i) text += i <= count ? kDigits[bits >> (18 - 6 * i) & 63] : '=';
-  }
-  return text;
-}
 
 std::string cell(const std::string& html) {
   return "<td>" + html + "</td>";
@@ -103,11 +90,11 @@ void write_costliest(std::ostream& out, std::initializer_list<std::string_view> 
   if (rows.empty()) return;
   std::ranges::stable_sort(rows, std::greater(), [](const auto& row) { return row.first; });
   start_table(out, headings);
-  for (size_t i = 0; i < std::min(rows.size(), kMostRows); ++i)
+  for (size_t i = 0; i < std::min(rows.size(), kMaxRows); ++i)
     out << "<tr>" << rows[i].second << "</tr>\n";
   out << "</tbody></table>\n";
-  if (rows.size() > kMostRows)
-    out << "<p>" << rows.size() - kMostRows << " more are in results.json.</p>\n";
+  if (rows.size() > kMaxRows)
+    out << "<p>" << rows.size() - kMaxRows << " more are in results.json.</p>\n";
 }
 
 std::string place_of(const std::optional<SourceLine>& place) {
@@ -129,7 +116,7 @@ void write_views(std::ostream& out, const Folder& folder, const std::string& id)
                                        {Attachment::Heatmap, "Instructions"}}) {
     if (!std::filesystem::exists(folder.file_of(id, which))) continue;
     out << "<figure><figcaption>" << caption << "</figcaption><img alt=\"" << caption
-        << "\" src=\"data:image/png;base64," << base64(os::read_file(folder.file_of(id, which)))
+        << "\" src=\"data:image/png;base64," << to_base64(os::read_file(folder.file_of(id, which)))
         << "\"></figure>";
   }
   out << "</div>\n";
@@ -184,10 +171,10 @@ void write_capture(std::ostream& out, const Folder& folder, const std::string& i
   }
   if (const auto& measured = record.measured) {
     std::vector<std::string> notes = record.verdict.notes;
-    add_warnings(notes, measured->about.warnings);
-    if (measured->about.fidelity.verdict() == false)
-      notes.push_back(fidelity_line(measured->about.fidelity));
-    out << "<ul><li>Replayed on " << escaped(measured->about.device) << "</li>";
+    add_warnings(notes, measured->info.warnings);
+    if (measured->info.fidelity.verdict() == false)
+      notes.push_back(fidelity_line(measured->info.fidelity));
+    out << "<ul><li>Replayed on " << escaped(measured->info.device) << "</li>";
     for (const std::string& note : notes) out << "<li>" << escaped(note) << "</li>";
     write_views(out << "</ul>\n", folder, id);
     write_tables(out, *measured);

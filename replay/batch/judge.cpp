@@ -45,9 +45,9 @@ void compare_with_baseline(Judging& judging, const Comparison& comparison) {
     judging.fail_uncompared(
         fmt::format("none of the baseline's {} event(s) is in this capture", old.events.size()));
   }
-  const bool is_same_device = old.about.device == now.about.device && old.driver == now.driver;
+  const bool is_same_device = old.info.device == now.info.device && old.driver == now.driver;
   const std::string origin =
-      fmt::format("the baseline is from {} ({})", old.about.device, old.driver);
+      fmt::format("the baseline is from {} ({})", old.info.device, old.driver);
   if (!is_same_device) judging.note(origin + ", so counts and pictures may differ");
 
   gate_instructions(judging, old, matches);

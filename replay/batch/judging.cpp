@@ -3,7 +3,7 @@
 #include <map>
 
 #include "replay/batch/gates.h"
-#include "replay/report/text.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe::batch {
 namespace {

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "replay/os/files.h"
-#include "replay/session/hash.h"
+#include "replay/target/hash.h"
 
 namespace shaderprobe::batch {
 

@@ -3,11 +3,11 @@
 #include <cmath>
 #include <mutex>
 
-#include "replay/analysis/batches.h"
+#include "replay/analysis/frame_counts.h"
 #include "replay/analysis/profile.h"
 #include "replay/batch/kept_outputs.h"
 #include "replay/batch/thumbnails.h"
-#include "replay/session/hash.h"
+#include "replay/target/hash.h"
 
 namespace shaderprobe::batch {
 namespace {
@@ -56,20 +56,25 @@ class Measurer {
         folder_(folder),
         id_(id),
         session_(capture, options.session),
-        result_{.about = Provenance::of(session_, {}), .driver = session_.device().driver},
-        works_(probeable_works(session_, result_.about.skipped)) {}
+        result_{.driver = session_.device().driver},
+        works_(session_.known_works({})) {}
 
   void count() {
-    Provenance& about = result_.about;
+    Provenance& info = result_.info;
     list_events();
-    for_each_batch(session_, works_, &about.skipped, [&](const WorkList& batch) { count(batch); });
-    std::erase_if(works_,
-                  [&](const Work* work) { return events_.at(work->event.id).shaders.empty(); });
+    FrameCounts counts = run(session_, FrameCountsRequest{});
+    info = std::move(counts.info);
+    for (const FrameCounts::Counted& counted : counts.shaders) {
+      EventRecord& event = events_.at(counted.event);
+      event.instructions +=
+          event.shaders.emplace_back(record_of(counted.name, counted.profile())).instructions;
+    }
+    std::erase_if(works_, [&](const ShaderEvent* work) {
+      return events_.at(work->event.id).shaders.empty();
+    });
     hash_outputs();
-    CheckResult checked = check(session_, {.loop_limit = options_.loop_limit});
-    about.fidelity.merge(checked.about.fidelity);
-    add_warnings(about.warnings, checked.about.warnings);
-    add_skipped(about.skipped, checked.about.skipped);
+    CheckResult checked = run(session_, CheckRequest{.loop_limit = options_.loop_limit});
+    info.merge(checked.info);
     result_.findings = std::move(checked.findings);
   }
 
@@ -79,7 +84,7 @@ class Measurer {
     std::map<std::string, uint64_t> costs;
     uint64_t most = 0;
     std::optional<uint32_t> last_draw, last_of_costliest;
-    for (const Work* work : works_) {
+    for (const ShaderEvent* work : works_) {
       const Event& event = work->event;
       if (!event.is_draw()) continue;
       last_draw = event.id;
@@ -92,16 +97,17 @@ class Measurer {
       save_thumbnail(folder_.file_of(id_, Attachment::Picture), *image);
     std::optional<Heatmap> map;
     try {
-      map = heatmap(session_,
-                    {.last = last_of_costliest.value_or(~0U), .metric = Metric::Instructions});
+      map = run(session_, HeatmapRequest{.last = last_of_costliest.value_or(~0U),
+                                         .metric = Metric::Instructions});
     } catch (const InputError& error) {
-      add_warnings(result_.about.warnings, {std::string("there is no heatmap: ") + error.what()});
+      add_warnings(result_.info.warnings, {std::string("there is no heatmap: ") + error.what()});
     }
     if (map) save_thumbnail(folder_.file_of(id_, Attachment::Heatmap), *map);
   }
 
   void time() {
-    for_each_batch(session_, works_, nullptr, [&](const WorkList& batch) { time(batch); });
+    for (const ShaderEvents& batch : session_.batches(works_))
+      time(batch.size() == 1 ? ShaderEvents{&session_.work(batch[0]->event.id)} : batch);
     std::vector<EventRecord*> ranked;
     for (auto& [id, event] : events_) ranked.push_back(&event);
     std::ranges::stable_sort(ranked, std::greater(), &EventRecord::instructions);
@@ -139,65 +145,29 @@ class Measurer {
     }
   }
 
-  void count(const WorkList& batch) {
-    struct Counted {
-      uint32_t event;
-      StageSetup setup;
-      std::shared_ptr<const ProfileModule> module;
-    };
-    std::vector<Counted> all;
-    ProbeRequest probes;
-    for (const Work* work : batch) {
-      EventProbe& event = probes.events.emplace_back(EventProbe{work});
-      for (const layer::ShaderUse* use : work->distinct_shaders()) {
-        StageSetup setup = set_up(session_, *work, *use, {});
-        add_warnings(result_.about.warnings, {keep_early_tests(setup, *work).value_or("")});
-        auto module = setup.shader->counted(setup.options);
-        setup.header.data = probes.allocate(uint64_t{2} * module->sums);
-        event.stages.push_back(setup.probe(module->words));
-        all.push_back({work->event.id, setup, std::move(module)});
-      }
-    }
-    session_.probe(probes);
-    result_.about.fidelity.merge(session_.check_fidelity());
-    const layer::Words words = session_.read({{0, static_cast<uint32_t>(probes.data_words)}});
-    for (const auto& [id, setup, module] : all) {
-      const auto own = std::span(words).subspan(setup.header.data, size_t{2} * module->sums);
-      EventRecord& event = events_.at(id);
-      event.shaders.push_back(record_of(
-          setup.shader->name(),
-          ProfileBuilder(setup.stage, module->table, sum_shards(own, module->sums)).finish()));
-      event.instructions += event.shaders.back().instructions;
-    }
-  }
-
   /// Twice, to know the outputs that differ from themselves.
   void hash_outputs() {
-    std::map<uint64_t, ResourceUse> uses = session_.output_uses();
+    std::map<uint64_t, Resource> resources = session_.resources();
     const std::vector<std::string> first = hashes_of(session_.frame_outputs());
     const Outputs& outputs = session_.frame_outputs();
     const std::vector<std::string> second = hashes_of(outputs);
     for (size_t i = 0; i < second.size(); ++i) {
       const Output& output = outputs.resources[i];
-      result_.outputs.push_back(
-          {output, second[i], first.at(i) == second[i], uses[output.resource]});
+      const Resource& resource = resources[output.resource];
+      const ResourceUse use{.is_named = resource.is_named,
+                            .first_event = resource.uses.empty() ? 0 : resource.uses[0].event};
+      result_.outputs.push_back({output, second[i], first.at(i) == second[i], use});
     }
     keep_outputs(folder_.file_of(id_, Attachment::Outputs), result_.outputs, outputs);
   }
 
-  void time(const WorkList& batch) {
-    std::vector<std::vector<double>> samples(batch.size());
-    for (uint32_t repeat = 0; repeat < kTimingRepeats; ++repeat) {
-      const std::vector<std::optional<double>> times = session_.time_plain(batch);
-      for (size_t i = 0; i < batch.size(); ++i) {
-        if (times[i]) samples[i].push_back(*times[i] / 1e6);
-      }
-    }
+  void time(const ShaderEvents& batch) {
+    const std::vector<std::vector<double>> samples = plain_times(session_, batch, kTimingRepeats);
     for (size_t i = 0; i < batch.size(); ++i) {
       if (samples[i].empty()) continue;
       EventRecord& event = events_.at(batch[i]->event.id);
-      event.gpu_ms = median(samples[i]);
-      event.spread_ms = std::ranges::max(samples[i]) - std::ranges::min(samples[i]);
+      event.gpu_ms = *median(samples[i]) / 1e6;
+      event.spread_ms = (std::ranges::max(samples[i]) - std::ranges::min(samples[i])) / 1e6;
     }
   }
 
@@ -206,8 +176,11 @@ class Measurer {
     if (event.instructions == 0) return;
     ShaderRecord& shader =
         *std::ranges::max_element(event.shaders, {}, &ShaderRecord::instructions);
-    const Clock clock = session_.device().can.subgroup_clock ? Clock::Subgroup : Clock::Device;
-    const ProfileResult result = profile(session_, {event.id, {.stages = {shader.stage}}, {clock}});
+    const Clock clock = session_.device().caps.subgroup_clock ? Clock::Subgroup : Clock::Device;
+    const ProfileResult result =
+        run(session_,
+            ProfileRequest{
+                .event = event.id, .selection = {.stages = {shader.stage}}, .clocks = {clock}});
     if (result.timings.empty()) return;
     for (CodeCost& function : shader.functions) {
       const std::vector<ProfileNode>& timed = result.shaders.at(0).functions;
@@ -226,7 +199,7 @@ class Measurer {
   const std::string& id_;
   Session session_;
   Measurement result_;
-  WorkList works_;
+  ShaderEvents works_;
   std::map<uint32_t, EventRecord> events_;
 };
 

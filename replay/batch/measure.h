@@ -4,6 +4,7 @@
 
 #include "replay/analysis/check.h"
 #include "replay/batch/folder.h"
+#include "replay/session/session.h"
 
 namespace shaderprobe::batch {
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "replay/report/common.h"
-#include "replay/report/text.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe::batch {
 
@@ -41,8 +41,8 @@ void Record::set_source(const std::string& file, const std::string& member_name)
 
 std::vector<std::string> Record::problems() const {
   if (!measured) return {error};
-  std::vector<std::string> lines = describe_skipped(measured->about.skipped);
-  add_warnings(lines, warnings_of(Fidelity{.cut_events = measured->about.fidelity.cut_events}));
+  std::vector<std::string> lines = describe_skipped(measured->info.skipped);
+  add_warnings(lines, warnings_of(Fidelity{.cut_events = measured->info.fidelity.cut_events}));
   return lines;
 }
 

@@ -64,6 +64,13 @@ struct EventRecord {
   const ShaderRecord* costliest_shader() const;
 };
 
+/// What tells an output from others in another capture: see Resource.
+struct ResourceUse {
+  bool is_named = false;
+  /// 0 if no use is known.
+  uint32_t first_event = 0;
+};
+
 struct OutputRecord {
   Output output;
   std::string hash;
@@ -74,7 +81,7 @@ struct OutputRecord {
 };
 
 struct Measurement {
-  Provenance about;
+  Provenance info;
   std::string driver;
   uint64_t instructions = 0;
   std::vector<OutputRecord> outputs;
@@ -120,7 +127,7 @@ struct Record {
 
   void set_source(const std::string& file, const std::string& member_name);
   /// It has no error, and no event that was left out or cut short.
-  bool is_complete() const { return measured && measured->about.is_complete(); }
+  bool is_complete() const { return measured && measured->info.is_complete(); }
   /// Why not, in a line for each cause.
   std::vector<std::string> problems() const;
 };

@@ -163,7 +163,7 @@ Json record_to_json(const Record& record) {
     json.update({{"member", record.member}, {"shell_member", record.shell_member}});
   if (!record.key.empty()) json["key"] = record.key;
   if (const auto& measured = record.measured) {
-    json.update(provenance_to_json(measured->about));
+    json.update(provenance_to_json(measured->info));
     json.erase("capture");
     json.update({{"driver", measured->driver}, {"instructions", measured->instructions}});
     json["outputs"] = list_to_json(measured->outputs, hashed_to_json);
@@ -198,7 +198,7 @@ Record record_from_json(const Json& json) {
   record.shell_path = json.value("shell_path", record.shell_path);
   record.shell_member = json.value("shell_member", record.shell_member);
   if (json.at("status") == "ok") {
-    record.measured = {.about = provenance_from_json(json),
+    record.measured = {.info = provenance_from_json(json),
                        .driver = json.at("driver"),
                        .instructions = json.at("instructions"),
                        .outputs = list_from_json(json.at("outputs"), hashed_from_json),

@@ -6,13 +6,13 @@
 
 #include "instrument/source/source_json.h"
 #include "replay/os/files.h"
-#include "replay/report/text.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe::batch {
 namespace {
 
 /// GitHub refuses a summary of more than 1 MiB.
-constexpr size_t kMostSummaryLines = 500;
+constexpr size_t kMaxSummaryLines = 500;
 
 std::string markdown(std::string_view text) {
   std::string plain;
@@ -59,7 +59,7 @@ void write_results(std::ostream& out, const Folder& folder, const Totals& totals
   folder.for_each_record([&](const std::string&, const Record& record) {
     out << std::exchange(separator, ",\n") << dump(record_to_json(record));
     if (!record.measured) return;
-    for (const auto& [event, reason] : record.measured->about.skipped)
+    for (const auto& [event, reason] : record.measured->info.skipped)
       skipped.push_back({{"capture", record.name}, {"event", event}, {"reason", reason}});
   });
   out << "],\n\"skipped\":" << dump(skipped) << "}\n";
@@ -105,7 +105,7 @@ void write_summary(std::ostream& out, const Folder& folder, const Totals& totals
   size_t lines = 0;
   const auto item = [&](const std::string& name, const std::string& text,
                         const std::string& command = {}) {
-    if (++lines > kMostSummaryLines) return;
+    if (++lines > kMaxSummaryLines) return;
     out << "- **" << markdown(name) << "**: " << markdown(text) << '\n';
     // An indented block is code whatever it holds.
     if (!command.empty()) out << "\n      " << printable(command) << "\n\n";
@@ -121,8 +121,8 @@ void write_summary(std::ostream& out, const Folder& folder, const Totals& totals
   folder.for_each_record([&](const std::string&, const Record& record) {
     for (const std::string& note : record.verdict.notes) item(record.name, note);
   });
-  if (lines > kMostSummaryLines)
-    out << "\n" << lines - kMostSummaryLines << " more are in index.html.\n";
+  if (lines > kMaxSummaryLines)
+    out << "\n" << lines - kMaxSummaryLines << " more are in index.html.\n";
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ struct BatchRequest {
   bool force = false;
   uint64_t max_bytes = uint64_t{4} << 30;
   /// Told of each capture as it ends, from one thread at a time.
-  std::function<void(const std::string&)> tell;
+  std::function<void(const std::string&)> print_diagnostic;
 };
 
 /// Throws InputError if nothing can be done. A capture that fails only becomes an error entry.

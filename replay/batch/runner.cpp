@@ -9,7 +9,7 @@
 
 #include "replay/os/scratch.h"
 #include "replay/session/devices.h"
-#include "replay/session/hash.h"
+#include "replay/target/hash.h"
 
 namespace shaderprobe::batch {
 namespace {
@@ -112,7 +112,7 @@ class Runner {
       for (size_t index = next_++; index < sources_.size(); index = next_++) {
         const std::string outcome = process(sources_[index], extractor);
         const std::lock_guard lock(mutex_);
-        request_.tell(
+        request_.print_diagnostic(
             fmt::format("[{}/{}] {}: {}", ++done_, sources_.size(), sources_[index].name, outcome));
       }
     } catch (...) {

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "replay/analysis/heatmap.h"
-#include "replay/session/image.h"
+#include "replay/target/image.h"
 
 namespace shaderprobe::batch {
 

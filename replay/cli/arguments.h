@@ -3,7 +3,7 @@
 // Reads the values of options. All throw InputError, with the option's name.
 
 #include "instrument/trace/filter.h"
-#include "replay/analysis/selection.h"
+#include "replay/target/selection.h"
 
 namespace shaderprobe::cli {
 

@@ -71,7 +71,7 @@ int run_command_line(CommandTypes types, const std::vector<std::string>& argumen
     try {
       if (const auto parsed = line.parse(arguments)) {
         OpenCaptures captures(1);
-        Context context(parsed->common, std::cout, tell, captures);
+        Context context(parsed->common, std::cout, print_diagnostic, captures);
         return parsed->run(context);
       }
     } catch (const CLI::Success& done) {

@@ -7,8 +7,8 @@
 #include "replay/cli/common_options.h"
 #include "replay/cli/console.h"
 #include "replay/os/files.h"
-#include "replay/report/text.h"
 #include "replay/session/devices.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe::cli {
 
@@ -20,11 +20,12 @@ SessionOptions session_options(const Common& common) {
   options.worker.renderdoc = common.renderdoc;
   if (!common.device.empty()) options.worker.device = find_device(common.device);
   if (common.verbose) {
-    options.progress = tell;
+    options.progress = print_diagnostic;
   } else if (os::errors_go_to_terminal()) {
     // Most commands end before anyone would wonder.
     options.progress = [start = std::chrono::steady_clock::now()](const std::string& activity) {
-      if (std::chrono::steady_clock::now() - start > std::chrono::seconds(3)) tell(activity);
+      if (std::chrono::steady_clock::now() - start > std::chrono::seconds(3))
+        print_diagnostic(activity);
     };
   }
   return options;
@@ -32,12 +33,6 @@ SessionOptions session_options(const Common& common) {
 
 void check_has_capture(const Common& common, bool given, const std::string& option) {
   if (common.live && given) throw InputError(option + " needs a capture, not a running program");
-}
-
-LiveProgram live_program(const Common& common) {
-  LiveProgram program = common.live.value();
-  program.options = session_options(common);
-  return program;
 }
 
 std::vector<ShaderEdit> read_edits(const Common& common, std::optional<uint32_t> event) {

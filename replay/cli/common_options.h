@@ -2,7 +2,7 @@
 
 #include "replay/analysis/edits.h"
 #include "replay/cli/arguments.h"
-#include "replay/live/live.h"
+#include "replay/live/live_program.h"
 
 namespace shaderprobe::cli {
 
@@ -25,8 +25,6 @@ struct Common {
 SessionOptions session_options(const Common& common);
 /// Throws InputError if `option` is given with a program in place of a capture.
 void check_has_capture(const Common& common, bool given, const std::string& option);
-/// `common` must have one.
-LiveProgram live_program(const Common& common);
 std::vector<ShaderEdit> read_edits(const Common& common, std::optional<uint32_t> event);
 
 /// Fails early, before a long replay, if an output cannot be written, or is an input or another

@@ -6,17 +6,17 @@
 #include "instrument/compile/glsl.h"
 #include "replay/cli/console.h"
 #include "replay/os/descriptor.h"
-#include "replay/report/text.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe::cli {
 
-void tell(const std::string& message) {
+void print_diagnostic(const std::string& message) {
   std::cout.flush();
   std::cerr << "shaderprobe: " + printable(message) + "\n";
 }
 
-void tell_warnings(const std::vector<std::string>& warnings) {
-  for (const std::string& warning : warnings) tell("warning: " + warning);
+void print_warnings(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) print_diagnostic("warning: " + warning);
 }
 
 void print_json(const Json& json) {
@@ -31,16 +31,17 @@ int guarded(const std::function<int()>& program) {
     return status;
   } catch (const CompileError& error) {
     for (const auto& [file, line, text] : error.diagnostics)
-      tell(line == 0 ? "error: " + text : fmt::format("{}:{}: error: {}", file, line, text));
-    if (error.diagnostics.empty()) tell(std::string("error: ") + error.what());
+      print_diagnostic(line == 0 ? "error: " + text
+                                 : fmt::format("{}:{}: error: {}", file, line, text));
+    if (error.diagnostics.empty()) print_diagnostic(std::string("error: ") + error.what());
     return kBadInput;
   } catch (const InputError& error) {
-    tell(std::string("error: ") + error.what());
+    print_diagnostic(std::string("error: ") + error.what());
     return kBadInput;
   } catch (const std::bad_alloc&) {
-    tell("error: out of memory");
+    print_diagnostic("error: out of memory");
   } catch (const std::exception& error) {
-    tell(std::string("error: ") + error.what());
+    print_diagnostic(std::string("error: ") + error.what());
   }
   return kReplayFailed;
 }

@@ -25,8 +25,8 @@ inline int exit_status_of(ErrorCode code) {
 int guarded(const std::function<int()>& program);
 
 /// Prints a line for the user on standard error.
-void tell(const std::string& message);
-void tell_warnings(const std::vector<std::string>& warnings);
+void print_diagnostic(const std::string& message);
+void print_warnings(const std::vector<std::string>& warnings);
 void print_json(const Json& json);
 
 }  // namespace shaderprobe::cli

@@ -1,6 +1,7 @@
 #include "replay/cli/context.h"
 
 #include <nlohmann/json.hpp>
+#include "replay/live/live_target.h"
 
 namespace shaderprobe::cli {
 
@@ -9,16 +10,21 @@ Session& Context::session() {
   return *session_;
 }
 
-Session& Context::edited_session(std::optional<uint32_t> event,
-                                 std::optional<uint32_t> loop_limit) {
+Target& Context::target(std::optional<uint32_t> event, std::optional<uint32_t> loop_limit) {
+  if (common.live) {
+    LiveProgram program = *common.live;
+    program.options = session_options(common);
+    return *(live_ = std::make_unique<LiveTarget>(std::move(program)));
+  }
   Session& opened = session();
-  apply_edits(opened, read_edits(common, event), loop_limit);
+  if (!std::exchange(is_edited_, true)) apply_edits(opened, read_edits(common, event), loop_limit);
   return opened;
 }
 
 std::optional<Change> Context::try_replacements(uint32_t event, std::optional<uint32_t> target) {
   if (common.replacements.empty()) return std::nullopt;
   Session& opened = session();
+  is_edited_ = true;
   return measure_change(opened, event, read_edits(common, event), target);
 }
 
@@ -27,11 +33,12 @@ void Context::print(const Json& json) const {
 }
 
 void Context::warn(const std::vector<std::string>& warnings) const {
-  for (const std::string& warning : warnings) tell("warning: " + warning);
+  for (const std::string& warning : warnings) print_diagnostic("warning: " + warning);
 }
 
-int Context::report_nothing(uint32_t event, const Selection& selection) const {
-  tell(selection.narrows() ? explain_no_match(event, selection) : "warning: no invocation ran");
+int Context::report_nothing(std::optional<uint32_t> event, const Selection& selection) const {
+  print_diagnostic(selection.narrows() ? explain_no_match(event, selection)
+                                       : "warning: no invocation ran");
   return selection.narrows() ? kFinding : kSuccess;
 }
 

@@ -9,31 +9,37 @@ namespace shaderprobe::cli {
 /// What one run of a command works on, and where its output goes.
 class Context {
  public:
-  using Tell = std::function<void(const std::string&)>;
+  using Printer = std::function<void(const std::string&)>;
 
-  Context(const Common& common, std::ostream& out, Tell tell, OpenCaptures& captures)
-      : common(common), out(out), tell(std::move(tell)), captures_(captures) {}
+  Context(const Common& common, std::ostream& out, Printer print_diagnostic, OpenCaptures& captures)
+      : common(common),
+        out(out),
+        print_diagnostic(std::move(print_diagnostic)),
+        captures_(captures) {}
 
   /// The capture, which is opened at the first call.
   Session& session();
-  /// The same after --replace, which applies to the shaders of `event` if there is one.
-  Session& edited_session(std::optional<uint32_t> event, std::optional<uint32_t> loop_limit = {});
+  /// The running program, or else the capture after --replace, which applies to the shaders of
+  /// `event` if there is one.
+  Target& target(std::optional<uint32_t> event, std::optional<uint32_t> loop_limit = {});
   /// Applies --replace, and measures the event before and after. Nothing if it is not given.
   std::optional<Change> try_replacements(uint32_t event, std::optional<uint32_t> target = {});
 
   void print(const Json& json) const;
   void warn(const std::vector<std::string>& warnings) const;
   /// Nothing ran. Returns the exit status: a failure only if certain invocations were asked for.
-  int report_nothing(uint32_t event, const Selection& selection) const;
+  int report_nothing(std::optional<uint32_t> event, const Selection& selection) const;
 
   const Common& common;
   std::ostream& out;
   /// Takes a line for the user that is no part of the result.
-  const Tell tell;
+  const Printer print_diagnostic;
 
  private:
   OpenCaptures& captures_;
   Session* session_ = nullptr;
+  std::unique_ptr<Target> live_;
+  bool is_edited_ = false;
 };
 
 }  // namespace shaderprobe::cli

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "instrument/passes/printf_pass.h"
 #include "replay/cli/arguments.h"
 #include "replay/cli/command.h"
 
@@ -244,12 +245,12 @@ class OptionKit {
 };
 
 /// For CommandType::declare. `Options` needs the functions `declare(kit, options)` and
-/// `run(context, options)`.
+/// `execute(context, options)`.
 template <class Options>
 Runner declared(OptionKit& kit) {
   const auto options = std::make_shared<Options>();
   declare(kit, *options);
-  return [options](Context& context) { return run(context, *options); };
+  return [options](Context& context) { return execute(context, *options); };
 }
 
 }  // namespace shaderprobe::cli

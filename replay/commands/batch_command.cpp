@@ -4,8 +4,9 @@
 #include "replay/analysis/check.h"
 #include "replay/batch/run.h"
 #include "replay/cli/option_kit.h"
+#include "replay/commands/commands.h"
 #include "replay/os/files.h"
-#include "replay/report/text.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe::cli {
 namespace {
@@ -106,7 +107,7 @@ batch::Totals run_batch(const Common& common, const BatchCommand& command) {
                               .resume = command.resume,
                               .force = command.force,
                               .max_bytes = command.max_bytes,
-                              .tell = tell};
+                              .print_diagnostic = print_diagnostic};
   // Each capture gets its line; the replays of several jobs would only run into each other.
   request.measure.session.progress = nullptr;
   if (!command.baseline.empty()) request.baseline = batch::Folder::finished(command.baseline);
@@ -130,7 +131,7 @@ void print_outcome(const Common& common, const std::filesystem::path& output,
   std::cout << totals.text() << ". See " << printable((output / "index.html").string()) << '\n';
 }
 
-int run(Context& context, const BatchCommand& command) {
+int execute(Context& context, const BatchCommand& command) {
   const Common& common = context.common;
   // libarchive gives the names of members in the locale's encoding, or not at all.
   std::setlocale(LC_CTYPE, "C.UTF-8");
@@ -145,19 +146,18 @@ int run(Context& context, const BatchCommand& command) {
   }
 }
 
+const Registered kBatchCommand(
+    140, {.name = "batch",
+          .help = "Measure and check many captures, and compare them with an earlier run",
+          .serving = Serving::InChild,
+          .result = R"({"*": "any"})",
+          .declare = declared<BatchCommand>});
+
+const Registered kMergeCommand(150, {.name = "merge",
+                                     .help = "Join the results of a batch's shards",
+                                     .serving = Serving::InChild,
+                                     .result = R"({"*": "any"})",
+                                     .declare = declared<MergeCommand>});
+
 }  // namespace
-
-extern const CommandType kBatchCommand{
-    .name = "batch",
-    .help = "Measure and check many captures, and compare them with an earlier run",
-    .serving = Serving::InChild,
-    .result = R"({"*": "any"})",
-    .declare = declared<BatchCommand>};
-
-extern const CommandType kMergeCommand{.name = "merge",
-                                       .help = "Join the results of a batch's shards",
-                                       .serving = Serving::InChild,
-                                       .result = R"({"*": "any"})",
-                                       .declare = declared<MergeCommand>};
-
 }  // namespace shaderprobe::cli

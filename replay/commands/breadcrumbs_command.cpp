@@ -6,6 +6,7 @@
 
 #include "capture/breadcrumbs/variables.h"
 #include "replay/cli/option_kit.h"
+#include "replay/commands/commands.h"
 #include "replay/launch/journal.h"
 #include "replay/launch/supervision.h"
 #include "replay/os/files.h"
@@ -118,7 +119,7 @@ class Reports {
   void take(const std::string& line) {
     // A process that was killed while it wrote leaves part of a line.
     const Json entry = parse_json(line);
-    if (!entry.is_object()) return tell("warning: a report was cut short");
+    if (!entry.is_object()) return print_diagnostic("warning: a report was cut short");
     if (gravity_ == kNone) process_ = entry.at("process").get<int>();
     if (!entry.contains("report")) return;
     const Json& reason = entry.at("report").at("reason");
@@ -176,7 +177,7 @@ void check_run(const BreadcrumbsCommand& command, const Reports& reports,
   }
 }
 
-int run(Context& context, const BreadcrumbsCommand& command) {
+int execute(Context& context, const BreadcrumbsCommand& command) {
   const Common& common = context.common;
   if (command.arguments.empty()) throw InputError("no program to run");
   if (command.timeout && std::isnan(*command.timeout)) throw InputError("--timeout takes a number");
@@ -203,13 +204,12 @@ int run(Context& context, const BreadcrumbsCommand& command) {
   return kSuccess;
 }
 
+const Registered kBreadcrumbsCommand(
+    30, {.name = "breadcrumbs",
+         .help = "Run a Vulkan program, and name the command at which its GPU hangs",
+         .serving = Serving::InChild,
+         .result = R"({"reason": "string|null", "*": "any"})",
+         .declare = declared<BreadcrumbsCommand>});
+
 }  // namespace
-
-extern const CommandType kBreadcrumbsCommand{
-    .name = "breadcrumbs",
-    .help = "Run a Vulkan program, and name the command at which its GPU hangs",
-    .serving = Serving::InChild,
-    .result = R"({"reason": "string|null", "*": "any"})",
-    .declare = declared<BreadcrumbsCommand>};
-
 }  // namespace shaderprobe::cli

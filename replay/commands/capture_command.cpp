@@ -1,8 +1,9 @@
 #include <iostream>
 
 #include "replay/cli/option_kit.h"
+#include "replay/commands/commands.h"
 #include "replay/launch/capture_program.h"
-#include "replay/report/text.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe::cli {
 namespace {
@@ -36,25 +37,24 @@ void declare(OptionKit& kit, CaptureCommand& to) {
       ->required();
 }
 
-int run(Context& context, const CaptureCommand& command) {
+int execute(Context& context, const CaptureCommand& command) {
   const Common& common = context.common;
   CaptureRequest request = command.request;
   request.on_written = [&](const std::filesystem::path& file) {
     if (!common.json) std::cout << "Wrote " << printable(file.string()) << '\n' << std::flush;
   };
-  request.on_waiting = tell;
+  request.on_waiting = print_diagnostic;
   request.renderdoc = capturing_library(session_options(common).worker);
   const std::vector<std::filesystem::path> files = capture_program(request);
   if (common.json) print_json({{"format", kJsonFormat}, {"files", files}});
   return kSuccess;
 }
 
+const Registered kCaptureCommand(20, {.name = "capture",
+                                      .help = "Capture a frame of an unchanged program",
+                                      .serving = Serving::InChild,
+                                      .result = R"({"files": ["string"]})",
+                                      .declare = declared<CaptureCommand>});
+
 }  // namespace
-
-extern const CommandType kCaptureCommand{.name = "capture",
-                                         .help = "Capture a frame of an unchanged program",
-                                         .serving = Serving::InChild,
-                                         .result = R"({"files": ["string"]})",
-                                         .declare = declared<CaptureCommand>};
-
 }  // namespace shaderprobe::cli

@@ -1,9 +1,10 @@
 #include "replay/cli/option_kit.h"
+#include "replay/commands/commands.h"
 #include "replay/report/check_report.h"
 #include "replay/report/common.h"
 #include "replay/report/grid_files.h"
 #include "replay/report/heatmap_report.h"
-#include "replay/report/text.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe::cli {
 namespace {
@@ -43,8 +44,8 @@ std::string program_words(const Common& common) {
 }
 
 void save_mask(Session& session, const CheckCommand& command, const CheckResult& result) {
-  const Heatmap mask =
-      finding_mask(session, command.request, nullptr, result.about.fidelity.recomputed);
+  const Heatmap mask = run(session, MaskRequest{.check = command.request,
+                                                .recomputed = result.info.fidelity.recomputed});
   const std::optional<Image> backdrop =
       mask.target ? session.target(*command.request.event) : std::nullopt;
   save_heatmap(
@@ -54,38 +55,38 @@ void save_mask(Session& session, const CheckCommand& command, const CheckResult&
        .title = "invocations with a finding, event " + std::to_string(*command.request.event)});
 }
 
-int run(Context& context, const CheckCommand& command) {
+int execute(Context& context, const CheckCommand& command) {
   const Common& common = context.common;
   if (!command.output.empty()) check_grid_path(command.output);
   check_outputs(common, {command.output});
   check_has_capture(common, !command.output.empty(), "a mask");
   const CheckRequest& request = command.request;
-  const CheckResult result =
-      common.live ? check(live_program(common), request)
-                  : check(context.edited_session(request.event, request.loop_limit), request);
+  const CheckResult result = run(context.target(request.event, request.loop_limit), request);
   if (!command.output.empty()) save_mask(context.session(), command, result);
   if (common.json) {
     context.print(check_to_json(result));
   } else {
     write_check_text(context.out, result, trace_command(common), program_words(common));
   }
-  context.warn(warnings_of(result.about));
-  if (!result.about.is_complete()) return kIncomplete;
+  context.warn(warnings_of(result.info));
+  if (!result.info.is_complete()) return kIncomplete;
+  if (!result.matched) return context.report_nothing(request.event, request.selection);
   return result.findings.empty() ? kSuccess : kFinding;
 }
 
-}  // namespace
-
-extern const CommandType kCheckCommand{
-    .name = "check",
-    .help = "Find where NaNs and infinities arise, bad divisions and indices, and runaway loops",
-    .serving = Serving::InServer,
-    .result = R"({"...": "#replay", "events_checked": "integer",
+const Registered kCheckCommand(
+    130,
+    {.name = "check",
+     .help = "Find where NaNs and infinities arise, bad divisions and indices, and runaway loops",
+     .serving = Serving::InServer,
+     .result = R"({"...": "#replay", "events_checked": "integer", "matched": "boolean",
       "findings": [{"event": "integer", "kind": "string", "file": "string", "line": "integer",
         "count": "integer", "stage": "string", "function": "string", "operation": "string",
         "read": "boolean", "written": "boolean", "text": "string", "source": "string",
         "operands": [{"name": "string", "type": "string", "value": "any", "text": "string"}],
-        "invocation": "#invocation", "select": "string"}]})",
-    .declare = declared<CheckCommand>};
+        "invocation": "#invocation", "select": "string",
+      "site": "integer"}]})",
+     .declare = declared<CheckCommand>});
 
+}  // namespace
 }  // namespace shaderprobe::cli

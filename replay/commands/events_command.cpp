@@ -1,4 +1,5 @@
 #include "replay/cli/option_kit.h"
+#include "replay/commands/commands.h"
 #include "replay/report/frame_report.h"
 
 namespace shaderprobe::cli {
@@ -10,10 +11,9 @@ void declare(OptionKit& kit, EventsCommand&) {
   kit.add_capture_or_program();
 }
 
-int run(Context& context, const EventsCommand&) {
+int execute(Context& context, const EventsCommand&) {
   const Common& common = context.common;
-  const std::vector<Event> events =
-      common.live ? list_events(live_program(common)) : context.session().events();
+  const std::vector<Event>& events = context.target({}).events();
   if (common.json) {
     context.print(events_to_json(events));
   } else {
@@ -22,16 +22,11 @@ int run(Context& context, const EventsCommand&) {
   return kSuccess;
 }
 
+const Registered kEventsCommand(40, {.name = "events",
+                                     .help = "List a frame's events",
+                                     .serving = Serving::InServer,
+                                     .result = R"({"kind": "string", "events": ["#event"]})",
+                                     .declare = declared<EventsCommand>});
+
 }  // namespace
-
-extern const CommandType kEventsCommand{
-    .name = "events",
-    .help = "List a frame's events",
-    .serving = Serving::InServer,
-    .result = R"({"kind": "string", "events": [{"id": "integer", "kind": "string", "name": "string",
-      "parent?": "integer", "vertices?": "integer|null", "instances?": "integer|null",
-      "indexed?": "boolean", "target?": "string", "workgroups?": "array|null",
-      "rays?": "array|null"}]})",
-    .declare = declared<EventsCommand>};
-
 }  // namespace shaderprobe::cli

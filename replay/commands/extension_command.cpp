@@ -5,8 +5,9 @@
 
 #include "replay/cli/option_kit.h"
 #include "replay/cli/ui_command.h"
+#include "replay/commands/commands.h"
 #include "replay/os/files.h"
-#include "replay/report/text.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe::cli {
 namespace {
@@ -95,7 +96,7 @@ int start_panel(Context& context, const UiCommand&) {
   os::replace_with(launch_of(panel_program(), context.common.arguments));
 }
 
-int run(Context& context, const ExtensionCommand& command) {
+int execute(Context& context, const ExtensionCommand& command) {
   const Common& common = context.common;
   using Action = ExtensionCommand::Action;
   if (command.action == Action::Run) {
@@ -127,13 +128,12 @@ int run(Context& context, const ExtensionCommand& command) {
   return kSuccess;
 }
 
+const Registered kExtensionCommand(210, {.name = "extension",
+                                         .help = "Add the panel to RenderDoc's UI, or remove it",
+                                         .serving = Serving::Never,
+                                         .declare = declared<ExtensionCommand>});
+
+const Registered kUiCommand(200, ui_command(start_panel));
+
 }  // namespace
-
-extern const CommandType kExtensionCommand{.name = "extension",
-                                           .help = "Add the panel to RenderDoc's UI, or remove it",
-                                           .serving = Serving::Never,
-                                           .declare = declared<ExtensionCommand>};
-
-extern const CommandType kUiCommand = ui_command(start_panel);
-
 }  // namespace shaderprobe::cli

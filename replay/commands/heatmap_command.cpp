@@ -1,7 +1,8 @@
 #include "replay/cli/option_kit.h"
+#include "replay/commands/commands.h"
 #include "replay/report/common.h"
 #include "replay/report/heatmap_report.h"
-#include "replay/report/text.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe::cli {
 namespace {
@@ -52,22 +53,20 @@ void declare(OptionKit& kit, HeatmapCommand& to) {
   kit.add_selection(request.selection);
 }
 
-int run(Context& context, const HeatmapCommand& command) {
+int execute(Context& context, const HeatmapCommand& command) {
   const Common& common = context.common;
   check_heatmap_path(command.output);
   check_outputs(common, {command.output});
   check_has_capture(common, command.overlay, "--overlay");
   const HeatmapRequest& request = command.request;
-  const auto event = request.first == request.last ? std::optional(request.first) : std::nullopt;
-  Heatmap map = common.live ? heatmap(live_program(common), request)
-                            : heatmap(context.edited_session(event), request);
+  Heatmap map = run(context.target(EventRange{request.first, request.last}.single()), request);
   std::optional<Image> backdrop;
   if (command.overlay && map.target) {
     backdrop = context.session().target(map.targets[*map.target].events.back(), {},
                                         request.selection.layer.value_or(0));
   }
   if (command.overlay && !backdrop)
-    map.about.warnings.emplace_back("there is no picture that can be shown beneath this heatmap");
+    map.info.warnings.emplace_back("there is no picture that can be shown beneath this heatmap");
   save_heatmap(command.output, map,
                {command.range, backdrop ? &*backdrop : nullptr, command.opacity});
   if (common.json) {
@@ -78,18 +77,16 @@ int run(Context& context, const HeatmapCommand& command) {
     context.out << "Wrote " << printable(command.output.string()) << ": ";
     write_heatmap_text(context.out, map);
   }
-  context.warn(warnings_of(map.about));
+  context.warn(warnings_of(map.info));
   const bool ran = std::ranges::any_of(map.cells, [](uint64_t cell) { return cell != 0; });
   return ran ? kSuccess : context.report_nothing(map.events.back().id, request.selection);
 }
 
-}  // namespace
-
-extern const CommandType kHeatmapCommand{
-    .name = "heatmap",
-    .help = "Show the cost of each pixel, thread or vertex",
-    .serving = Serving::InServer,
-    .result = R"({"...": "#replay", "metric": "string", "stage": "string", "width": "integer",
+const Registered kHeatmapCommand(
+    90, {.name = "heatmap",
+         .help = "Show the cost of each pixel, thread or vertex",
+         .serving = Serving::InServer,
+         .result = R"({"...": "#replay", "metric": "string", "stage": "string", "width": "integer",
       "height": "integer", "tile": ["integer"], "covered": "integer", "sum": "number",
       "min": "number", "median": "number", "max": "number", "hottest": ["integer"],
       "range": ["number"], "function?": "string", "timing?": "#timing", "target?": "integer",
@@ -97,6 +94,7 @@ extern const CommandType kHeatmapCommand{
         "events": ["integer"]}],
       "events": [{"id": "integer", "invocations?": "integer", "sum?": "integer"}],
       "output": "string"})",
-    .declare = declared<HeatmapCommand>};
+         .declare = declared<HeatmapCommand>});
 
+}  // namespace
 }  // namespace shaderprobe::cli

@@ -4,9 +4,10 @@
 #include <nlohmann/json.hpp>
 
 #include "replay/cli/option_kit.h"
-#include "replay/report/text.h"
+#include "replay/commands/commands.h"
 #include "replay/session/devices.h"
 #include "replay/session/opengl_info.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe::cli {
 namespace {
@@ -108,7 +109,7 @@ void write_text(const Json& json, const VulkanInfo& vulkan, const std::string& c
   }
 }
 
-int run(Context& context, const InfoCommand&) {
+int execute(Context& context, const InfoCommand&) {
   const Common& common = context.common;
   const std::string chosen = common.device.empty() ? "" : find_device(common.device);
   const VulkanInfo vulkan = query_vulkan();
@@ -133,14 +134,13 @@ int run(Context& context, const InfoCommand&) {
   return kSuccess;
 }
 
-}  // namespace
-
-extern const CommandType kInfoCommand{
-    .name = "info",
-    .help = "Show what works on this machine, and why not",
-    .serving = Serving::InChild,
-    .result = R"({"version": "string", "renderdoc": "object", "layer": "object",
+const Registered kInfoCommand(
+    10, {.name = "info",
+         .help = "Show what works on this machine, and why not",
+         .serving = Serving::InChild,
+         .result = R"({"version": "string", "renderdoc": "object", "layer": "object",
       "vulkan": "object", "devices": ["object"], "opengl": ["object"]})",
-    .declare = declared<InfoCommand>};
+         .declare = declared<InfoCommand>});
 
+}  // namespace
 }  // namespace shaderprobe::cli

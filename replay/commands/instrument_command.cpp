@@ -3,15 +3,21 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
+#include "instrument/check/check_pass.h"
+#include "instrument/passes/heatmap_pass.h"
+#include "instrument/passes/printf_pass.h"
+#include "instrument/passes/profile_pass.h"
 #include "instrument/passes/runtime.h"
+#include "instrument/passes/trace_pass.h"
 #include "instrument/profile/table_json.h"
 #include "instrument/source/source_json.h"
+#include "instrument/spirv/operands.h"
 #include "instrument/spirv/validate.h"
 #include "instrument/trace/trace_json.h"
 #include "replay/cli/option_kit.h"
+#include "replay/commands/commands.h"
 #include "replay/os/files.h"
-#include "replay/report/text.h"
-#include "replay/session/shader.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe::cli {
 namespace {
@@ -112,8 +118,9 @@ Json table_to_json(const FaultTable& table) {
 uint32_t first_free_set(const spirv::Module& module) {
   uint32_t set = ProbeOptions().set;
   for (const spirv::Instruction& in : module.instructions()) {
-    if (in.op() == spirv::Op::OpDecorate && in[2] == spirv::word(spv::Decoration::DescriptorSet)) {
-      set = std::max(set, in[3] + 1);
+    if (in.op() == spirv::Op::OpDecorate &&
+        in[kDecorationKind] == spirv::word(spv::Decoration::DescriptorSet)) {
+      set = std::max(set, in[kDecorationValue] + 1);
     }
   }
   return set;
@@ -168,12 +175,13 @@ bool check_input(const spirv::Module& module) {
   if (result.verdict == spirv::Validation::Verdict::Invalid)
     throw InputError("not valid SPIR-V: " + result.message);
   if (result.verdict == spirv::Validation::Verdict::Valid) return true;
-  tell("warning: the module is unvalidated, as it is newer than the built-in validator: " +
-       result.message);
+  print_diagnostic(
+      "warning: the module is unvalidated, as it is newer than the built-in validator: " +
+      result.message);
   return false;
 }
 
-int run(Context& context, const InstrumentCommand& command) {
+int execute(Context& context, const InstrumentCommand& command) {
   const Common& common = context.common;
   constexpr std::array kModes = {"trace", "profile", "heatmap", "printf", "check"};
   if (std::ranges::count(kModes, command.mode) == 0)
@@ -195,7 +203,7 @@ int run(Context& context, const InstrumentCommand& command) {
     probe.set = command.set.value_or(first_free_set(module));
     const SourceMap source =
         map_source(module, {common.source_directories, command.decompile ? entries[0] : nullptr});
-    tell_warnings(source.warnings);
+    print_warnings(source.warnings);
     result = apply(module, source, probe, command);
     if (const auto after = validates ? spirv::validate(result.words) : spirv::Validation{};
         !after.message.empty()) {
@@ -226,15 +234,14 @@ int run(Context& context, const InstrumentCommand& command) {
   return kSuccess;
 }
 
-}  // namespace
-
-extern const CommandType kInstrumentCommand{
-    .name = "instrument",
-    .help = "Add probes to a SPIR-V module, and write its site table",
-    .serving = Serving::InChild,
-    .result = R"({"mode": "string", "set?": "integer", "binding?": "integer",
+const Registered kInstrumentCommand(
+    160, {.name = "instrument",
+          .help = "Add probes to a SPIR-V module, and write its site table",
+          .serving = Serving::InChild,
+          .result = R"({"mode": "string", "set?": "integer", "binding?": "integer",
       "entry_points": [{"name": "string", "stage": "string", "header": "integer"}],
       "output": "string", "sites": "string"})",
-    .declare = declared<InstrumentCommand>};
+          .declare = declared<InstrumentCommand>});
 
+}  // namespace
 }  // namespace shaderprobe::cli

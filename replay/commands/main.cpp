@@ -1,23 +1,30 @@
 #include <iostream>
 
+#include <map>
 #include "replay/commands/commands.h"
 
 namespace shaderprobe::cli {
 
-extern const CommandType kInfoCommand, kCaptureCommand, kBreadcrumbsCommand, kEventsCommand,
-    kStateCommand, kSourceCommand, kTraceCommand, kProfileCommand, kHeatmapCommand, kPictureCommand,
-    kWatchCommand, kPrintfCommand, kCheckCommand, kBatchCommand, kMergeCommand, kInstrumentCommand,
-    kServeCommand, kMcpCommand, kSchemaCommand, kUiCommand, kExtensionCommand;
+namespace {
+
+std::multimap<int, CommandType>& registry() {
+  static std::multimap<int, CommandType> by_place;
+  return by_place;
+}
+
+}  // namespace
+
+Registered::Registered(int place, CommandType type) {
+  registry().emplace(place, std::move(type));
+}
 
 CommandTypes all_commands() {
-  static constexpr std::array kAll = {&kInfoCommand,       &kCaptureCommand, &kBreadcrumbsCommand,
-                                      &kEventsCommand,     &kStateCommand,   &kSourceCommand,
-                                      &kTraceCommand,      &kProfileCommand, &kHeatmapCommand,
-                                      &kPictureCommand,    &kWatchCommand,   &kPrintfCommand,
-                                      &kCheckCommand,      &kBatchCommand,   &kMergeCommand,
-                                      &kInstrumentCommand, &kServeCommand,   &kMcpCommand,
-                                      &kSchemaCommand,     &kUiCommand,      &kExtensionCommand};
-  return kAll;
+  static const std::vector<const CommandType*> all = [] {
+    std::vector<const CommandType*> types;
+    for (const auto& [place, type] : registry()) types.push_back(&type);
+    return types;
+  }();
+  return all;
 }
 
 }  // namespace shaderprobe::cli

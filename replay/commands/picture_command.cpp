@@ -1,8 +1,9 @@
 #include "replay/cli/option_kit.h"
+#include "replay/commands/commands.h"
 #include "replay/report/change_report.h"
 #include "replay/report/common.h"
 #include "replay/report/grid_files.h"
-#include "replay/report/text.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe::cli {
 namespace {
@@ -25,7 +26,7 @@ void declare(OptionKit& kit, PictureCommand& to) {
   kit.add_replacements();
 }
 
-int run(Context& context, const PictureCommand& command) {
+int execute(Context& context, const PictureCommand& command) {
   const Common& common = context.common;
   check_grid_path(command.output);
   check_outputs(common, {command.output});
@@ -36,7 +37,7 @@ int run(Context& context, const PictureCommand& command) {
     throw InputError("event " + std::to_string(command.event) +
                      " has no such target, or its format cannot be read");
   save_picture(command.output, *image);
-  Json json = provenance_to_json(Provenance::of(session, command.event), "picture");
+  Json json = provenance_to_json(session.provenance(command.event), "picture");
   json.update({{"target", image->name},
                {"target_format", image->format},
                {"width", image->width},
@@ -54,14 +55,13 @@ int run(Context& context, const PictureCommand& command) {
   return kSuccess;
 }
 
-}  // namespace
-
-extern const CommandType kPictureCommand{
-    .name = "picture",
-    .help = "Save a target as it is after a draw",
-    .serving = Serving::InServer,
-    .result = R"({"...": "#replay", "target": "string", "target_format": "string",
+const Registered kPictureCommand(
+    100, {.name = "picture",
+          .help = "Save a target as it is after a draw",
+          .serving = Serving::InServer,
+          .result = R"({"...": "#replay", "target": "string", "target_format": "string",
       "width": "integer", "height": "integer", "output": "string", "change?": "#change"})",
-    .declare = declared<PictureCommand>};
+          .declare = declared<PictureCommand>});
 
+}  // namespace
 }  // namespace shaderprobe::cli

@@ -1,4 +1,5 @@
 #include "replay/cli/option_kit.h"
+#include "replay/commands/commands.h"
 #include "replay/report/common.h"
 #include "replay/report/printf_report.h"
 
@@ -20,34 +21,30 @@ void declare(OptionKit& kit, PrintfCommand& to) {
   kit.add_selection(request.selection);
 }
 
-int run(Context& context, const PrintfCommand& command) {
+int execute(Context& context, const PrintfCommand& command) {
   const Common& common = context.common;
   const PrintfRequest& request = command.request;
-  const PrintfResult result =
-      common.live ? collect_messages(live_program(common), request)
-                  : collect_messages(context.edited_session(request.event), request);
+  const PrintfResult result = run(context.target(request.event), request);
   (common.json ? write_messages_json : write_messages_text)(context.out, result);
   if (!result.failure.empty())
     throw ReplayError(result.failure + "; the messages are those from before that");
-  context.warn(warnings_of(result.about));
-  if (result.about.fidelity.recomputed && !common.json)
-    context.tell(fidelity_line(result.about.fidelity));
-  if (result.matched) return kSuccess;
-  context.tell(request.event ? explain_no_match(*request.event, request.selection)
-                             : "no invocation that prints matches the selection");
-  return kFinding;
+  context.warn(warnings_of(result.info));
+  if (result.info.fidelity.recomputed && !common.json)
+    context.print_diagnostic(fidelity_line(result.info.fidelity));
+  return result.matched ? kSuccess : context.report_nothing(request.event, request.selection);
 }
 
-}  // namespace
-
-extern const CommandType kPrintfCommand{
-    .name = "printf",
-    .help = "Collect what shaders print, or print their variables",
-    .serving = Serving::InServer,
-    .result = R"({"...": "#replay", "dropped": "integer|null", "failure?": "string",
+const Registered kPrintfCommand(
+    120, {.name = "printf",
+          .help = "Collect what shaders print, or print their variables",
+          .serving = Serving::InServer,
+          .result = R"({"...": "#replay", "dropped": "integer|null", "failure?": "string",
+      "matched": "boolean",
+      "origins": [{"...": "#location", "format": "string|null", "problems": ["string"]}],
       "mismatches": [{"...": "#location", "format": "string", "problem": "string"}],
       "messages": [{"...": "#invocation", "event": "integer", "text": "string", "file": "string",
-        "line": "integer", "mismatch?": "boolean"}]})",
-    .declare = declared<PrintfCommand>};
+        "line": "integer", "origin": "integer", "mismatch?": "boolean"}]})",
+          .declare = declared<PrintfCommand>});
 
+}  // namespace
 }  // namespace shaderprobe::cli

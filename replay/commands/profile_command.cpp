@@ -1,5 +1,6 @@
 #include "replay/analysis/profile.h"
 #include "replay/cli/option_kit.h"
+#include "replay/commands/commands.h"
 #include "replay/os/files.h"
 #include "replay/report/change_report.h"
 #include "replay/report/common.h"
@@ -33,7 +34,7 @@ void declare(OptionKit& kit, ProfileCommand& to) {
   kit.number("--repeats", "Timing replays for each clock (3)", request.repeats, 1);
   kit.number("--sample-one-in", "Time one invocation in N in each repeat (by the event's size)",
              request.sample_one_in, 1);
-  kit.number("--top", "The most rows in a table (20)", to.text.most_rows, 1);
+  kit.number("--top", "The most rows in a table (20)", to.text.max_rows, 1);
   kit.flag("--lines", "List the source with each line's hits", to.text.annotate);
   kit.path("--folded", "Also write folded stacks, for flame graphs", to.folded)->needs("--event");
   kit.path("--speedscope", "Also write JSON for speedscope", to.speedscope)->needs("--event");
@@ -43,28 +44,26 @@ int print_ranking(Context& context, const ProfileCommand& command) {
   const Common& common = context.common;
   const ProfileRequest& request = command.request;
   if (request.selection.narrows()) throw InputError("a selection needs --event");
-  const Ranking ranking =
-      common.live ? rank_frame(live_program(common), request.selection.stages)
-                  : rank_frame(context.edited_session(std::nullopt), request.selection.stages,
-                               request.clocks.empty() ? 0 : request.repeats);
+  const Ranking ranking = run(
+      context.target({}), RankingRequest{.stages = request.selection.stages,
+                                         .repeats = request.clocks.empty() ? 0 : request.repeats});
   if (common.json) {
     context.print(ranking_to_json(ranking));
   } else {
-    write_ranking_text(context.out, ranking, command.text.most_rows);
+    write_ranking_text(context.out, ranking, command.text.max_rows);
   }
-  context.warn(warnings_of(ranking.about));
+  context.warn(warnings_of(ranking.info));
   return kSuccess;
 }
 
-int run(Context& context, const ProfileCommand& command) {
+int execute(Context& context, const ProfileCommand& command) {
   const Common& common = context.common;
   if (!command.event) return print_ranking(context, command);
   check_outputs(common, {command.folded, command.speedscope});
   ProfileRequest request = command.request;
   request.event = *command.event;
   const std::optional<Change> change = context.try_replacements(request.event);
-  const ProfileResult result =
-      common.live ? profile(live_program(common), request) : profile(context.session(), request);
+  const ProfileResult result = run(context.target(request.event), request);
   if (!command.folded.empty()) {
     os::write_atomically(command.folded,
                          [&](std::ostream& out) { write_folded_stacks(out, result); });
@@ -82,25 +81,24 @@ int run(Context& context, const ProfileCommand& command) {
     write_profile_text(context.out, result, command.text);
     if (change) context.out << change_line(*change) << '\n';
   }
-  context.warn(warnings_of(result.about));
+  context.warn(warnings_of(result.info));
   return result.invocations() == 0 ? context.report_nothing(request.event, request.selection)
                                    : kSuccess;
 }
 
-}  // namespace
-
-extern const CommandType kProfileCommand{
-    .name = "profile",
-    .help = "Count and time an event's functions and lines, or rank the frame's events",
-    .serving = Serving::InServer,
-    .result = R"({"...": "#replay", "invocations?": "integer", "timings?": ["#timing"],
+const Registered kProfileCommand(
+    80, {.name = "profile",
+         .help = "Count and time an event's functions and lines, or rank the frame's events",
+         .serving = Serving::InServer,
+         .result = R"({"...": "#replay", "invocations?": "integer", "timings?": ["#timing"],
       "functions?": ["#node"], "regions?": ["#node"], "tree?": ["#node"],
       "lines?": [{"...": "#location", "stage": "string", "shader": "integer", "hits": "integer"}],
       "branches?": [{"...": "#location", "stage": "string", "shader": "integer", "hits": "integer",
         "taken?": "integer|null", "divergent?": "integer|null"}],
-      "events?": [{"id": "integer", "kind": "string", "name": "string", "invocations": "integer",
+      "events?": [{"...": "#event", "invocations": "integer",
         "instructions": "integer", "gpu_ms": "number|null", "stages": ["object"]}],
       "shaders": ["object"], "change?": "#change"})",
-    .declare = declared<ProfileCommand>};
+         .declare = declared<ProfileCommand>});
 
+}  // namespace
 }  // namespace shaderprobe::cli

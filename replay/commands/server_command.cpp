@@ -41,39 +41,38 @@ void declare(OptionKit& kit, SchemaCommand& to) {
   kit.flag("--closed", "Allow no fields but those of this release", to.closed);
 }
 
-int run(Context&, const ServeCommand& command) {
+int execute(Context&, const ServeCommand& command) {
   serve::serve_json_rpc(all_commands(), command.server);
   return kSuccess;
 }
 
-int run(Context&, const McpCommand& command) {
+int execute(Context&, const McpCommand& command) {
   serve::serve_mcp(all_commands(), command.server, command.allows_programs);
   return kSuccess;
 }
 
-int run(Context& context, const SchemaCommand& command) {
+int execute(Context& context, const SchemaCommand& command) {
   context.print(serve::schemas_of(all_commands(), command.closed));
   return kSuccess;
 }
 
+const Registered kServeCommand(
+    170, {.name = "serve",
+          .help = "Take commands as JSON-RPC on standard input, and keep their captures open",
+          .serving = Serving::Never,
+          .declare = declared<ServeCommand>});
+
+const Registered kMcpCommand(
+    180, {.name = "mcp",
+          .help = "Offer the commands to an agent, as Model Context Protocol tools",
+          .serving = Serving::Never,
+          .declare = declared<McpCommand>});
+
+const Registered kSchemaCommand(
+    190, {.name = "schema",
+          .help = "Print JSON Schemas of each command's parameters and result",
+          .serving = Serving::Never,
+          .declare = declared<SchemaCommand>});
+
 }  // namespace
-
-extern const CommandType kServeCommand{
-    .name = "serve",
-    .help = "Take commands as JSON-RPC on standard input, and keep their captures open",
-    .serving = Serving::Never,
-    .declare = declared<ServeCommand>};
-
-extern const CommandType kMcpCommand{
-    .name = "mcp",
-    .help = "Offer the commands to an agent, as Model Context Protocol tools",
-    .serving = Serving::Never,
-    .declare = declared<McpCommand>};
-
-extern const CommandType kSchemaCommand{
-    .name = "schema",
-    .help = "Print JSON Schemas of each command's parameters and result",
-    .serving = Serving::Never,
-    .declare = declared<SchemaCommand>};
-
 }  // namespace shaderprobe::cli

@@ -1,7 +1,8 @@
 #include "instrument/source/source_json.h"
 #include "replay/cli/option_kit.h"
+#include "replay/commands/commands.h"
 #include "replay/os/files.h"
-#include "replay/report/text.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe::cli {
 namespace {
@@ -33,7 +34,7 @@ Shader& chosen_shader(Context& context, const SourceCommand& command) {
     const auto [event, stage] = find_shader(session, command.shader);
     return session.shader(session.work(event), stage);
   }
-  const Work work = session.work(*command.event);
+  const ShaderEvent& work = session.work(*command.event);
   require_shaders(work);
   const auto& uses = work.pipeline.shaders;
   return session.shader(
@@ -53,7 +54,7 @@ const SourceFile& chosen_file(Shader& shader, const std::string& name) {
   throw InputError("the shader has no file called " + wanted);
 }
 
-int run(Context& context, const SourceCommand& command) {
+int execute(Context& context, const SourceCommand& command) {
   check_outputs(context.common, {command.output});
   Shader& shader = chosen_shader(context, command);
   const SourceMap& map = shader.source();
@@ -83,19 +84,18 @@ int run(Context& context, const SourceCommand& command) {
   }
   for (const SourceFile& other : map.source.files) {
     if (&other != &file && !other.lines.empty())
-      context.tell("it also has --file " + shell_word(other.name));
+      context.print_diagnostic("it also has --file " + shell_word(other.name));
   }
   return kSuccess;
 }
 
-}  // namespace
-
-extern const CommandType kSourceCommand{
-    .name = "source",
-    .help = "Show a shader's text, with the lines that traces and profiles name",
-    .serving = Serving::InServer,
-    .result = R"({"...": "#source", "kind": "string", "name": "string", "stage": "string",
+const Registered kSourceCommand(
+    60, {.name = "source",
+         .help = "Show a shader's text, with the lines that traces and profiles name",
+         .serving = Serving::InServer,
+         .result = R"({"...": "#source", "kind": "string", "name": "string", "stage": "string",
       "file": "string"})",
-    .declare = declared<SourceCommand>};
+         .declare = declared<SourceCommand>});
 
+}  // namespace
 }  // namespace shaderprobe::cli

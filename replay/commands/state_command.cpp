@@ -1,4 +1,5 @@
 #include "replay/cli/option_kit.h"
+#include "replay/commands/commands.h"
 #include "replay/report/frame_report.h"
 
 namespace shaderprobe::cli {
@@ -16,7 +17,7 @@ void declare(OptionKit& kit, StateCommand& to) {
              to.elements, 1);
 }
 
-int run(Context& context, const StateCommand& command) {
+int execute(Context& context, const StateCommand& command) {
   Session& session = context.session();
   const Event& event = session.event(command.event);
   Json state = session.state(command.event);
@@ -32,13 +33,12 @@ int run(Context& context, const StateCommand& command) {
   return kSuccess;
 }
 
-}  // namespace
-
-extern const CommandType kStateCommand{
-    .name = "state",
-    .help = "Show an event's shaders, targets, fixed state, resources and constants",
-    .serving = Serving::InServer,
-    .result = R"({"event": "integer", "kind": "string", "name": "string", "pipeline?": "string",
+const Registered kStateCommand(
+    50,
+    {.name = "state",
+     .help = "Show an event's shaders, targets, fixed state, resources and constants",
+     .serving = Serving::InServer,
+     .result = R"({"event": "integer", "kind": "string", "name": "string", "pipeline?": "string",
       "shaders": [{"stage": "string", "name": "string", "entry": "string",
         "resources": [{"name": "string", "set": "integer", "binding": "integer",
           "writable": "boolean", "bound": ["object|null"]}],
@@ -47,6 +47,7 @@ extern const CommandType kStateCommand{
       "targets?": ["object"], "depth_target?": "object|null", "viewport?": "object",
       "scissor?": "object", "topology?": "string", "cull?": "string", "front_face?": "string",
       "depth?": "object", "stencil?": "object", "blend?": ["object"]})",
-    .declare = declared<StateCommand>};
+     .declare = declared<StateCommand>});
 
+}  // namespace
 }  // namespace shaderprobe::cli

@@ -3,10 +3,11 @@
 #include <nlohmann/json.hpp>
 
 #include "replay/cli/option_kit.h"
+#include "replay/commands/commands.h"
 #include "replay/os/files.h"
 #include "replay/report/common.h"
-#include "replay/report/text.h"
 #include "replay/report/trace_report.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe::cli {
 namespace {
@@ -80,12 +81,11 @@ std::vector<TraceResult> gather(Context& context, const TraceCommand& command) {
     TraceRequest request = command.request;
     request.event = *command.event;
     check_has_capture(common, command.second.has_value(), "a second selector");
-    if (common.live) return {trace(live_program(common), request)};
-    Session& session = context.edited_session(command.event);
-    results.push_back(trace(session, request));
+    Target& target = context.target(command.event);
+    results.push_back(run(target, request));
     if (command.second) {
       request.selection = *command.second;
-      results.push_back(trace(session, request));
+      results.push_back(run(target, request));
     }
   }
   if (!command.other.empty()) results.push_back(load_trace(command.other));
@@ -105,22 +105,22 @@ int print_diff(Context& context, std::vector<TraceResult>& results) {
     results[1].trace.invocations.erase(results[1].trace.invocations.begin());
   }
   TraceComparison found = compare(results[0].trace, results[1].trace);
-  Provenance about = results[0].about;
-  about.fidelity.merge(results.back().about.fidelity);
-  add_warnings(about.warnings, results.back().about.warnings);
-  found.truncated |= !about.is_complete();
+  Provenance info = results[0].info;
+  info.fidelity.merge(results.back().info.fidelity);
+  add_warnings(info.warnings, results.back().info.warnings);
+  found.truncated |= !info.is_complete();
   if (context.common.json) {
-    Json json = provenance_to_json(about, "trace");
+    Json json = provenance_to_json(info, "trace");
     json.update(diff_to_json(found));
     context.print(json);
   } else {
     write_diff_text(context.out, found);
   }
-  context.warn(warnings_of(about));
+  context.warn(warnings_of(info));
   return !found.same() ? kIncomplete : *found.same() ? kSuccess : kFinding;
 }
 
-int run(Context& context, const TraceCommand& command) {
+int execute(Context& context, const TraceCommand& command) {
   const Common& common = context.common;
   check_outputs(common, {command.output}, {command.other});
   std::vector<TraceResult> results = gather(context, command);
@@ -141,21 +141,19 @@ int run(Context& context, const TraceCommand& command) {
     context.out << fmt::format("Wrote {}, with {} invocation(s)\n",
                                printable(command.output.string()), result.trace.invocations.size());
   }
-  context.warn(warnings_of(result.about));
+  context.warn(warnings_of(result.info));
   if (empty == results.end()) return kSuccess;
   const bool is_second = command.second && empty != results.begin();
-  context.tell(explain_no_match(result.about.event.value_or(0),
-                                is_second ? *command.second : command.request.selection));
+  context.print_diagnostic(explain_no_match(
+      result.info.event.value_or(0), is_second ? *command.second : command.request.selection));
   return kFinding;
 }
 
-}  // namespace
-
-extern const CommandType kTraceCommand{
-    .name = "trace",
-    .help = "Show what invocations did, statement by statement",
-    .serving = Serving::InServer,
-    .result = R"({"...": "#replay", "truncated?": "boolean", "matched?": "integer",
+const Registered kTraceCommand(
+    70, {.name = "trace",
+         .help = "Show what invocations did, statement by statement",
+         .serving = Serving::InServer,
+         .result = R"({"...": "#replay", "truncated?": "boolean", "matched?": "integer",
       "detail?": "string", "needed_bytes?": "integer", "narrowed?": "boolean",
       "shaders?": [{"...": "#source", "types": ["object"], "scopes": ["object"],
         "variables": ["object"]}],
@@ -164,6 +162,7 @@ extern const CommandType kTraceCommand{
         "discarded?": "boolean", "order?": "integer", "inputs": ["#step"], "outputs": ["#step"],
         "vertices?": [{"outputs": ["#step"]}], "steps": ["#step"]}],
       "same?": "boolean|null", "*": "any"})",
-    .declare = declared<TraceCommand>};
+         .declare = declared<TraceCommand>});
 
+}  // namespace
 }  // namespace shaderprobe::cli

@@ -1,8 +1,9 @@
 #include "replay/cli/option_kit.h"
+#include "replay/commands/commands.h"
 #include "replay/report/common.h"
 #include "replay/report/grid_files.h"
-#include "replay/report/text.h"
 #include "replay/report/watch_report.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe::cli {
 namespace {
@@ -15,23 +16,24 @@ struct WatchCommand {
 
 void declare(OptionKit& kit, WatchCommand& to) {
   WatchRequest& request = to.request;
-  kit.add_capture_argument();
+  kit.add_capture_or_program();
   kit.number("--event", "A draw or dispatch", request.event)->required();
   kit.text("--var", "NAME", "As in color, color.a or shade::color", request.variable)->required();
   kit.value("--line", "[FILE:]LINE", "Its value after this line last ran (its last value)",
             [&request](const std::string& given) { request.line = parse_line("--line", given); });
-  kit.path("-o,--output", "A .png, or raw values as .exr or .npy", to.output)->required();
+  kit.path("-o,--output", "A .png, raw values as .exr or .npy, or .json for the panel", to.output)
+      ->required();
   kit.value("--range", "LOW,HIGH", "Of the PNG's colours (minimum to maximum)",
             [&to](const std::string& given) { to.range = parse_range("--range", given); });
   kit.add_no_recompute(request.may_recompute);
   kit.add_selection(request.selection);
 }
 
-int run(Context& context, const WatchCommand& command) {
+int execute(Context& context, const WatchCommand& command) {
   const Common& common = context.common;
-  check_grid_path(command.output);
+  if (command.output.extension() != ".json") check_grid_path(command.output);
   check_outputs(common, {command.output});
-  const Watch result = watch(context.edited_session(command.request.event), command.request);
+  const Watch result = run(context.target(command.request.event), command.request);
   save_watch(command.output, result, command.range);
   if (common.json) {
     Json json = watch_to_json(result);
@@ -40,25 +42,24 @@ int run(Context& context, const WatchCommand& command) {
   } else {
     write_watch_text(context.out << "Wrote " << printable(command.output.string()) << ": ", result);
   }
-  context.warn(warnings_of(result.about));
-  if (result.matched) return kSuccess;
-  context.tell(explain_no_match(command.request.event, command.request.selection));
-  return kFinding;
+  context.warn(warnings_of(result.info));
+  return result.matched ? kSuccess
+                        : context.report_nothing(command.request.event, command.request.selection);
 }
 
-}  // namespace
-
-extern const CommandType kWatchCommand{
-    .name = "watch",
-    .help = "Show a variable's value in each pixel, thread or vertex",
-    .serving = Serving::InServer,
-    .result = R"({"...": "#replay", "stage": "string", "variable": "string", "type": "string",
-      "width": "integer", "height": "integer", "covered": "integer", "min": "number|null",
+const Registered kWatchCommand(
+    110, {.name = "watch",
+          .help = "Show a variable's value in each pixel, thread or vertex",
+          .serving = Serving::InServer,
+          .result = R"({"...": "#replay", "stage": "string", "variable": "string", "type": "string",
+      "width": "integer", "height": "integer", "covered": "integer", "matched": "boolean",
+ "min": "number|null",
       "max": "number|null", "file?": "string", "line?": "integer",
       "components": [{"name": "string", "finite": "integer", "nan": "integer", "inf": "integer",
         "min?": "number", "max?": "number", "mean?": "number", "min_at?": ["integer"],
         "max_at?": ["integer"], "histogram?": ["integer"]}],
       "output": "string"})",
-    .declare = declared<WatchCommand>};
+          .declare = declared<WatchCommand>});
 
+}  // namespace
 }  // namespace shaderprobe::cli

@@ -108,13 +108,12 @@ std::string describe_progress(const trigger::Mailbox& mailbox, bool is_opengl, b
 
 std::string explain(const CaptureRequest& request, const trigger::Mailbox& mailbox,
                     const std::optional<os::ExitStatus>& status) {
-  std::string failure = mailbox.failed ? mailbox.failure.data() : "";
   // We have preloaded RenderDoc, so it is the context that is at fault.
-  if (request.is_opengl && failure.starts_with("RenderDoc sees no"))
+  if (request.is_opengl && mailbox.failed && mailbox.found_no_device)
     return "RenderDoc cannot capture its context; it takes OpenGL ES, and OpenGL from 3.2 on if "
            "the "
            "context is created with attributes, as a core profile is";
-  if (mailbox.failed) return failure;
+  if (mailbox.failed) return mailbox.failure.data();
   if (lacks_renderdoc(mailbox)) {
     if (!request.renderdoc.empty())
       return "the Vulkan loader cannot load " + request.renderdoc.string();

@@ -19,8 +19,8 @@ std::optional<Connection::Bytes> Connection::whole_message() {
   return message;
 }
 
-std::optional<Connection::Bytes> Connection::take(std::chrono::milliseconds patience) {
-  is_open_ = is_open_ && socket_.receive(received_, patience);
+std::optional<Connection::Bytes> Connection::take(std::chrono::milliseconds timeout) {
+  is_open_ = is_open_ && socket_.receive(received_, timeout);
   return whole_message();
 }
 

@@ -7,6 +7,7 @@
 #include "capture/layer/live_control.h"
 #include "replay/error.h"
 #include "replay/os/descriptor.h"
+#include "replay/target/layer_reply.h"
 
 namespace shaderprobe::live {
 
@@ -23,13 +24,13 @@ class Connection {
   bool is_open() const { return is_open_; }
 
   /// The next message, if it has all come within `patience`.
-  std::optional<Bytes> take(std::chrono::milliseconds patience = {});
+  std::optional<Bytes> take(std::chrono::milliseconds timeout = {});
 
   /// Only between a notice and its answer. Throws ReplayError.
   template <class Result, class... Argument>
   Result call(layer::Call call, const Argument&... argument) {
     send(call, argument...);
-    return layer::result_in<Result, ReplayError>(await());
+    return layer_result<Result>(await());
   }
 
   /// Answers a notice.

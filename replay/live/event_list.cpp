@@ -26,12 +26,12 @@ void describe(Event& event, const layer::Command& command) {
 
 }  // namespace
 
-std::vector<SubmittedWork> EventList::add(const layer::Submission& submission) {
+std::vector<SubmittedEvent> EventList::add(const layer::Submission& submission) {
   using Kind = layer::Item::Kind;
   std::map<uint64_t, layer::PipelineReport> pipelines;
   for (const layer::PipelineReport& pipeline : submission.pipelines)
     pipelines.emplace(pipeline.id, pipeline);
-  std::vector<SubmittedWork> works;
+  std::vector<SubmittedEvent> works;
   for (const layer::Item& item : submission.items) {
     const auto id = static_cast<uint32_t>(events_.size() + 1);
     Event& event = events_.emplace_back(

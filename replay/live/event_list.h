@@ -1,13 +1,13 @@
 #pragma once
 
 #include "capture/layer/live_control.h"
-#include "replay/session/event.h"
+#include "replay/target/event.h"
 
 namespace shaderprobe::live {
 
 /// A command that is about to run, and where its probes look for their headers.
-struct SubmittedWork {
-  Work work;
+struct SubmittedEvent {
+  ShaderEvent work;
   uint32_t slot = 0;
   /// If not empty, why it has no probes.
   std::string problem;
@@ -18,7 +18,7 @@ class EventList {
  public:
   const std::vector<Event>& events() const { return events_; }
   /// Throws ReplayError if the submission makes no sense.
-  std::vector<SubmittedWork> add(const layer::Submission& submission);
+  std::vector<SubmittedEvent> add(const layer::Submission& submission);
 
  private:
   std::vector<Event> events_;

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "instrument/passes/lines.h"
-
 namespace shaderprobe::live {
 namespace {
 
@@ -21,111 +19,72 @@ Selection built_in_part(const Selection& selection) {
           .marked = selection.marked};
 }
 
-bool has(const std::vector<Stage>& stages, Stage stage) {
-  return std::ranges::count(stages, stage) != 0;
-}
-
-bool is_missing_file(const std::exception_ptr& problem) {
-  try {
-    std::rethrow_exception(problem);
-  } catch (const std::exception& error) {
-    return dynamic_cast<const MissingFile*>(&error) != nullptr;
-  }
+/// A shader's index in its pipeline's list.
+uint32_t index_of(const StageSetup& setup) {
+  const ShaderEvent& work = *setup.work;
+  return traces_rays(setup.stage) ? *setup.options.table_entry
+                                  : work.index_of(*work.use_of(setup.stage));
 }
 
 }  // namespace
 
-bool ProbedPipelines::is_any_stage() const {
-  return plan_.all_stages && plan_.selection.stages.empty() && !plan_.selection.narrows();
-}
-
-bool ProbedPipelines::may_write_layer(const Work& work) {
-  return std::ranges::any_of(work.pipeline.shaders, [&](const layer::ShaderUse& use) {
-    return host_.shader(use).behaviour().built_in_outputs.contains(spv::BuiltIn::Layer);
-  });
-}
-
-layer::Words ProbedPipelines::instrument(const Work& work, const layer::ShaderUse& use,
-                                         Made& made) {
-  Work guess = work;
-  if (use.stage == Stage::Fragment && may_write_layer(work)) guess.command.target.layers = 2;
-  StageSetup setup = set_up(host_, guess, use, built_in_part(plan_.selection), plan_.full_key);
-  // Lavapipe interpolates a rectangle otherwise once its fragments ask for their primitive.
-  if (host_.device().can.is_cpu && !plan_.selection.primitive) setup.options.read_primitive = false;
-  if (plan_.keeps_early_tests) made.warning = keep_early_tests(setup, guess).value_or("");
+std::optional<StageSetup> ProbedPipelines::instrument(ShaderEvent work, uint32_t index) {
+  const layer::ShaderUse& use = work.pipeline.shaders[index];
+  const auto writes_layer = [&](const layer::ShaderUse& other) {
+    return target_.shader(other).behaviour().built_in_outputs.contains(spv::BuiltIn::Layer);
+  };
+  if (use.stage == Stage::Fragment && std::ranges::any_of(work.pipeline.shaders, writes_layer))
+    work.command.target.layers = 2;
+  StageSetup setup = set_up(target_, work, use, built_in_part(plan_.selection), plan_.shows_values);
+  if (plan_.keeps_early_tests) setup.warning = keep_early_tests(setup);
   if (!traces_rays(use.stage)) setup.options.table_entry = header_offset(use.stage) / kHeaderWords;
-  layer::Words words = plan_.instrument(setup);
-  if (!words.empty()) made.options = setup.options;
-  return words;
+  if (!plan_.instrument(setup)) return std::nullopt;
+  setup.work = nullptr;
+  return setup;
 }
 
 std::vector<layer::Swap> ProbedPipelines::add(uint32_t device, const layer::NewVariant& variant) {
   if (!plan_.instrument) return {};
-  const Work work{.command = variant.command, .pipeline = variant.report};
-  const std::vector<Stage> stages = plan_.selection.stages.empty()
-                                        ? implied_stages(work, plan_.selection)
-                                        : plan_.selection.stages;
+  const ShaderEvent work{.command = variant.command, .pipeline = variant.report};
+  const Selection& selection = plan_.selection;
+  const bool is_any_stage =
+      plan_.stages == Stages::All && selection.stages.empty() && !selection.narrows();
+  const std::vector<Stage> stages =
+      selection.stages.empty() ? implied_stages(work, selection) : selection.stages;
   std::vector<layer::Swap> probed;
   for (const layer::ShaderUse* use : work.distinct_shaders()) {
-    if (!is_any_stage() && !has(stages, use->stage)) continue;
-    Made& made = made_[key_of(device, work, *use)];
+    if (!is_any_stage && std::ranges::count(stages, use->stage) == 0) continue;
+    const uint32_t index = work.index_of(*use);
+    Made& made = made_[{device, work.pipeline.id}][index];
     // A problem matters only if the frame turns out to use the pipeline.
     try {
-      if (layer::Words words = instrument(work, *use, made); !words.empty())
-        probed.push_back({use->stage, std::move(words), work.index_of(*use)});
-    } catch (const std::runtime_error&) {
+      made.setup = instrument(work, index);
+      if (made.setup) probed.push_back({use->stage, *made.setup->words, index});
+    } catch (const Error&) {
       made.problem = std::current_exception();
     }
   }
   return probed;
 }
 
-std::vector<Stage> ProbedPipelines::stages_of(const Work& work) {
-  Selection selection = plan_.selection;
-  if (!plan_.is_single() && !selection.stages.empty()) {
-    std::erase_if(selection.stages, [&](Stage stage) { return work.use_of(stage) == nullptr; });
-    if (selection.stages.empty()) throw InputError("no event has a shader of that stage");
-  }
-  if (!is_any_stage()) return stages_for(host_, work, selection);
-  for (const layer::ShaderUse& use : work.pipeline.shaders) selection.stages.push_back(use.stage);
-  return selection.stages;
+std::vector<StageSetup> ProbedPipelines::stages_of(uint32_t device, const ShaderEvent& work) {
+  return set_up_event(target_, plan_, work, [&](StageSetup& setup) {
+    const Made& made = made_[{device, work.pipeline.id}][index_of(setup)];
+    if (made.problem) std::rethrow_exception(made.problem);
+    if (!made.setup) return false;
+    const StageHeader header = setup.header;
+    setup = *made.setup;
+    setup.work = &work;
+    setup.header = header;
+    if (!work.has_tests()) setup.warning.clear();
+    return true;
+  });
 }
 
-std::vector<StageSetup> ProbedPipelines::probes_of(uint32_t device, const Work& work,
-                                                   std::vector<std::string>& warnings) {
-  const std::vector<Stage> stages = stages_of(work);
-  std::vector<StageSetup> probes;
-  std::exception_ptr problem;
-  std::set<const Shader*> seen;
-  for (const layer::ShaderUse& use : work.pipeline.shaders) {
-    if (!has(stages, use.stage)) continue;
-    StageSetup setup = set_up(host_, work, use, plan_.selection, plan_.full_key);
-    const Made& made = made_[key_of(device, work, use)];
-    if (made.problem) {
-      if (!problem || !is_missing_file(made.problem)) problem = made.problem;
-      try {
-        std::rethrow_exception(made.problem);
-      } catch (const UnreadableShader&) {
-        throw;
-      } catch (const InputError&) {
-        // The variable or the line is another shader's. Any other problem goes on up.
-      }
-    }
-    if (!made.options || !seen.insert(setup.shader).second) continue;
-    setup.options = *made.options;
-    if (work.has_tests()) add_warnings(warnings, {made.warning});
-    probes.push_back(setup);
-  }
-  if (probes.empty() && problem) std::rethrow_exception(problem);
-  return probes;
-}
-
-uint32_t ProbedPipelines::table_entries(uint32_t device, const Work& work) const {
+uint32_t ProbedPipelines::table_entries(uint32_t device, const ShaderEvent& work) const {
   uint32_t entries = 0;
-  for (const layer::ShaderUse& use : work.pipeline.shaders) {
-    const auto made = made_.find(key_of(device, work, use));
-    if (made != made_.end() && made->second.options)
-      entries = std::max(entries, *made->second.options->table_entry + 1);
+  for (const auto& [index, made] : made_.at({device, work.pipeline.id})) {
+    if (made.setup) entries = std::max(entries, *made.setup->options.table_entry + 1);
   }
   return entries;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "capture/layer/live_control.h"
-#include "replay/live/plan.h"
+#include "replay/target/probe_plan.h"
 
 namespace shaderprobe::live {
 
@@ -9,41 +9,29 @@ namespace shaderprobe::live {
 /// is known which events those will be, and remembers how.
 class ProbedPipelines {
  public:
-  ProbedPipelines(ProbeHost& host, const Plan& plan) : host_(host), plan_(plan) {}
+  ProbedPipelines(Target& target, const ProbePlan& plan) : target_(target), plan_(plan) {}
 
   /// The shaders that get probes. `device` tells the program's devices apart.
   std::vector<layer::Swap> add(uint32_t device, const layer::NewVariant& variant);
-
-  /// Those of an event's shaders that the plan asks for and that have probes. Throws InputError if
-  /// the selection does not fit the event, or the request fits none of its shaders.
-  std::vector<StageSetup> probes_of(uint32_t device, const Work& work,
-                                    std::vector<std::string>& warnings);
-
+  /// As set_up_event, with the probes that the event's pipeline was given.
+  std::vector<StageSetup> stages_of(uint32_t device, const ShaderEvent& work);
   /// How many headers a table needs for all the probed shaders of the event, asked for or not.
-  uint32_t table_entries(uint32_t device, const Work& work) const;
+  uint32_t table_entries(uint32_t device, const ShaderEvent& work) const;
 
  private:
   struct Made {
     /// Nothing if it has no probes.
-    std::optional<ProbeOptions> options;
-    std::string warning;
+    std::optional<StageSetup> setup;
     /// Why it has none, if it should.
     std::exception_ptr problem;
   };
-  /// The device, the pipeline's id, and the shader's index in it.
-  using Key = std::tuple<uint32_t, uint64_t, uint32_t>;
 
-  static Key key_of(uint32_t device, const Work& work, const layer::ShaderUse& use) {
-    return {device, work.pipeline.id, work.index_of(use)};
-  }
-  bool is_any_stage() const;
-  bool may_write_layer(const Work& work);
-  layer::Words instrument(const Work& work, const layer::ShaderUse& use, Made& made);
-  std::vector<Stage> stages_of(const Work& work);
+  std::optional<StageSetup> instrument(ShaderEvent work, uint32_t index);
 
-  ProbeHost& host_;
-  const Plan& plan_;
-  std::map<Key, Made> made_;
+  Target& target_;
+  const ProbePlan& plan_;
+  /// By the device and the pipeline's id, and then by shader.
+  std::map<std::pair<uint32_t, uint64_t>, std::map<uint32_t, Made>> made_;
 };
 
 }  // namespace shaderprobe::live

@@ -36,19 +36,19 @@ class Server {
       // Asked first, so that what it sent before it ended is still heard.
       const std::optional<os::ExitStatus> status = process_.status();
       listen();
-      if (!is_finished_ && status && guests_.empty()) throw ReplayError(why_no_frame(*status));
-      if (!is_finished_) check_patience();
+      if (!is_finished_ && status && connected_.empty()) throw ReplayError(why_no_frame(*status));
+      if (!is_finished_) check_timeout();
     }
     // With no link, the layer lets the program run on.
     listener_.reset();
-    guests_.clear();
+    connected_.clear();
     process_.wait(program_.keep_running ? 0ms : launch::kGrace, [] { return false; });
   }
 
  private:
   using Time = std::chrono::steady_clock;
 
-  void check_patience() const {
+  void check_timeout() const {
     if (launch::DeferredInterrupt::pending()) throw ReplayError("interrupted");
     const auto timeout = program_.options.worker.timeout;
     if (timeout == 0ms || Time::now() - last_heard_ < timeout) return;
@@ -61,41 +61,43 @@ class Server {
 
   void listen() {
     std::vector<int> sockets;
-    for (const Guest& guest : guests_) sockets.push_back(guest.connection.number());
+    for (const ConnectedDevice& connected : connected_)
+      sockets.push_back(connected.connection.number());
     listener_->wait(sockets, 10ms);
     while (std::optional<os::Descriptor> socket = listener_->accept())
-      guests_.push_back({{std::move(*socket), [this] { check_patience(); }}, devices_++});
-    for (Guest& guest : guests_) {
-      const std::optional<Connection::Bytes> notice = guest.connection.take();
+      connected_.push_back({{std::move(*socket), [this] { check_timeout(); }}, devices_++});
+    for (ConnectedDevice& connected : connected_) {
+      const std::optional<Connection::Bytes> notice = connected.connection.take();
       if (!notice || is_finished_) continue;
       last_heard_ = Time::now();
-      answer(guest, layer::Decoder(*notice));
+      answer(connected, layer::Decoder(*notice));
       last_heard_ = Time::now();
     }
-    guests_.remove_if([](const Guest& guest) { return !guest.connection.is_open(); });
+    connected_.remove_if(
+        [](const ConnectedDevice& connected) { return !connected.connection.is_open(); });
   }
 
-  bool claims(const Guest& guest) {
-    if (!owner_) owner_ = guest.number;
-    return owner_ == guest.number;
+  bool claims(const ConnectedDevice& connected) {
+    if (!owner_) owner_ = connected.number;
+    return owner_ == connected.number;
   }
 
-  void answer(Guest& guest, layer::Decoder notice) {
-    Connection& link = guest.connection;
+  void answer(ConnectedDevice& connected, layer::Decoder notice) {
+    Connection& link = connected.connection;
     switch (notice.read<Notice>()) {
       case Notice::Device:
         vulkan_process_ = notice.read<int>();
-        guest.device = link.call<layer::DeviceReport>(layer::Call::Describe);
-        return link.resume(handlers_.device(guest));
+        connected.device = link.call<layer::DeviceReport>(layer::Call::Describe);
+        return link.resume(handlers_.device(connected));
       case Notice::Variant:
-        return link.resume(handlers_.variant(guest, notice.read<layer::NewVariant>()));
+        return link.resume(handlers_.variant(connected, notice.read<layer::NewVariant>()));
       case Notice::Submission:
-        return link.resume(claims(guest)
-                               ? handlers_.submission(guest, notice.read<layer::Submission>())
+        return link.resume(claims(connected)
+                               ? handlers_.submission(connected, notice.read<layer::Submission>())
                                : layer::Arming{});
       case Notice::Finished:
-        is_finished_ = claims(guest);
-        if (is_finished_) handlers_.finished(guest);
+        is_finished_ = claims(connected);
+        if (is_finished_) handlers_.finished(connected);
         return link.resume();
       case Notice::Ended: {
         const auto seen = notice.read<layer::Progress>();
@@ -127,7 +129,7 @@ class Server {
   // In this order, an interrupt takes effect after the program and the socket are gone.
   launch::DeferredInterrupt interrupt_;
   std::optional<os::Listener> listener_;
-  std::list<Guest> guests_;
+  std::list<ConnectedDevice> connected_;
   std::atomic<int> vulkan_process_ = 0;
   launch::Program process_;
 

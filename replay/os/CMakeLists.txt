@@ -2,4 +2,4 @@ add_library(shaderprobe_os STATIC descriptor.cpp files.cpp guard.cpp listener.cp
                                   scratch.cpp standard_lines.cpp)
 target_compile_definitions(shaderprobe_os PRIVATE
                            SHADERPROBE_PRIVATE_DIR="${SHADERPROBE_PRIVATE_DIR}")
-target_link_libraries(shaderprobe_os PRIVATE fmt::fmt resolv)
+target_link_libraries(shaderprobe_os PRIVATE fmt::fmt )

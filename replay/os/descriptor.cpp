@@ -55,9 +55,9 @@ bool Descriptor::send(std::string_view text) const {
   return true;
 }
 
-bool Descriptor::receive(std::string& text, std::chrono::milliseconds patience) const {
+bool Descriptor::receive(std::string& text, std::chrono::milliseconds timeout) const {
   pollfd request{.fd = number_, .events = POLLIN};
-  if (poll(&request, 1, static_cast<int>(patience.count())) <= 0) return true;
+  if (poll(&request, 1, static_cast<int>(timeout.count())) <= 0) return true;
   std::array<char, 65536> buffer;
   const ssize_t count = read(number_, buffer.data(), buffer.size());
   if (count <= 0) return count < 0 && errno == EINTR;

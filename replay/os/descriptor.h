@@ -28,7 +28,7 @@ class Descriptor {
   /// Sends on a channel. False if the other end is gone.
   bool send(std::string_view text) const;
   /// Appends what arrives on a channel within `patience`. False if the other end is gone.
-  bool receive(std::string& text, std::chrono::milliseconds patience) const;
+  bool receive(std::string& text, std::chrono::milliseconds timeout) const;
 
   /// Of a file.
   size_t size() const;

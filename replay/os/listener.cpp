@@ -26,10 +26,10 @@ std::optional<Descriptor> Listener::accept() const {
   return number < 0 ? std::nullopt : std::optional(Descriptor(number));
 }
 
-void Listener::wait(const std::vector<int>& others, std::chrono::milliseconds patience) const {
+void Listener::wait(const std::vector<int>& others, std::chrono::milliseconds timeout) const {
   std::vector<pollfd> requests = {{.fd = socket_.number(), .events = POLLIN}};
   for (const int other : others) requests.push_back({.fd = other, .events = POLLIN});
-  poll(requests.data(), requests.size(), static_cast<int>(patience.count()));
+  poll(requests.data(), requests.size(), static_cast<int>(timeout.count()));
 }
 
 }  // namespace shaderprobe::os

@@ -18,7 +18,7 @@ class Listener {
   /// Does not wait.
   std::optional<Descriptor> accept() const;
   /// Waits until someone connects, or one of `others` can be read, or `patience` has passed.
-  void wait(const std::vector<int>& others, std::chrono::milliseconds patience) const;
+  void wait(const std::vector<int>& others, std::chrono::milliseconds timeout) const;
 
  private:
   ScratchFolder folder_;

@@ -45,8 +45,8 @@ std::vector<char*> pointers(const std::vector<std::string>& strings) {
 }
 
 /// Runs between fork and exec, where nothing may allocate or lock.
-[[noreturn]] void become(const Launch& launch, char** arguments, char** variables, pid_t parent,
-                         std::vector<int>& spares, int failure_pipe) {
+[[noreturn]] void exec_child(const Launch& launch, char** arguments, char** variables, pid_t parent,
+                             std::vector<int>& spares, int failure_pipe) {
   if (launch.own_group) setpgid(0, 0);
   if (!launch.survives_us) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -88,8 +88,8 @@ Process::Process(const Launch& launch) : own_group_(launch.own_group) {
   id_ = fork();
   if (id_ < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
   if (id_ == 0) {
-    become(launch, argument_pointers.data(), variable_pointers.data(), parent, spares,
-           theirs.number());
+    exec_child(launch, argument_pointers.data(), variable_pointers.data(), parent, spares,
+               theirs.number());
   }
   theirs = Descriptor();
   int error = 0;
@@ -149,8 +149,8 @@ ExitStatus Process::wait() {
   return *status_;
 }
 
-std::optional<ExitStatus> Process::wait_for(std::chrono::milliseconds patience) {
-  const auto deadline = std::chrono::steady_clock::now() + patience;
+std::optional<ExitStatus> Process::wait_for(std::chrono::milliseconds timeout) {
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
   while (!reap(false) && std::chrono::steady_clock::now() < deadline) {
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }

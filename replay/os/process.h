@@ -46,7 +46,7 @@ class Process {
 
   int id() const { return id_; }
   ExitStatus wait();
-  std::optional<ExitStatus> wait_for(std::chrono::milliseconds patience);
+  std::optional<ExitStatus> wait_for(std::chrono::milliseconds timeout);
   /// How often it has touched memory that was new to it.
   uint64_t page_faults() const;
   /// Asks the child to end, and kills it after `grace`.

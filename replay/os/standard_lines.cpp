@@ -1,7 +1,7 @@
 #include "replay/os/standard_lines.h"
 
 #include <fcntl.h>
-#include <resolv.h>
+
 #include <unistd.h>
 
 #include <cerrno>
@@ -36,13 +36,6 @@ void StandardLines::write(std::string line) const {
     if (written < 0 && errno != EINTR) return;
     rest.remove_prefix(std::max<ssize_t>(written, 0));
   }
-}
-
-std::string to_base64(std::string_view bytes) {
-  std::string text((bytes.size() + 2) / 3 * 4 + 1, '\0');
-  text.resize(b64_ntop(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),
-                       text.data(), text.size()));
-  return text;
 }
 
 }  // namespace shaderprobe::os

@@ -23,6 +23,4 @@ class StandardLines {
   bool has_ended_ = false;
 };
 
-std::string to_base64(std::string_view bytes);
-
 }  // namespace shaderprobe::os

@@ -7,7 +7,7 @@
 
 #include "replay/report/common.h"
 #include "replay/report/grid_files.h"
-#include "replay/report/text.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe {
 namespace {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "instrument/values/value_json.h"
 #include "replay/analysis/change.h"
 
 namespace shaderprobe {

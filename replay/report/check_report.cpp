@@ -8,7 +8,7 @@
 #include "instrument/source/source_json.h"
 #include "instrument/trace/trace_json.h"
 #include "replay/report/common.h"
-#include "replay/report/text.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe {
 
@@ -57,7 +57,7 @@ void write_check_text(std::ostream& out, const CheckResult& result,
                      command_end));
     out << '\n';
   }
-  out << summary_of(result) << '\n' << fidelity_line(result.about.fidelity) << '\n';
+  out << summary_of(result) << '\n' << fidelity_line(result.info.fidelity) << '\n';
 }
 
 std::string summary_of(const CheckResult& result) {
@@ -65,11 +65,12 @@ std::string summary_of(const CheckResult& result) {
   std::string text =
       fmt::format("{} finding{} in {} event{}.", count == 0 ? "No" : grouped(count),
                   count == 1 ? "" : "s", grouped(result.events), result.events == 1 ? "" : "s");
-  const Provenance& about = result.about;
-  if (result.events == 0 && !about.skipped.empty()) text = "Nothing was checked.";
-  if (!about.skipped.empty())
-    text += fmt::format(" {} event(s) could not be checked.", grouped(about.skipped.size()));
-  if (const size_t cut = about.fidelity.cut_events.size(); cut != 0)
+  const Provenance& info = result.info;
+  if (!result.matched || (result.events == 0 && !info.skipped.empty()))
+    text = "Nothing was checked.";
+  if (!info.skipped.empty())
+    text += fmt::format(" {} event(s) could not be checked.", grouped(info.skipped.size()));
+  if (const size_t cut = info.fidelity.cut_events.size(); cut != 0)
     text += fmt::format(" {} event(s) could not be checked to the end.", grouped(cut));
   return text;
 }
@@ -95,12 +96,14 @@ Json finding_to_json(const Finding& finding) {
           {"source", finding.source},
           {"operands", operands},
           {"invocation", invocation_id_to_json(finding.example.invocation())},
-          {"select", select_text(finding)}};
+          {"select", select_text(finding)},
+          {"site", finding.site}};
 }
 
 Json check_to_json(const CheckResult& result) {
-  Json json = provenance_to_json(result.about, "check");
+  Json json = provenance_to_json(result.info, "check");
   json["events_checked"] = result.events;
+  json["matched"] = result.matched;
   json["findings"] = Json::array();
   for (const Finding& finding : result.findings)
     json["findings"].push_back(finding_to_json(finding));
@@ -115,6 +118,7 @@ Finding finding_from_json(const Json& json) {
       json.at("line"),     json.at("source"),
       json.at("count"),    InvocationId::of(invocation_id_from_json(json.at("invocation")))};
   finding.is_write = json.value("written", false);
+  finding.site = json.value("site", 0U);
   for (const Json& operand : json.at("operands"))
     finding.operands.push_back(
         {operand.at("name"), operand.at("type"), operand.at("text"), dump(operand.at("value"))});
@@ -122,7 +126,8 @@ Finding finding_from_json(const Json& json) {
 }
 
 CheckResult check_from_json(const Json& json) {
-  CheckResult result{provenance_from_json(json), {}, json.at("events_checked")};
+  CheckResult result{
+      provenance_from_json(json), {}, json.at("events_checked"), json.value("matched", true)};
   for (const Json& finding : json.at("findings"))
     result.findings.push_back(finding_from_json(finding));
   return result;

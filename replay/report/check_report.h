@@ -2,6 +2,7 @@
 
 #include <iosfwd>
 
+#include "instrument/values/value_json.h"
 #include "replay/analysis/check.h"
 
 namespace shaderprobe {

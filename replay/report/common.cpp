@@ -6,43 +6,46 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "replay/report/text.h"
+#include <cmath>
+#include "replay/text/text.h"
 
 namespace shaderprobe {
 
-Json provenance_to_json(const Provenance& about, std::string_view kind) {
-  Json json = {{"format", kJsonFormat}, {"capture", about.capture}, {"device", about.device}};
+Json provenance_to_json(const Provenance& info, std::string_view kind) {
+  Json json = {{"format", kJsonFormat}, {"capture", info.capture}, {"device", info.device}};
   if (!kind.empty()) json["kind"] = kind;
-  if (about.event) json["event"] = *about.event;
-  if (about.frame) json["frame"] = *about.frame;
-  json["fidelity"] = fidelity_to_json(about.fidelity);
+  if (info.event) json["event"] = *info.event;
+  if (info.frame) json["frame"] = *info.frame;
+  json["fidelity"] = fidelity_to_json(info.fidelity);
   json["skipped"] = json["cut"] = Json::array();
-  for (const auto& [event, reason] : about.skipped)
+  for (const auto& [event, reason] : info.skipped)
     json["skipped"].push_back({{"event", event}, {"reason", reason}});
-  for (const uint32_t event : about.fidelity.cut_events)
+  for (const uint32_t event : info.fidelity.cut_events)
     json["cut"].push_back({{"event", event}, {"reason", kLoopsWereCut}});
-  std::vector<std::string> warnings = describe_skipped(about.skipped);
-  add_warnings(warnings, about.warnings);
+  std::vector<std::string> warnings = describe_skipped(info.skipped);
+  add_warnings(warnings, info.warnings);
   json["warnings"] = warnings;
-  if (!about.replaced.empty()) json["replaced"] = about.replaced;
+  if (!info.replaced.empty()) json["replaced"] = info.replaced;
   return json;
 }
 
 Provenance provenance_from_json(const Json& json) {
   try {
-    Provenance about{json.value("capture", ""), json.value("device", "")};
-    if (json.contains("event")) about.event = json["event"].get<uint32_t>();
-    if (json.contains("frame")) about.frame = json["frame"].get<uint64_t>();
-    about.fidelity = fidelity_from_json(json.at("fidelity"));
-    about.fidelity.checked = !about.frame && !json.contains("failure");
+    Provenance info{json.value("capture", ""), json.value("device", "")};
+    if (json.contains("event")) info.event = json["event"].get<uint32_t>();
+    if (json.contains("frame")) info.frame = json["frame"].get<uint64_t>();
+    info.fidelity = fidelity_from_json(json.at("fidelity"));
+    info.fidelity.checked = !info.frame && !json.contains("failure");
     for (const Json& each : json.value("skipped", Json::array()))
-      add_skipped(about.skipped, {{each.at("event"), each.at("reason")}});
+      info.skip(each.at("event"), each.at("reason"));
     for (const Json& each : json.value("cut", Json::array()))
-      about.fidelity.cut_events.push_back(each.at("event"));
-    std::ranges::sort(about.fidelity.cut_events);
-    about.warnings = json.value("warnings", std::vector<std::string>());
-    about.replaced = json.value("replaced", std::vector<std::string>());
-    return about;
+      info.fidelity.cut_events.push_back(each.at("event"));
+    std::ranges::sort(info.fidelity.cut_events);
+    info.warnings = json.value("warnings", std::vector<std::string>());
+    for (const std::string& derived : describe_skipped(info.skipped))
+      std::erase(info.warnings, derived);
+    info.replaced = json.value("replaced", std::vector<std::string>());
+    return info;
   } catch (const Json::exception&) {
     throw InputError("its capture, event or fidelity cannot be read");
   }
@@ -60,10 +63,10 @@ std::vector<std::string> describe_skipped(const std::vector<Skipped>& skipped) {
   return lines;
 }
 
-std::vector<std::string> warnings_of(const Provenance& about) {
-  std::vector<std::string> warnings = describe_skipped(about.skipped);
-  add_warnings(warnings, about.warnings);
-  add_warnings(warnings, warnings_of(about.fidelity));
+std::vector<std::string> warnings_of(const Provenance& info) {
+  std::vector<std::string> warnings = describe_skipped(info.skipped);
+  add_warnings(warnings, info.warnings);
+  add_warnings(warnings, warnings_of(info.fidelity));
   return warnings;
 }
 
@@ -95,7 +98,8 @@ std::vector<std::string> options_of(const Selection& selection) {
 }
 
 Json milliseconds(std::optional<double> nanoseconds) {
-  return nanoseconds ? Json(*nanoseconds / 1e6) : Json();
+  // To the picosecond, so that it reads back as it was written.
+  return nanoseconds ? Json(std::round(*nanoseconds * 1e3) / 1e9) : Json();
 }
 
 Json timing_to_json(const Timing& timing) {

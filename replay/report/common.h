@@ -1,21 +1,22 @@
 #pragma once
 
-#include "replay/analysis/result.h"
-#include "replay/analysis/selection.h"
+#include "instrument/values/value_json.h"
+#include "replay/analysis/timing.h"
 #include "replay/report/fidelity_report.h"
+#include "replay/target/selection.h"
 
 namespace shaderprobe {
 
 /// The start of a result's JSON object: format, capture, device, event, fidelity and warnings.
 /// `kind` is the name of the command.
-Json provenance_to_json(const Provenance& about, std::string_view kind = {});
+Json provenance_to_json(const Provenance& info, std::string_view kind = {});
 /// Reads what it can of that back.
 Provenance provenance_from_json(const Json& json);
 /// A line for each reason.
 std::vector<std::string> describe_skipped(const std::vector<Skipped>& skipped);
 /// All that the user should be told: what was left out, the result's warnings, and any loss of
 /// fidelity.
-std::vector<std::string> warnings_of(const Provenance& about);
+std::vector<std::string> warnings_of(const Provenance& info);
 
 /// As the command line takes it, as in `--pixel 3,4`.
 std::vector<std::string> options_of(const Selection& selection);

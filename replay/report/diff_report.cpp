@@ -4,8 +4,8 @@
 #include <ostream>
 
 #include "instrument/trace/trace_json.h"
-#include "replay/report/text.h"
 #include "replay/report/trace_report.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe {
 namespace {

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "replay/report/frame_report.h"
-#include "replay/report/text.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe {
 namespace {
@@ -28,24 +28,30 @@ std::string details_of(const Event& event) {
   return event.target.empty() ? text : text + ", to " + event.target;
 }
 
+Json event_to_json(const Event& event) {
+  Json json = {{"id", event.id}, {"kind", event.kind}, {"name", event.name}};
+  if (event.parent != 0) json["parent"] = event.parent;
+  if (event.is_draw()) {
+    json.update({{"vertices", event.vertices},
+                 {"instances", event.instances},
+                 {"indexed", event.indexed},
+                 {"first_vertex", event.first_vertex},
+                 {"first_instance", event.first_instance}});
+    if (!event.target.empty()) json["target"] = event.target;
+  }
+  if (event.is_dispatch() || event.is_mesh) json["workgroups"] = event.groups;
+  if (event.first_group != std::array{0U, 0U, 0U}) json["first_workgroup"] = event.first_group;
+  if (event.traces_rays()) json["rays"] = event.groups;
+  for (const char* size : {"vertices", "instances", "workgroups", "rays"}) {
+    if (event.size_unknown && json.contains(size)) json[size] = nullptr;
+  }
+  return json;
+}
+
 Json events_to_json(const std::vector<Event>& events) {
   Json list = Json::array();
-  for (const Event& event : events) {
-    Json json = {{"id", event.id}, {"kind", event.kind}, {"name", event.name}};
-    if (event.parent != 0) json["parent"] = event.parent;
-    if (event.is_draw()) {
-      json.update({{"vertices", event.vertices},
-                   {"instances", event.instances},
-                   {"indexed", event.indexed}});
-      if (!event.target.empty()) json["target"] = event.target;
-    }
-    if (event.is_dispatch() || event.is_mesh) json["workgroups"] = event.groups;
-    if (event.traces_rays()) json["rays"] = event.groups;
-    for (const char* size : {"vertices", "instances", "workgroups", "rays"}) {
-      if (event.size_unknown && json.contains(size)) json[size] = nullptr;
-    }
-    list.push_back(std::move(json));
-  }
+  for (const Event& event : events) list.push_back(event_to_json(event));
+
   return {{"format", kJsonFormat}, {"kind", "events"}, {"events", list}};
 }
 

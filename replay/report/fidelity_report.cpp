@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include "replay/report/text.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "instrument/values/value_json.h"
-#include "replay/session/fidelity.h"
+#include "replay/target/fidelity.h"
 
 namespace shaderprobe {
 

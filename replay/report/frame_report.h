@@ -2,12 +2,14 @@
 
 #include <iosfwd>
 
+#include "instrument/values/value_json.h"
 #include "replay/analysis/ranking.h"
 
 namespace shaderprobe {
 
 /// As in `3 vertices, to Colour`. Empty unless it is a draw or a dispatch.
 std::string details_of(const Event& event);
+Json event_to_json(const Event& event);
 Json events_to_json(const std::vector<Event>& events);
 void write_events_text(std::ostream& out, const std::vector<Event>& events);
 
@@ -26,6 +28,6 @@ void write_state_text(std::ostream& out, const Event& event, const Json& state,
 void fold_constants(Json& state, uint32_t elements);
 
 Json ranking_to_json(const Ranking& ranking);
-void write_ranking_text(std::ostream& out, const Ranking& ranking, size_t most_rows);
+void write_ranking_text(std::ostream& out, const Ranking& ranking, size_t max_rows);
 
 }  // namespace shaderprobe

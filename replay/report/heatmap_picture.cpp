@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "replay/report/heatmap_report.h"
-#include "replay/report/text.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe {
 namespace {

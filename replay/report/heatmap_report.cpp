@@ -9,7 +9,7 @@
 #include "replay/os/files.h"
 #include "replay/report/common.h"
 #include "replay/report/grid_files.h"
-#include "replay/report/text.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe {
 
@@ -91,12 +91,12 @@ void write_heatmap_text(std::ostream& out, const Heatmap& map) {
     table.write(out);
   }
   if (map.timing) out << "Ticks are of the " << timing_line(*map.timing) << ".\n";
-  out << fidelity_line(map.about.fidelity) << '\n';
+  out << fidelity_line(map.info.fidelity) << '\n';
 }
 
 Json heatmap_to_json(const Heatmap& map) {
   const HeatmapStatistics found = statistics_of(map);
-  Json json = provenance_to_json(map.about, "heatmap");
+  Json json = provenance_to_json(map.info, "heatmap");
   json.update({{"metric", kMetricNames[static_cast<size_t>(map.metric)]},
                {"stage", name_of(map.stage)},
                {"width", map.width},

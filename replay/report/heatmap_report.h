@@ -1,5 +1,6 @@
 #pragma once
 
+#include "instrument/values/value_json.h"
 #include "replay/analysis/heatmap.h"
 #include "replay/report/grid_picture.h"
 

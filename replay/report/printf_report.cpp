@@ -8,7 +8,7 @@
 #include "instrument/source/source_json.h"
 #include "instrument/trace/trace_json.h"
 #include "replay/report/common.h"
-#include "replay/report/text.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe {
 
@@ -25,18 +25,23 @@ void write_messages_text(std::ostream& out, const PrintfResult& result) {
 }
 
 void write_messages_json(std::ostream& out, const PrintfResult& result) {
-  Json head = provenance_to_json(result.about, "printf");
+  Json head = provenance_to_json(result.info, "printf");
   head["dropped"] = result.dropped;
+  head["matched"] = result.matched;
   if (!result.failure.empty()) {
     head["failure"] = result.failure;
     head["dropped"] = nullptr;
   }
-  head["mismatches"] = Json::array();
+  head["mismatches"] = head["origins"] = Json::array();
   for (const MessageOrigin& origin : result.origins) {
+    head["origins"].push_back({{"file", origin.file},
+                               {"line", origin.line},
+                               {"format", origin.format ? Json(*origin.format) : Json()},
+                               {"problems", origin.mismatches}});
     for (const std::string& problem : origin.mismatches) {
       head["mismatches"].push_back({{"file", origin.file},
                                     {"line", origin.line},
-                                    {"format", *origin.format},
+                                    {"format", origin.format.value_or("")},
                                     {"problem", problem}});
     }
   }
@@ -45,7 +50,8 @@ void write_messages_json(std::ostream& out, const PrintfResult& result) {
     Json json = {{"event", message.event},
                  {"text", message.text},
                  {"file", origin.file},
-                 {"line", origin.line}};
+                 {"line", origin.line},
+                 {"origin", message.origin}};
     json.update(invocation_id_to_json(message.id.invocation()));
     if (!origin.mismatches.empty()) json["mismatch"] = true;
     return dump(json);
@@ -54,17 +60,31 @@ void write_messages_json(std::ostream& out, const PrintfResult& result) {
 }
 
 PrintfResult messages_from_json(const Json& json) {
-  PrintfResult result{.about = provenance_from_json(json), .failure = json.value("failure", "")};
+  PrintfResult result{.info = provenance_from_json(json),
+                      .matched = json.value("matched", true),
+                      .failure = json.value("failure", "")};
   if (result.failure.empty()) result.dropped = json.at("dropped");
-  std::map<std::pair<std::string, uint32_t>, uint32_t> origins;
-  for (const Json& message : json.at("messages")) {
-    const auto [origin, is_new] =
-        origins.try_emplace({message.at("file"), message.at("line")}, result.origins.size());
-    if (is_new) result.origins.push_back({origin->first.first, origin->first.second});
-    result.messages.push_back({message.at("event"),
-                               InvocationId::of(invocation_id_from_json(message)), origin->second,
-                               message.at("text")});
+  for (const Json& origin : json.value("origins", Json::array())) {
+    result.origins.push_back({.file = origin.at("file"),
+                              .line = origin.at("line"),
+                              .mismatches = origin.at("problems")});
+    if (!origin.at("format").is_null())
+      result.origins.back().format = origin["format"].get<std::string>();
   }
+  // A file without that list has only each message's place.
+  std::map<std::pair<std::string, uint32_t>, uint32_t> places;
+  const auto origin_of = [&](const Json& message) -> uint32_t {
+    if (const auto listed = message.value("origin", ~0U); listed < result.origins.size())
+      return listed;
+    const auto [place, is_new] =
+        places.try_emplace({message.at("file"), message.at("line")}, result.origins.size());
+    if (is_new) result.origins.push_back({place->first.first, place->first.second});
+    return place->second;
+  };
+  for (const Json& message : json.at("messages"))
+    result.messages.push_back({message.at("event"),
+                               InvocationId::of(invocation_id_from_json(message)),
+                               origin_of(message), message.at("text")});
   return result;
 }
 

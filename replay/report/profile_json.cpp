@@ -5,7 +5,7 @@
 #include "instrument/source/source_json.h"
 #include "replay/report/common.h"
 #include "replay/report/profile_report.h"
-#include "replay/report/text.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe {
 namespace {
@@ -22,10 +22,12 @@ Json node_to_json(const ProfileResult& result, const ShaderProfile& shader,
   if (node.kind == Region::Kind::Loop) json["iterations"] = node.iterations;
   json["total_ticks"] = json["self_ticks"] = nullptr;
   for (const Timing& timing : result.timings) {
-    const Json ticks = {{"total_ticks", std::llround(node.total.on(timing.clock).mean())},
-                        {"self_ticks", std::llround(node.self.on(timing.clock).mean())},
-                        {"spread", node.total.on(timing.clock).spread()}};
+    Json ticks = {{"total_ticks", std::llround(node.total.on(timing.clock).mean())},
+                  {"self_ticks", std::llround(node.self.on(timing.clock).mean())},
+                  {"spread", node.total.on(timing.clock).spread()}};
     if (&timing == result.timings.data()) json.update(ticks);
+    ticks.update({{"total_by_repeat", node.total.on(timing.clock).repeats},
+                  {"self_by_repeat", node.self.on(timing.clock).repeats}});
     json["clocks"][kClockNames[static_cast<size_t>(timing.clock)]] = ticks;
   }
   const double whole = weight_of(result, shader.tree[0].total);
@@ -52,8 +54,11 @@ void add_shader(Json& json, const ProfileResult& result, const ShaderProfile& sh
     json["tree"].push_back(node_to_json(result, shader, node));
     json["tree"].back()["parent"] = node.parent == kNone ? Json() : Json(first + node.parent);
   }
+  Json not_run = Json::array();
   for (const LineHits& line : shader.lines) {
     if (line.hits > 0) json["lines"].push_back(at(line.location, line.hits));
+    if (line.hits == 0)
+      add_location(not_run.emplace_back(Json::object()), shader.source, line.location);
   }
   for (const BranchCounts& branch : shader.branches) {
     Json entry = at(branch.location, branch.hits);
@@ -61,8 +66,9 @@ void add_shader(Json& json, const ProfileResult& result, const ShaderProfile& sh
     entry["divergent"] = branch.divergent ? Json(*branch.divergent) : Json();
     json["branches"].push_back(std::move(entry));
   }
-  json["shaders"].push_back(
-      {{"stage", name_of(shader.stage)}, {"invocations", shader.invocations}});
+  json["shaders"].push_back({{"stage", name_of(shader.stage)},
+                             {"invocations", shader.invocations},
+                             {"lines_not_run", not_run}});
   json["shaders"].back().update(source_to_json(shader.source));
 }
 
@@ -76,7 +82,7 @@ std::vector<uint32_t> path_to(const ShaderProfile& shader, uint32_t index) {
 }  // namespace
 
 Json profile_to_json(const ProfileResult& result) {
-  Json json = provenance_to_json(result.about, "profile");
+  Json json = provenance_to_json(result.info, "profile");
   json["invocations"] = result.invocations();
   for (const char* key :
        {"timings", "functions", "regions", "tree", "lines", "branches", "shaders"}) {
@@ -136,7 +142,7 @@ Json profile_to_speedscope(const ProfileResult& result) {
   return {
       {"$schema", "https://www.speedscope.app/file-format-schema.json"},
       {"exporter", "shaderprobe"},
-      {"name", result.about.capture + ", event " + std::to_string(result.about.event.value_or(0))},
+      {"name", result.info.capture + ", event " + std::to_string(result.info.event.value_or(0))},
       {"shared", {{"frames", frames}}},
       {"profiles", profiles}};
 }

@@ -2,12 +2,13 @@
 
 #include <iosfwd>
 
+#include "instrument/values/value_json.h"
 #include "replay/analysis/profile.h"
 
 namespace shaderprobe {
 
 struct ProfileTextOptions {
-  size_t most_rows = 20;
+  size_t max_rows = 20;
   /// Also list the whole source, with each line's hits.
   bool annotate = false;
 };

@@ -6,7 +6,7 @@
 
 #include "replay/report/common.h"
 #include "replay/report/profile_report.h"
-#include "replay/report/text.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe {
 namespace {
@@ -14,20 +14,20 @@ namespace {
 class ShaderWriter {
  public:
   ShaderWriter(std::ostream& out, const ProfileResult& result, const ShaderProfile& shader,
-               size_t most_rows)
+               size_t max_rows)
       : out_(out),
         result_(result),
         shader_(shader),
-        most_rows_(most_rows),
+        max_rows_(max_rows),
         whole_(weight_of(result, shader.tree[0].total)) {}
 
   void functions() {
     Table table = cost_table("<function");
-    for (size_t i = 0; i < std::min(most_rows_, shader_.functions.size()); ++i) {
+    for (size_t i = 0; i < std::min(max_rows_, shader_.functions.size()); ++i) {
       table.add(cost_row(shader_.functions[i], shader_.functions[i].name));
     }
     table.write(out_ << '\n');
-    if (shader_.functions.size() > most_rows_) out_ << "... and more; --top shows them\n";
+    if (shader_.functions.size() > max_rows_) out_ << "... and more; --top shows them\n";
   }
 
   void tree() {
@@ -43,7 +43,7 @@ class ShaderWriter {
                   [](const BranchCounts& branch) { return branch.divergent.value_or(0) == 0; });
     if (branches.empty()) return;
     std::ranges::stable_sort(branches, std::greater(), &BranchCounts::divergent);
-    branches.resize(std::min(branches.size(), most_rows_));
+    branches.resize(std::min(branches.size(), max_rows_));
     Table table({"<divergent branch", "hits", "taken", "divergent", "<"});
     for (const BranchCounts& branch : branches) {
       const auto share = [&](uint64_t part) {
@@ -110,7 +110,7 @@ class ShaderWriter {
   /// Leaves out what is under a thousandth of the whole, where the tree is large.
   void add_branch(Table& table, uint32_t index, size_t depth) const {
     const ProfileNode& node = shader_.tree[index];
-    if (shader_.tree.size() > 2 * most_rows_ && weight_of(result_, node.total) < whole_ / 1000)
+    if (shader_.tree.size() > 2 * max_rows_ && weight_of(result_, node.total) < whole_ / 1000)
       return;
     table.add(cost_row(node, std::string(2 * depth, ' ') + node.name));
     for (uint32_t child = index + 1; child < shader_.tree.size(); ++child) {
@@ -121,7 +121,7 @@ class ShaderWriter {
   std::ostream& out_;
   const ProfileResult& result_;
   const ShaderProfile& shader_;
-  size_t most_rows_;
+  size_t max_rows_;
   double whole_;
 };
 
@@ -136,11 +136,11 @@ void write_profile_text(std::ostream& out, const ProfileResult& result,
                         const ProfileTextOptions& options) {
   for (const ShaderProfile& shader : result.shaders) {
     out << fmt::format("== {} shader of event {}: {} invocations, {} instructions\n",
-                       name_of(shader.stage), result.about.event.value_or(0),
+                       name_of(shader.stage), result.info.event.value_or(0),
                        grouped(shader.invocations),
                        grouped(shader.tree.empty() ? 0 : shader.tree[0].total.instructions));
     if (!shader.tree.empty()) {
-      ShaderWriter writer(out, result, shader, options.most_rows);
+      ShaderWriter writer(out, result, shader, options.max_rows);
       writer.functions();
       writer.tree();
       writer.divergence();
@@ -148,12 +148,12 @@ void write_profile_text(std::ostream& out, const ProfileResult& result,
     }
     out << '\n';
   }
-  out << "Device: " << printable(result.about.device) << '\n';
+  out << "Device: " << printable(result.info.device) << '\n';
   for (const Timing& timing : result.timings) {
     out << (&timing == result.timings.data() ? "Ticks are of the " : "With --json, also the ")
         << timing_line(timing) << ".\n";
   }
-  out << fidelity_line(result.about.fidelity) << '\n';
+  out << fidelity_line(result.info.fidelity) << '\n';
 }
 
 }  // namespace shaderprobe

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include "instrument/source/source_json.h"
 #include "replay/report/common.h"
 
@@ -45,8 +46,10 @@ ProfileNode node_from_json(const Json& json, const Source& source) {
   for (size_t clock = 0; clock < kClockNames.size() && json.contains("clocks"); ++clock) {
     const auto ticks = json["clocks"].find(kClockNames[clock]);
     if (ticks == json["clocks"].end()) continue;
-    node.self.ticks[clock].repeats = {ticks->at("self_ticks").get<double>()};
-    node.total.ticks[clock].repeats = {ticks->at("total_ticks").get<double>()};
+    node.self.ticks[clock].repeats =
+        ticks->value("self_by_repeat", std::vector{ticks->at("self_ticks").get<double>()});
+    node.total.ticks[clock].repeats =
+        ticks->value("total_by_repeat", std::vector{ticks->at("total_ticks").get<double>()});
   }
   return node;
 }
@@ -76,6 +79,9 @@ ShaderProfile shader_from_json(const Json& profile, const Json& json, size_t ind
   read("lines", [&](const Json& at) {
     shader.lines.push_back({location_at(at, source), at.at("hits")});
   });
+  for (const Json& at : json.value("lines_not_run", Json::array()))
+    shader.lines.push_back({location_at(at, source)});
+  std::ranges::stable_sort(shader.lines, {}, &LineHits::location);
   read("branches", [&](const Json& at) {
     shader.branches.push_back({location_at(at, source), at.at("hits"),
                                optional_at<uint64_t>(at, "taken"),
@@ -87,6 +93,7 @@ ShaderProfile shader_from_json(const Json& profile, const Json& json, size_t ind
 }
 
 Event event_from_json(Json json) {
+  const bool is_mesh = json["kind"] == "draw" && json.contains("workgroups");
   // A live run gives null for sizes that it does not know.
   bool size_unknown = false;
   for (const char* size : {"vertices", "instances", "workgroups", "rays"}) {
@@ -98,10 +105,13 @@ Event event_from_json(Json json) {
           .parent = json.value("parent", 0U),
           .vertices = json.value("vertices", 0U),
           .instances = json.value("instances", 0U),
+          .first_vertex = json.value("first_vertex", 0U),
+          .first_instance = json.value("first_instance", 0U),
           .indexed = json.value("indexed", false),
           .target = json.value("target", ""),
           .groups = json.value("workgroups", json.value("rays", std::array<uint32_t, 3>{})),
-          .is_mesh = json["kind"] == "draw" && json.contains("workgroups"),
+          .first_group = json.value("first_workgroup", std::array<uint32_t, 3>{}),
+          .is_mesh = is_mesh,
           .size_unknown = size_unknown};
 }
 
@@ -115,9 +125,26 @@ std::vector<Event> events_from_json(const Json& json) {
 
 Ranking ranking_from_json(const Json& json) {
   Ranking ranking{provenance_from_json(json)};
+  for (const Json& cost : json.at("shaders")) {
+    ranking.shaders.push_back({.stage = enum_at<Stage>(cost, "stage", kStageNames),
+                               .name = cost.at("name"),
+                               .entry = cost.at("entry"),
+                               .events = cost.at("events"),
+                               .invocations = cost.at("invocations"),
+                               .instructions = cost.at("instructions"),
+                               .time = nanoseconds_at(cost, "gpu_ms")});
+  }
   for (const Json& cost : json.at("events")) {
-    ranking.events.push_back(
-        {event_from_json(cost), {}, cost.at("instructions"), nanoseconds_at(cost, "gpu_ms")});
+    EventCost& event =
+        ranking.events.emplace_back(EventCost{.event = event_from_json(cost),
+                                              .instructions = cost.at("instructions"),
+                                              .time = nanoseconds_at(cost, "gpu_ms")});
+    for (const Json& stage : cost.at("stages")) {
+      event.stages.push_back({enum_at<Stage>(stage, "stage", kStageNames), stage.at("shader"),
+                              stage.at("invocations"), stage.at("instructions")});
+      if (event.stages.back().shader >= ranking.shaders.size())
+        throw InputError("a shader is out of range");
+    }
   }
   return ranking;
 }

@@ -4,20 +4,20 @@
 #include <ostream>
 
 #include "replay/report/frame_report.h"
-#include "replay/report/text.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe {
 namespace {
 
-constexpr size_t kMostElements = 16;
+constexpr size_t kMaxElements = 16;
 
-constexpr size_t kMostStructs = 2;
+constexpr size_t kMaxStructs = 2;
 
 size_t shown_of(const Json& array, std::optional<uint32_t> elements) {
   const bool has_structs = !array.empty() && array.front().is_object();
   // What may be a vector or a matrix stays whole.
   if (!has_structs && array.size() <= 4) return array.size();
-  return elements.value_or(has_structs ? kMostStructs : kMostElements);
+  return elements.value_or(has_structs ? kMaxStructs : kMaxElements);
 }
 
 void fold(Json& value, uint32_t elements) {
@@ -152,18 +152,18 @@ void write_line(std::ostream& out, const std::string& label, const std::string& 
 }
 
 void write_shader(std::ostream& out, const Json& json, std::optional<uint32_t> elements) {
-  const size_t most_bound = elements.value_or(kMostElements);
+  const size_t max_bound = elements.value_or(kMaxElements);
   out << '\n' << printable(fill("{stage} shader: {name}, entry point {entry}", json)) << '\n';
   for (const Json& resource : json.at("resources")) {
     const std::string place = fill("  set {set}, binding {binding}: {name}", resource);
     const Json& bound = resource.at("bound");
-    for (size_t i = 0; i < std::min(bound.size(), most_bound); ++i) {
+    for (size_t i = 0; i < std::min(bound.size(), max_bound); ++i) {
       out << printable(place + (bound.size() > 1 ? fmt::format("[{}]", i) : "") +
                        (resource.at("writable") == true ? " (writable) = " : " = ") +
                        view_text(bound.at(i)))
           << '\n';
     }
-    if (bound.size() > most_bound) out << "    ... " << bound.size() << " in all\n";
+    if (bound.size() > max_bound) out << "    ... " << bound.size() << " in all\n";
   }
   for (const Json& block : json.at("constants")) {
     out << printable(fill(block.contains("set")

@@ -12,7 +12,7 @@
 #include "instrument/trace/trace_json.h"
 #include "replay/os/files.h"
 #include "replay/report/common.h"
-#include "replay/report/text.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe {
 namespace {
@@ -217,11 +217,11 @@ void write_trace_text(std::ostream& out, const TraceResult& result, const StepFi
     StatementWriter(out, invocation, filter).write();
     out << '\n';
   }
-  if (!result.trace.invocations.empty()) out << fidelity_line(result.about.fidelity) << '\n';
+  if (!result.trace.invocations.empty()) out << fidelity_line(result.info.fidelity) << '\n';
 }
 
 void write_trace_json(std::ostream& out, const TraceResult& result, const StepFilter& filter) {
-  write_trace_json(out, result.trace, provenance_to_json(result.about, "trace"), filter);
+  write_trace_json(out, result.trace, provenance_to_json(result.info, "trace"), filter);
 }
 
 bool is_saved_result(const std::filesystem::path& path) {

@@ -4,6 +4,7 @@
 
 #include "instrument/trace/diff.h"
 #include "instrument/trace/filter.h"
+#include "instrument/values/value_json.h"
 #include "replay/analysis/trace.h"
 
 namespace shaderprobe {

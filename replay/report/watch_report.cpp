@@ -7,10 +7,13 @@
 #include <nlohmann/json.hpp>
 #include <ostream>
 
+#include "instrument/source/source_json.h"
+#include "replay/os/files.h"
 #include "replay/report/common.h"
 #include "replay/report/grid_files.h"
 #include "replay/report/grid_picture.h"
-#include "replay/report/text.h"
+#include "replay/report/packed.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe {
 namespace {
@@ -119,6 +122,9 @@ std::string title_of(const Watch& watch) {
 
 void save_watch(const std::filesystem::path& path, const Watch& watch,
                 std::optional<std::array<double, 2>> chosen) {
+  if (path.extension() == ".json")
+    return os::write_atomically(
+        path, [&](std::ostream& out) { out << dump(watch_to_json(watch, true)) << '\n'; });
   const auto draw = [&] {
     const WatchStatistics found = statistics_of(watch);
     const std::array<double, 2> range = chosen.value_or(found.range);
@@ -128,14 +134,13 @@ void save_watch(const std::filesystem::path& path, const Watch& watch,
       return watch_color(watch, size_t{y} * watch.width + x, range)
           .value_or(Color{grey, grey, grey});
     };
-    GridPicture picture{
-        watch.width,
-        watch.height,
-        watch.stage == Stage::Fragment,
-        color,
-        fmt::format("{}, event {}{}", title_of(watch), watch.about.event.value_or(0),
-                    is_scalar ? "" : ", as red, green and blue"),
-        "magenta: NaN  cyan: infinity  chequered: no value"};
+    GridPicture picture{watch.width,
+                        watch.height,
+                        watch.stage == Stage::Fragment,
+                        color,
+                        fmt::format("{}, event {}{}", title_of(watch), watch.info.event.value_or(0),
+                                    is_scalar ? "" : ", as red, green and blue"),
+                        "magenta: NaN  cyan: infinity  chequered: no value"};
     if (!is_scalar)
       picture.scale = [](double position) { return mix({0, 0, 0}, {255, 255, 255}, position); };
     picture.range = range;
@@ -163,18 +168,19 @@ void write_watch_text(std::ostream& out, const Watch& watch) {
     out << fmt::format("{} NaN, {} infinite\n", grouped(found.nans), grouped(found.infinities));
     if (found.min < found.max && all.components.size() <= 4) write_histogram(out, found);
   }
-  out << '\n' << fidelity_line(watch.about.fidelity) << '\n';
+  out << '\n' << fidelity_line(watch.info.fidelity) << '\n';
 }
 
-Json watch_to_json(const Watch& watch) {
+Json watch_to_json(const Watch& watch, bool with_cells) {
   const WatchStatistics all = statistics_of(watch);
-  Json json = provenance_to_json(watch.about, "watch");
+  Json json = provenance_to_json(watch.info, "watch");
   json.update({{"stage", name_of(watch.stage)},
                {"variable", watch.variable},
                {"type", watch.type},
                {"width", watch.width},
                {"height", watch.height},
                {"covered", all.covered},
+               {"matched", watch.matched},
                {"min", nullptr},
                {"max", nullptr}});
   if (watch.line) json.update({{"file", watch.line->file}, {"line", watch.line->line}});
@@ -196,7 +202,25 @@ Json watch_to_json(const Watch& watch) {
     }
     json["components"].push_back(std::move(part));
   }
+  if (with_cells) json.update({{"values", pack(watch.values)}, {"masks", pack(watch.masks)}});
   return json;
+}
+
+Watch watch_from_json(const Json& json) {
+  Watch watch{.info = provenance_from_json(json),
+              .stage = enum_at<Stage>(json, "stage", kStageNames),
+              .variable = json.at("variable"),
+              .type = json.at("type"),
+              .width = json.at("width"),
+              .height = json.at("height"),
+              .matched = json.value("matched", true)};
+  if (json.contains("line")) watch.line = {json.at("file"), json["line"]};
+  for (const Json& component : json.at("components"))
+    watch.components.push_back(component.at("name"));
+  if (watch.components.size() > 32) throw InputError("its variable has too many components");
+  watch.values = unpack<double>(json, "values", watch.components.size());
+  watch.masks = unpack<uint32_t>(json, "masks");
+  return watch;
 }
 
 }  // namespace shaderprobe

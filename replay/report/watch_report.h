@@ -1,5 +1,6 @@
 #pragma once
 
+#include "instrument/values/value_json.h"
 #include "replay/analysis/watch.h"
 #include "replay/report/canvas.h"
 
@@ -33,9 +34,13 @@ std::string value_text(const Watch& watch, size_t cell);
 /// As in `vec2 uv after a.frag:12`.
 std::string title_of(const Watch& watch);
 
+/// To a .json, or as save_grid does.
 void save_watch(const std::filesystem::path& path, const Watch& watch,
                 std::optional<std::array<double, 2>> range = {});
 void write_watch_text(std::ostream& out, const Watch& watch);
-Json watch_to_json(const Watch& watch);
+/// The statistics, and `with_cells` the values too.
+Json watch_to_json(const Watch& watch, bool with_cells = false);
+/// It needs the cells. Throws InputError, or nlohmann's exceptions.
+Watch watch_from_json(const Json& json);
 
 }  // namespace shaderprobe

@@ -6,9 +6,10 @@
 #include "instrument/source/files.h"
 #include "replay/os/files.h"
 #include "replay/os/scratch.h"
-#include "replay/report/text.h"
 #include "replay/serve/json_rpc.h"
 #include "replay/serve/servers.h"
+#include "replay/text/base64.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe::serve {
 namespace {
@@ -221,7 +222,7 @@ class McpServer {
       if (lower_case(file.extension()) == ".png")
         content.push_back({{"type", "image"},
                            {"mimeType", "image/png"},
-                           {"data", os::to_base64(os::read_file(file))}});
+                           {"data", to_base64(os::read_file(file))}});
     }
     return {{"content", content}, {"isError", outcome.error.has_value()}};
   }

@@ -9,7 +9,7 @@
 
 #include "capture/layer/identity.h"
 #include "replay/error.h"
-#include "replay/report/text.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe {
 namespace {

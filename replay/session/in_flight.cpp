@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include "capture/layer/renderdoc_labels.h"
 
 namespace shaderprobe {
 namespace {
@@ -33,7 +34,7 @@ bool contains(const Json& label, std::string_view words) {
 
 void collect(const Json& node, uint64_t submission, std::vector<Submitted>& found) {
   const std::string name = node.value("name", "");
-  if (node.at("kind") == "label" && name.starts_with("FillWithDiscardPattern")) return;
+  if (node.at("kind") == "label" && name.starts_with(renderdoc_labels::kFillsDiscarded)) return;
   if (node.contains("ordinal")) {
     found.push_back(
         {submission, node.at("ordinal"), name, node.value("arguments", std::vector<int64_t>())});
@@ -51,7 +52,7 @@ std::vector<Submitted> part_around(const Json& report, uint64_t wanted) {
     // Each submission is a frame.
     const Json& submission = frame.at("children").at(0).at("children").at(0);
     const bool restores = std::ranges::any_of(submission.at("open_labels"), [](const Json& open) {
-      return contains(open, "ApplyInitialContents");
+      return contains(open, renderdoc_labels::kRestoresResources);
     });
     if (restores || submission.at("last_label") != label) {
       if (submission.at("number") > wanted) break;
@@ -95,10 +96,10 @@ std::vector<Match> match(const Json& report, const Json& node, const ReplayedEve
   const std::vector<Submitted> part = part_around(report, node.at("submission"));
   const Json& label = node.at("last_label");
   std::vector<EventSpan> spans;
-  if (replayed.last && contains(label, "Replay 2 (1)")) {
+  if (replayed.last && contains(label, renderdoc_labels::kReplayEvent)) {
     const auto event = std::ranges::find(replayed.events, *replayed.last, &Event::id);
     if (event != replayed.events.end()) spans = {{&*event, event->id}};
-  } else if (replayed.last && contains(label, "Replay 1 (0)")) {
+  } else if (replayed.last && contains(label, renderdoc_labels::kReplayBeforeEvent)) {
     spans = spans_before(replayed.events, *replayed.last);
   } else if (label.is_null()) {
     spans = spans_before(replayed.events, ~0U);

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "instrument/values/value_json.h"
-#include "replay/session/event.h"
+#include "replay/target/event.h"
 
 namespace shaderprobe {
 

@@ -19,7 +19,7 @@ using Seconds = std::chrono::duration<double>;
 namespace crumbs = breadcrumbs;
 
 /// How long a command must be stuck. Much less might blame one that is only slow.
-Seconds patience(const WorkerOptions& options) {
+Seconds stuck_limit(const WorkerOptions& options) {
   return Seconds(options.timeout) / 2;
 }
 
@@ -48,7 +48,7 @@ class MarkedWorker {
                       {crumbs::kDryRunVariable, dry_run ? "1" : "0"},
                       {crumbs::kJournalVariable, std::filesystem::canonical("/proc/self") / "fd" /
                                                      std::to_string(journal_.number())},
-                      {crumbs::kTimeoutVariable, fmt::format("{}", patience(options).count())},
+                      {crumbs::kTimeoutVariable, fmt::format("{}", stuck_limit(options).count())},
                       {crumbs::kSubmissionsVariable, "1"},
                       {crumbs::kEveryDrawVariable, "1"},
                       {crumbs::kHistoryVariable, "1000000"},
@@ -104,10 +104,8 @@ Json run_marked(const WorkerOptions& options, bool dry_run,
 }  // namespace
 
 bool is_hang_or_loss(const ReplayError& error) {
-  if (error.code == ErrorCode::DeviceLost) return true;
-  if (const auto* late = dynamic_cast<const TimedOut*>(&error)) return !late->was_computing;
-  // The layer's errors come as text.
-  return std::string_view(error.what()).ends_with("the device was lost");
+  const auto* late = dynamic_cast<const TimedOut*>(&error);
+  return error.code == ErrorCode::DeviceLost || (late != nullptr && !late->was_computing);
 }
 
 std::string find_in_flight(const std::filesystem::path& capture, const SessionOptions& options,
@@ -134,7 +132,7 @@ std::string find_in_flight(const std::filesystem::path& capture, const SessionOp
                                       Seconds(std::chrono::steady_clock::now() - start).count());
   if (found.empty()) return fmt::format(". A {}, showed no command in flight", how);
   const std::string why = report.at("reason") == "timeout"
-                              ? fmt::format("stuck for {:g} s", patience(options.worker).count())
+                              ? fmt::format("stuck for {:g} s", stuck_limit(options.worker).count())
                               : "when the device was lost";
   return fmt::format(". In flight: {} ({} in a {})", found, why, how);
 }

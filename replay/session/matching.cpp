@@ -19,7 +19,8 @@ bool agree(const Event& event, const layer::Command& command) {
                                 : std::array{event.vertices, event.instances, 1U});
 }
 
-Work pair(const Event& event, const layer::Command& command, const layer::Report& report) {
+ShaderEvent pair(const Event& event, const layer::Command& command,
+                 const layer::ReplayReport& report) {
   const auto& all = report.pipelines;
   const auto found =
       std::ranges::lower_bound(all, command.pipeline, {}, &layer::PipelineReport::id);
@@ -29,11 +30,11 @@ Work pair(const Event& event, const layer::Command& command, const layer::Report
 
 }  // namespace
 
-std::optional<std::vector<Work>> match_frame(const std::vector<Event>& events,
-                                             const layer::Report& report) {
+std::optional<std::vector<ShaderEvent>> match_frame(const std::vector<Event>& events,
+                                                    const layer::ReplayReport& report) {
   std::unordered_map<uint32_t, uint32_t> runs;
   for (const layer::Command& command : report.commands) ++runs[command.recorded];
-  std::vector<Work> works;
+  std::vector<ShaderEvent> works;
   auto next = std::ranges::find_if(events, &Event::runs_shaders);
   for (const layer::Command& command : report.commands) {
     // An indirect draw of no draws is an event, but not if its count came from a buffer.
@@ -41,7 +42,7 @@ std::optional<std::vector<Work>> match_frame(const std::vector<Event>& events,
         command.draws == 0 && next != events.end() && next->name.ends_with("(0)");
     for (uint32_t draw = 0; draw < (is_empty_event ? 1 : command.draws); ++draw) {
       if (next == events.end() || !agree(*next, command)) return std::nullopt;
-      Work& work = works.emplace_back(pair(*next, command, report));
+      ShaderEvent& work = works.emplace_back(pair(*next, command, report));
       work.in_frame = runs[command.recorded] == 1 && !command.feeds_back;
       next = std::ranges::find_if(next + 1, events.end(), &Event::runs_shaders);
     }
@@ -50,7 +51,7 @@ std::optional<std::vector<Work>> match_frame(const std::vector<Event>& events,
   return works;
 }
 
-Work match_event(const Event& event, const layer::Report& report) {
+ShaderEvent match_event(const Event& event, const layer::ReplayReport& report) {
   if (report.commands.size() != 1 || !agree(event, report.commands[0])) {
     throw ReplayError(
         fmt::format("the replay of event {} alone ran {} draws or dispatches that the layer knows, "

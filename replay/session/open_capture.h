@@ -1,7 +1,7 @@
 #pragma once
 
-#include "replay/session/event.h"
 #include "replay/session/worker.h"
+#include "replay/target/event.h"
 
 namespace shaderprobe {
 

@@ -3,7 +3,7 @@
 #include <ostream>
 
 #include "replay/os/files.h"
-#include "replay/session/hash.h"
+#include "replay/target/hash.h"
 
 namespace shaderprobe {
 namespace {

@@ -10,7 +10,7 @@
 namespace shaderprobe {
 namespace {
 
-[[noreturn]] void senseless(const std::string& why) {
+[[noreturn]] void throw_bad_reply(const std::string& why) {
   throw ReplayError("the replay worker's answer makes no sense: " + why);
 }
 
@@ -19,7 +19,7 @@ auto reading(const Read& read) {
   try {
     return read();
   } catch (const Json::exception& error) {
-    senseless(error.what());
+    throw_bad_reply(error.what());
   }
 }
 
@@ -30,19 +30,35 @@ TexelFormat format_from(const Json& json) {
 
 Event event_from(const Json& json) {
   using Three = std::array<uint32_t, 3>;
-  return {json.at("id"),
-          json.at("kind"),
-          json.at("name"),
-          json.at("parent"),
-          json.value("vertices", 0U),
-          json.value("instances", 0U),
-          json.value("first_vertex", 0U),
-          json.value("first_instance", 0U),
-          json.value("indexed", false),
-          json.value("target", ""),
-          json.value("groups", Three{}),
-          json.value("first_group", Three{}),
-          json.value("mesh", false)};
+  return {.id = json.at("id"),
+          .kind = json.at("kind"),
+          .name = json.at("name"),
+          .parent = json.at("parent"),
+          .vertices = json.value("vertices", 0U),
+          .instances = json.value("instances", 0U),
+          .first_vertex = json.value("first_vertex", 0U),
+          .first_instance = json.value("first_instance", 0U),
+          .indexed = json.value("indexed", false),
+          .target = json.value("target", ""),
+          .groups = json.value("groups", Three{}),
+          .first_group = json.value("first_group", Three{}),
+          .is_mesh = json.value("mesh", false)};
+}
+
+Resource resource_from(const Json& json) {
+  Resource resource{.id = json.at("id"),
+                    .name = json.at("name"),
+                    .is_named = json.at("named"),
+                    .bytes = json.at("bytes"),
+                    .format = json.value("format", ""),
+                    .width = json.value("width", 0U),
+                    .height = json.value("height", 0U),
+                    .depth = json.value("depth", 0U),
+                    .mips = json.value("mips", 0U),
+                    .layers = json.value("layers", 0U),
+                    .samples = json.value("samples", 0U)};
+  for (const Json& use : json.at("uses")) resource.uses.push_back({use.at(0), use.at(1)});
+  return resource;
 }
 
 }  // namespace
@@ -96,19 +112,17 @@ Json output_to_json(const Output& output) {
   return json;
 }
 
-std::map<uint64_t, ResourceUse> uses_in(const Json& result) {
-  std::map<uint64_t, ResourceUse> uses;
-  for (const Json& item : result) {
-    reading([&] { uses[item.at("resource")] = {item.at("named"), item.at("first_use")}; });
-  }
-  return uses;
+std::map<uint64_t, Resource> resources_in(const Json& result) {
+  std::map<uint64_t, Resource> resources;
+  for (const Json& item : result) reading([&] { resources[item.at("id")] = resource_from(item); });
+  return resources;
 }
 
 std::vector<Output> outputs_in(const Json& result, size_t bulk_bytes) {
   std::vector<Output> resources;
   for (const Json& item : result) {
     resources.push_back(reading([&] { return output_from_json(item); }));
-    if (resources.back().size > bulk_bytes) senseless("it sent less data than it said");
+    if (resources.back().size > bulk_bytes) throw_bad_reply("it sent less data than it said");
     bulk_bytes -= resources.back().size;
   }
   return resources;

@@ -5,9 +5,10 @@
 #include <map>
 
 #include "instrument/values/value_json.h"
-#include "replay/session/event.h"
-#include "replay/session/fidelity.h"
-#include "replay/session/image.h"
+#include "replay/session/resources.h"
+#include "replay/target/event.h"
+#include "replay/target/fidelity.h"
+#include "replay/target/image.h"
 
 namespace shaderprobe {
 
@@ -22,7 +23,7 @@ Json output_to_json(const Output& output);
 std::vector<Event> events_in(const Json& result);
 /// Their sizes add up to no more than `bulk_bytes`.
 std::vector<Output> outputs_in(const Json& result, size_t bulk_bytes);
-std::map<uint64_t, ResourceUse> uses_in(const Json& result);
+std::map<uint64_t, Resource> resources_in(const Json& result);
 /// Nothing if its format cannot be shown.
 std::optional<Image> image_in(const Json& result, std::span<const std::byte> bulk);
 

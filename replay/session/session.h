@@ -3,12 +3,12 @@
 #include <functional>
 #include <set>
 
-#include "replay/session/dialect.h"
-#include "replay/session/fidelity.h"
-#include "replay/session/image.h"
-#include "replay/session/probe_host.h"
-#include "replay/session/probes.h"
+#include "replay/session/api_backend.h"
+#include "replay/session/resources.h"
 #include "replay/session/worker.h"
+#include "replay/target/fidelity.h"
+#include "replay/target/image.h"
+#include "replay/target/probe_plan.h"
 
 namespace shaderprobe {
 
@@ -36,9 +36,8 @@ struct Replacement {
 
 /// An open capture. It keeps the worker, the shaders and their probed forms between requests, and
 /// starts a new worker after a crash. Use it from one thread.
-///
-/// Calls throw InputError for a bad capture or event, and ReplayError if the replay fails.
-class Session : public ProbeHost {
+
+class Session : public Target {
  public:
   struct Statistics {
     uint32_t replays = 0;
@@ -48,9 +47,10 @@ class Session : public ProbeHost {
   explicit Session(std::filesystem::path capture, SessionOptions options = {});
 
   const std::filesystem::path& capture() const { return capture_; }
-  Dialect& dialect() const { return *dialect_; }
+  ApiBackend& backend() const { return *backend_; }
   const Statistics& statistics() const { return statistics_; }
-  const std::vector<Event>& events() const { return events_; }
+  bool can_replay() const override { return true; }
+  const std::vector<Event>& events() override { return events_; }
   /// Throws InputError unless it runs shaders.
   const Event& event(uint32_t id) const;
 
@@ -66,33 +66,27 @@ class Session : public ProbeHost {
   std::optional<Image> target(uint32_t id, std::optional<uint32_t> location = {},
                               uint32_t layer = 0);
 
-  Work work(uint32_t id);
+  const ShaderEvent& work(uint32_t id);
   /// All draws and dispatches, in order.
-  const std::vector<Work>& frame();
+  const std::vector<ShaderEvent>& frame();
   /// Replays the frame without probes, and gives all that it can write to. Valid until the next
   /// call.
   const Outputs& frame_outputs();
 
-  /// By Output::resource.
-  std::map<uint64_t, ResourceUse> output_uses();
-  /// Splits some of frame() into groups that can each be probed in one replay.
-  std::vector<std::vector<const Work*>> batches(const std::vector<const Work*>& works);
-  /// Throws ShaderRefused if the driver cannot build one of the probed pipelines.
-  ProbeResult probe(const ProbeRequest& request);
-  layer::Words read(std::vector<layer::Range> ranges) override;
-  std::optional<uint32_t> flipped_rows(const Work& work, const Shader& shader) const override {
-    return dialect_->flipped_rows(work, shader);
-  }
-  /// Compares what the last request's replay wrote with a plain replay. Call it before any other.
-  Fidelity check_fidelity(bool explain = true);
-  /// Finds out whether plain replays differ too. That takes further replays, the first time.
-  void explain_difference(Fidelity& fidelity);
+  /// All the capture's buffers and images, by RenderDoc's id.
+  std::map<uint64_t, Resource> resources();
 
-  /// The GPU time of each of a batch's commands in a plain replay, where it can be measured. Each
-  /// draw of a multi-draw gets an equal share.
-  std::vector<std::optional<double>> time_plain(const std::vector<const Work*>& batch);
-  /// Nothing if the device lacks the clock.
-  std::optional<ClockCalibration> calibration(Clock clock);
+  ShaderEvents known_works(EventRange events) override;
+  Provenance probe(const ProbePlan& plan, const std::function<void(ProbedRun&)>& visit) override;
+  Provenance provenance(std::optional<uint32_t> event) const override;
+  std::optional<ClockCalibration> calibration(Clock clock) override;
+  std::vector<std::optional<double>> time_plain(const ShaderEvents& works) override;
+  std::optional<uint32_t> flipped_rows(const ShaderEvent& work,
+                                       const Shader& shader) const override {
+    return backend_->flipped_rows(work, shader);
+  }
+  /// Splits some of frame() into groups that can each be replayed at once.
+  std::vector<ShaderEvents> batches(const ShaderEvents& works);
 
  private:
   /// What a plain replay of an event, or of the frame, wrote.
@@ -103,16 +97,30 @@ class Session : public ProbeHost {
     std::optional<bool> deterministic;
   };
 
+  /// A replay failed, and this is what its record buffer held until then.
+  struct ReplayLost : ReplayError {
+    ReplayLost(const std::string& message, layer::Words data)
+        : ReplayError(message), data(std::move(data)) {}
+    layer::Words data;
+  };
+
   spirv::Words code_of(const layer::ShaderUse& use) override;
+  layer::Words read_words(const std::vector<layer::Range>& ranges) override;
+  /// Those whose shaders can be read. The others are listed in `about`.
+  ShaderEvents readable_works(EventRange events, Provenance& info);
+  ProbedRun probe_batch(const ProbePlan& plan, ShaderEvents batch);
+  /// Compares what the last replay of `id` wrote with a plain replay.
+  Fidelity compare_with_plain(uint32_t id);
+  void forget_replays();
   void open();
   Worker& worker();
-  void send_replacements();
+
   /// `id` is an event, or kWholeFrame.
-  layer::Report replay(uint32_t id, layer::Plan plan, const std::string& purpose);
-  bool writes_by_address(const layer::Report& report);
+  layer::ReplayReport replay(uint32_t id, layer::ReplayPlan plan, const std::string& purpose);
+  bool writes_by_address(const layer::ReplayReport& report);
   /// Valid until the next call. `by_address` adds every buffer that has an address.
   const Outputs& outputs(uint32_t id, bool by_address);
-  layer::Report take_baseline(uint32_t id);
+  layer::ReplayReport take_baseline(uint32_t id);
   Baseline& baseline_for(uint32_t id) {
     return id == kWholeFrame ? frame_baseline_ : event_baseline_;
   }
@@ -124,7 +132,7 @@ class Session : public ProbeHost {
   std::optional<Worker> worker_;
   /// RenderDoc's name for it.
   std::string api_;
-  std::unique_ptr<Dialect> dialect_;
+  std::unique_ptr<ApiBackend> backend_;
   std::vector<Event> events_;
   Statistics statistics_;
 
@@ -132,15 +140,11 @@ class Session : public ProbeHost {
   bool has_replaced_ = false;
   /// Those that may have come from the replacements, and so go with them.
   std::set<uint64_t> edited_modules_;
-  std::map<uint32_t, Work> works_;
-  std::optional<std::vector<Work>> frame_;
+  std::map<uint32_t, ShaderEvent> works_;
+  std::optional<std::vector<ShaderEvent>> frame_;
   std::map<Clock, std::optional<ClockCalibration>> calibrations_;
   Baseline event_baseline_, frame_baseline_;
   Outputs outputs_;  ///< Kept, as fresh pages for each comparison would take longer than it does.
-  uint32_t last_probed_ = 0;
-  uint32_t last_data_start_ = 0;
-  /// What the last request's replay showed, before its outputs are compared.
-  Fidelity last_fidelity_;
 };
 
 }  // namespace shaderprobe

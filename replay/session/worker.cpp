@@ -18,7 +18,7 @@ using namespace std::chrono_literals;
 constexpr int kChannel = 3;
 constexpr int kBulk = 4;
 /// Only its last line is ever shown.
-constexpr size_t kMostLogBytes = 1 << 20;
+constexpr size_t kMaxLogBytes = 1 << 20;
 
 std::map<std::string, std::optional<std::string>> worker_environment(const WorkerOptions& options) {
   auto variables = layer_environment(layer::kLayerName);
@@ -151,7 +151,7 @@ Json Worker::receive(const std::string& activity) {
 
 Json Worker::call(const std::string& name, const Json& arguments, const std::string& activity) {
   if (!process_) throw ReplayError("the replay worker has ended");
-  if (log_.size() > kMostLogBytes) log_.clear();
+  if (log_.size() > kMaxLogBytes) log_.clear();
   const Json request = {{"call", name},
                         {"arguments", arguments.is_null() ? Json::object() : arguments}};
   if (!channel_.send(dump(request) + "\n")) report_death(activity);

@@ -10,6 +10,7 @@
 #include "replay/error.h"
 #include "replay/session/hosts.h"
 #include "replay/session/renderdoc_home.h"
+#include "replay/target/layer_reply.h"
 
 namespace shaderprobe {
 
@@ -78,11 +79,7 @@ class Worker {
   Result call_layer(layer::Call call, const Argument&... argument) {
     layer::Encoder request;
     ((request << call) << ... << argument);
-    try {
-      return layer::result_in<Result, ReplayError>(exchange(request.bytes()));
-    } catch (const std::length_error& error) {
-      throw ReplayError(error.what());
-    }
+    return layer_result<Result>(exchange(request.bytes()));
   }
 
  private:

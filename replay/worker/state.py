@@ -1,6 +1,7 @@
 """The pipeline's state at the current event, as JSON."""
 
 import math
+import re
 from typing import Any, Dict, List, NamedTuple, Optional
 
 import renderdoc as rd
@@ -18,7 +19,7 @@ _FIELDS = {"Float": "f32v", "Double": "f64v", "Half": "f16v", "SInt": "s32v", "U
            "UByte": "u8v", "Bool": "u32v", "GPUPointer": "u64v"}
 
 
-def _name(value: Any) -> str:
+def name_of(value: Any) -> str:
     return str(getattr(value, "name", value))
 
 
@@ -26,13 +27,18 @@ def _number(value: Any) -> Any:
     return value if not isinstance(value, float) or math.isfinite(value) else str(value)
 
 
+def _members(members: Any) -> Json:
+    """One that has no name is called as in traces and decompiled source."""
+    return {re.sub(r"^_child(?=\d+$)", "_m", member.name): _value(member) for member in members}
+
+
 def _value(variable: Any) -> Any:
     members = list(variable.members)
     if members and members[0].name.endswith("]"):
         return [_value(member) for member in members]
-    kind = _name(variable.type)
+    kind = name_of(variable.type)
     if members or kind not in _FIELDS:
-        return {member.name: _value(member) for member in members}
+        return _members(members)
     rows, columns = variable.rows, variable.columns
     numbers = getattr(variable.value, _FIELDS[kind])[:rows * columns]
     flat = [bool(n) if kind == "Bool" else _number(float(n) if kind == "Half" else n)
@@ -43,16 +49,16 @@ def _value(variable: Any) -> Any:
 
 
 def _stencil(face: Any) -> Json:
-    return {"compare": _name(face.function), "reference": face.reference,
+    return {"compare": name_of(face.function), "reference": face.reference,
             "compare_mask": face.compareMask, "write_mask": face.writeMask,
-            "fail": _name(face.failOperation), "depth_fail": _name(face.depthFailOperation),
-            "pass": _name(face.passOperation)}
+            "fail": name_of(face.failOperation), "depth_fail": name_of(face.depthFailOperation),
+            "pass": name_of(face.passOperation)}
 
 
 def _blend(blend: Any) -> Json:
     def equation(part: Any) -> Json:
-        return {"source": _name(part.source), "destination": _name(part.destination),
-                "operation": _name(part.operation)}
+        return {"source": name_of(part.source), "destination": name_of(part.destination),
+                "operation": name_of(part.operation)}
     mask = "".join(letter for bit, letter in enumerate("RGBA") if blend.writeMask >> bit & 1)
     return {"enabled": blend.enabled, "write_mask": mask,
             "color": equation(blend.colorBlend), "alpha": equation(blend.alphaBlend)}
@@ -87,7 +93,8 @@ class StateReader:
     def _view(self, view: versions.View) -> Optional[Json]:
         if view.resource == rd.ResourceId.Null():
             return None
-        result = {"name": self._names.get(view.resource, "")}  # type: Json
+        result = {"name": self._names.get(view.resource, ""),
+                  "id": int(view.resource)}  # type: Json
         texture = self._textures.get(view.resource)
         if texture is not None:
             result.update(format=texture.format.Name(), width=max(texture.width >> view.mip, 1),
@@ -121,7 +128,7 @@ class StateReader:
                           buffer=self._names.get(buffer, ""))
         else:
             result["kind"] = "specialisation" if block.compileConstants else self.UNBUFFERED
-        result["values"] = {variable.name: _value(variable) for variable in variables}
+        result["values"] = _members(variables)
         return result
 
     def _targets(self) -> List[Json]:
@@ -141,8 +148,8 @@ class StateReader:
         return {
             "targets": self._targets(),
             "depth_target": self._view(versions.view_of(state.GetDepthTarget())),
-            "topology": _name(state.GetPrimitiveTopology()),
-            "cull": _name(own.rasterizer.cullMode),
+            "topology": name_of(state.GetPrimitiveTopology()),
+            "cull": name_of(own.rasterizer.cullMode),
             "front_face": "counter-clockwise" if own.rasterizer.frontCCW else "clockwise",
             "viewport": {"x": _number(port.x), "y": _number(port.y), "width": _number(port.width),
                          "height": _number(port.height), "min_depth": _number(port.minDepth),
@@ -150,7 +157,7 @@ class StateReader:
             "scissor": {"x": scissor.x, "y": scissor.y, "width": scissor.width,
                         "height": scissor.height, "enabled": bool(scissor.enabled)},
             "depth": {"test": own.depth_test, "write": own.depth_write,
-                      "compare": _name(own.depth_compare)},
+                      "compare": name_of(own.depth_compare)},
             "stencil": {"test": own.stencil_test, "front": _stencil(own.faces.frontFace),
                         "back": _stencil(own.faces.backFace)},
             "blend": [_blend(blend) for blend in state.GetColorBlends()],

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/analysis/result.h"
+#include "replay/analysis/timing.h"
 #include "tests/support/replaying.h"
 
 namespace shaderprobe::bench {
@@ -21,6 +21,7 @@ void measure_overhead(Context& context);
 void measure_shares(Context& context);
 void measure_hidden_draws(Context& context);
 void measure_trace_speed(Context& context);
+void measure_serving(Context& context);
 void measure_scaling(Context& context);
 void measure_instrumenting(Context& context);
 void measure_panel(Context& context);
@@ -39,9 +40,10 @@ test::Capture capture_many_draws(Context& context, uint32_t draws);
 /// One thread, whose trace has about a million steps.
 test::Capture capture_million_steps(Context& context);
 
-std::string fidelity_of(const Provenance& about);
+std::string fidelity_of(const Provenance& info);
 double seconds_of(const std::function<void()>& work);
-/// The two numbers that baselines.py prints.
-std::array<double, 2> run_baseline(const std::vector<std::string>& arguments);
+/// The two numbers that one of the Python scripts here prints.
+std::array<double, 2> run_script(const std::string& name,
+                                 const std::vector<std::string>& arguments);
 
 }  // namespace shaderprobe::bench

@@ -9,7 +9,7 @@
 #include <QTimer>
 #include <random>
 
-#include "replay/report/text.h"
+#include "replay/text/text.h"
 #include "tests/bench/bench.h"
 #include "tests/qt_extension/driver.h"
 

@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "instrument/passes/profile_pass.h"
+#include "instrument/passes/trace_pass.h"
 #include "instrument/spirv/validate.h"
 #include "replay/analysis/heatmap.h"
-#include "replay/report/text.h"
+#include "replay/session/session.h"
+#include "replay/text/text.h"
 #include "tests/bench/bench.h"
 
 namespace shaderprobe::bench {
@@ -29,7 +32,7 @@ test::Capture capture_loop(Context& context, uint32_t iterations) {
 
 std::array<double, 2> resources_of(test::Arguments arguments) {
   arguments.insert(arguments.begin(), {"resources", test::sibling_program("shaderprobe")});
-  return run_baseline(arguments);
+  return run_script("baselines.py", arguments);
 }
 
 void report_growth(Context& context, const std::string& what, const test::Arguments& small,
@@ -160,7 +163,7 @@ void measure_scaling(Context& context) {
   const test::Capture many = capture_many_draws(context, 2000);
   const auto replays = [](const test::Capture& capture) {
     Session session(capture.path);
-    heatmap(session, {.metric = Metric::Instructions});
+    run(session, HeatmapRequest{.metric = Metric::Instructions});
     return static_cast<double>(session.statistics().replays);
   };
   context.report("replays for a heatmap of 2,000 draws", replays(many), "", Bound::AtMost,

@@ -6,7 +6,8 @@
 #include "replay/analysis/heatmap.h"
 #include "replay/analysis/profile.h"
 #include "replay/analysis/ranking.h"
-#include "replay/report/text.h"
+#include "replay/session/session.h"
+#include "replay/text/text.h"
 #include "tests/bench/bench.h"
 
 namespace shaderprobe::bench {
@@ -23,29 +24,30 @@ Sizes sizes_for(const Context& context) {
 }
 
 void report_overhead(Context& context, const std::string& what, const Timing& timing,
-                     const Provenance& about, double target) {
+                     const Provenance& info, double target) {
   context.report(
       what, timing.overhead.value(), "x", context.on_gpu(Bound::AtMost), target,
       fmt::format("plain {}, {} timed, spread {}, step {}, probe {:.1f}, distortion {:.2f}, {}",
                   duration(*timing.plain_time), percent(timing.sampled, 1),
                   percent(timing.spread, 1), timing.calibration.step, timing.probe_ticks,
-                  timing.distortion, fidelity_of(about)));
+                  timing.distortion, fidelity_of(info)));
 }
 
 void measure_workload(Context& context, const std::string& name, const test::Capture& capture) {
   Session session(capture.path);
   const uint32_t event = capture.events.back();
   const uint32_t repeats = sizes_for(context).repeats;
-  const Heatmap map = heatmap(session, {.first = event, .last = event, .repeats = repeats});
-  report_overhead(context, name + ": time heatmap", map.timing.value(), map.about, 1.03);
-  const ProfileResult sampled = profile(session, {.event = event, .repeats = repeats});
+  const Heatmap map =
+      run(session, HeatmapRequest{.first = event, .last = event, .repeats = repeats});
+  report_overhead(context, name + ": time heatmap", map.timing.value(), map.info, 1.03);
+  const ProfileResult sampled = run(session, ProfileRequest{.event = event, .repeats = repeats});
   for (const Timing& timing : sampled.timings) {
     report_overhead(
         context,
         fmt::format("{}: profile, {} clock", name, kClockNames[static_cast<size_t>(timing.clock)]),
-        timing, sampled.about, 1.15);
+        timing, sampled.info, 1.15);
   }
-  const ProfileResult whole = profile(session, {event, {}, {Clock::Subgroup}, 3, 1});
+  const ProfileResult whole = run(session, ProfileRequest{event, {}, {Clock::Subgroup}, 3, 1});
   context.report(name + ": profile with no sampling", whole.timings.at(0).overhead.value(), "x",
                  Bound::None, 0, "");
   // Both should find the same time in the whole shader, though one of them has hardly any probes.
@@ -58,7 +60,7 @@ void measure_workload(Context& context, const std::string& name, const test::Cap
 
 void report_shares(Context& context, const std::string& name, const test::Capture& capture) {
   Session session(capture.path);
-  const ProfileResult result = profile(session, {.event = capture.events.back()});
+  const ProfileResult result = run(session, ProfileRequest{.event = capture.events.back()});
   const ShaderProfile& shader = result.shaders[0];
   for (const Timing& timing : result.timings) {
     std::vector<double> shares;
@@ -104,12 +106,14 @@ void measure_hidden_draws(Context& context) {
   const test::Capture capture = capture_draws(
       context, compile("terrain.frag", "terrain.frag", width, height), width, height, true);
   Session session(capture.path);
-  const Heatmap counts = heatmap(session, {.metric = Metric::Invocations});
+  const Heatmap counts = run(session, HeatmapRequest{.metric = Metric::Invocations});
   context.report("fragments shaded by a hidden draw",
                  static_cast<double>(counts.events.at(2).invocations.value()), "", Bound::AtMost, 0,
                  fmt::format("the visible draw: {}", counts.events[0].invocations.value()));
   const auto probed_time = [&](uint32_t event) {
-    return heatmap(session, {.first = event, .last = event}).timing.value().probed_time.value();
+    return run(session, HeatmapRequest{.first = event, .last = event})
+        .timing.value()
+        .probed_time.value();
   };
   const double hidden = probed_time(capture.events[2]);
   const double visible = probed_time(capture.events[0]);

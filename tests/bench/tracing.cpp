@@ -6,7 +6,8 @@
 
 #include "instrument/trace/player.h"
 #include "replay/analysis/trace.h"
-#include "replay/report/text.h"
+#include "replay/session/session.h"
+#include "replay/text/text.h"
 #include "tests/bench/bench.h"
 
 namespace shaderprobe::bench {
@@ -47,20 +48,20 @@ void measure_long_pixel(Context& context) {
   const uint32_t y = side * 5 / 8;
   std::array<double, 2> debugger{};
   const double script = seconds_of([&] {
-    debugger = run_baseline(
-        {"debug-pixel", capture.path, std::to_string(event), std::to_string(x), std::to_string(y)});
+    debugger = run_script("baselines.py", {"debug-pixel", capture.path, std::to_string(event),
+                                           std::to_string(x), std::to_string(y)});
   });
 
   Session session(capture.path);
   TraceResult result;
-  const double first = seconds_of([&] { result = trace(session, pixel_request(event, x, y)); });
+  const double first = seconds_of([&] { result = run(session, pixel_request(event, x, y)); });
   const Steps& steps = result.trace.invocations.at(0).steps;
   if (result.trace.truncated) throw std::runtime_error("the long trace is cut short");
   context.report("long pixel, capture open: DebugPixel over ours", debugger[0] / first, "x",
                  context.on_gpu(Bound::AtLeast), 30,
                  fmt::format("{:.2f} s for {} steps; {:.3f} s for {}; {}", debugger[0],
                              grouped(static_cast<uint64_t>(debugger[1])), first,
-                             grouped(steps.size()), fidelity_of(result.about)));
+                             grouped(steps.size()), fidelity_of(result.info)));
   const auto bytes = static_cast<double>(steps.words().size() * 4);
   context.report("decoded trace over its records",
                  static_cast<double>(steps.memory_bytes()) / bytes, "x", Bound::AtMost, 4,
@@ -70,7 +71,7 @@ void measure_long_pixel(Context& context) {
     test::Arguments arguments = capture.on("trace", 2, {"--pixel", fmt::format("{},{}", x, y)});
     arguments.insert(arguments.begin(), {"resources", test::sibling_program("shaderprobe")});
     arguments.insert(arguments.end(), form.begin(), form.end());
-    const double process = run_baseline(arguments)[0];
+    const double process = run_script("baselines.py", arguments)[0];
     context.report(fmt::format("long pixel, whole process, {}: script over ours",
                                form.empty() ? "text" : "JSON"),
                    script / process, "x", Bound::AtLeast, 5,
@@ -80,7 +81,8 @@ void measure_long_pixel(Context& context) {
   // Several times as many steps, for the player.
   const test::Capture longer = capture_million_steps(context);
   Session other(longer.path);
-  const TraceResult million = trace(other, {longer.events[0], {.thread = Selection::Id{}}});
+  const TraceResult million =
+      run(other, TraceRequest{longer.events[0], {.thread = Selection::Id{}}});
   measure_player(context, million.trace.invocations.at(0).steps);
 }
 
@@ -92,13 +94,13 @@ void measure_next_pixel(Context& context) {
   for (const size_t draw : {2, 0}) {
     Session session(capture.path);
     const uint32_t event = capture.events[draw];
-    const TraceResult first = trace(session, pixel_request(event, width / 2, height * 5 / 8));
-    const Work work = session.work(event);
+    const TraceResult first = run(session, pixel_request(event, width / 2, height * 5 / 8));
+    const ShaderEvent work = session.work(event);
     const uint32_t built = session.statistics().pipelines_built;
     std::vector<double> next, plain;
     for (uint32_t i = 1; i <= 7; ++i) {
       next.push_back(seconds_of(
-          [&] { trace(session, pixel_request(event, width / 2 + 17 * i, height * 5 / 8)); }));
+          [&] { run(session, pixel_request(event, width / 2 + 17 * i, height * 5 / 8)); }));
       plain.push_back(seconds_of([&] { session.time_plain({&work}); }));
     }
     context.report(
@@ -106,7 +108,7 @@ void measure_next_pixel(Context& context) {
         *median(next) / *median(plain), "x", context.on_gpu(Bound::AtMost), 1.5,
         fmt::format("{} and {}; {} new pipelines; {}", duration(*median(next) * 1e9),
                     duration(*median(plain) * 1e9), session.statistics().pipelines_built - built,
-                    fidelity_of(first.about)));
+                    fidelity_of(first.info)));
   }
 }
 

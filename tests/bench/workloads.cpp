@@ -96,10 +96,10 @@ test::Capture capture_million_steps(Context& context) {
     })")}});
 }
 
-std::string fidelity_of(const Provenance& about) {
-  if (!about.fidelity.identical)
-    return fmt::format("{} bytes differ", about.fidelity.differing_bytes);
-  return about.fidelity.recomputed ? "identical, recomputed" : "identical";
+std::string fidelity_of(const Provenance& info) {
+  if (!info.fidelity.identical)
+    return fmt::format("{} bytes differ", info.fidelity.differing_bytes);
+  return info.fidelity.recomputed ? "identical, recomputed" : "identical";
 }
 
 double seconds_of(const std::function<void()>& work) {
@@ -108,14 +108,15 @@ double seconds_of(const std::function<void()>& work) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-std::array<double, 2> run_baseline(const std::vector<std::string>& arguments) {
+std::array<double, 2> run_script(const std::string& name,
+                                 const std::vector<std::string>& arguments) {
   static const std::string python = Worker({}).host().program;
-  os::Launch launch{{python, data_file("baselines.py")}};
+  os::Launch launch{{python, data_file(name)}};
   launch.arguments.insert(launch.arguments.end(), arguments.begin(), arguments.end());
   const os::Output output = os::run(launch);
   std::array<double, 2> numbers{};
   if (!output.status.ok() || !(std::istringstream(output.out) >> numbers[0] >> numbers[1])) {
-    throw std::runtime_error("the baseline " + output.status.describe() + ": " + output.err);
+    throw std::runtime_error(name + " " + output.status.describe() + ": " + output.err);
   }
   return numbers;
 }

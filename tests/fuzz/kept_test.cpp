@@ -31,7 +31,7 @@ TEST_P(KeptInputs, AreReadOrRefused) {
 INSTANTIATE_TEST_SUITE_P(Readers, KeptInputs,
                          testing::Values("spirv", "debug_info", "records", "printf", "results",
                                          "worker"),
-                         [](const auto& about) { return about.param; });
+                         [](const auto& info) { return info.param; });
 
 }  // namespace
 }  // namespace shaderprobe::fuzz

@@ -1,12 +1,18 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "instrument/check/check_pass.h"
 #include "instrument/check/loop_guard.h"
 #include "instrument/compile/interface.h"
+#include "instrument/passes/heatmap_pass.h"
+#include "instrument/passes/printf_pass.h"
+#include "instrument/passes/profile_pass.h"
 #include "instrument/passes/runtime.h"
+#include "instrument/passes/trace_pass.h"
+#include "instrument/passes/watch_pass.h"
 #include "instrument/profile/table_json.h"
 #include "instrument/trace/trace_json.h"
-#include "replay/session/shader.h"
+#include "replay/target/shader.h"
 #include "tests/fuzz/readers.h"
 
 namespace shaderprobe::fuzz {

@@ -16,6 +16,7 @@
 #include "replay/report/trace_report.h"
 #include "replay/session/matching.h"
 #include "replay/session/replies.h"
+#include "replay/target/layer_reply.h"
 #include "tests/fuzz/readers.h"
 
 namespace shaderprobe::fuzz {
@@ -83,9 +84,9 @@ void use_reply(const Json& result, std::span<const std::byte> bulk) {
 }
 
 void use_layer_reply(char call, std::span<const std::byte> bytes) {
-  if (call == 'D') return void(layer::result_in<layer::DeviceReport, ReplayError>(bytes));
-  if (call == 'W') return void(layer::result_in<layer::Words, ReplayError>(bytes));
-  const auto report = layer::result_in<layer::Report, ReplayError>(bytes);
+  if (call == 'D') return void(layer_result<layer::DeviceReport>(bytes));
+  if (call == 'W') return void(layer_result<layer::Words>(bytes));
+  const auto report = layer_result<layer::ReplayReport>(bytes);
   const Event draw{.id = 1, .kind = "draw", .vertices = 3, .instances = 1};
   match_frame({draw, {.id = 2, .kind = "dispatch"}}, report);
   for (const layer::ShaderUse& use : match_event(draw, report).pipeline.shaders) name_of(use.stage);
@@ -126,8 +127,6 @@ void read_worker_message(std::string_view input) {
     if (const std::optional<Json> result = result_in_line(input)) return use_reply(*result, bytes);
     if (!input.empty()) use_layer_reply(input[0], bytes.subspan(1));
   } catch (const Json::exception& error) {
-    throw ReplayError(error.what());
-  } catch (const std::length_error& error) {
     throw ReplayError(error.what());
   }
 }

@@ -84,8 +84,8 @@ void main() {
   expect_valid_in_all_modes(optimise(words, {"-O", "--strip-debug"}), "vulkan1.2");
 }
 
-INSTANTIATE_TEST_SUITE_P(Shaders, Validity, testing::ValuesIn(kCases), [](const auto& about) {
-  std::string name = about.param.name;
+INSTANTIATE_TEST_SUITE_P(Shaders, Validity, testing::ValuesIn(kCases), [](const auto& info) {
+  std::string name = info.param.name;
   name[name.find('.')] = '_';
   return name;
 });

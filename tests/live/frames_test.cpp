@@ -69,6 +69,23 @@ TEST(LiveFrames, FindsNansInTheFramesThatHaveThem) {
               HasSubstr("trace --frame 3 --submissions --event 2 --thread 3,0,0 -- "));
 }
 
+TEST(LiveFrames, ChecksUnderACondition) {
+  // In frame 4, threads 2 and 3 have a NaN, and sums of 16 and 24.
+  const Json findings =
+      submission("frames", 4).json({"check", "--when", "sum > 20"}, 1)["findings"];
+  EXPECT_EQ(column(findings, "count"), Json({1}));
+  EXPECT_EQ(findings.at(0)["invocation"]["thread"], Json({3, 0, 0}));
+}
+
+TEST(LiveFrames, WatchesThreadsAndPixels) {
+  const TempFolder folder;
+  const std::string file = folder / "a.npy";
+  submission("frames", 3).json({"watch", "--event", "2", "--var", "sum", "-o", file});
+  EXPECT_THAT(read_npy(file).values, ElementsAre(0, 6, 12, 18));
+  program("draws").json({"watch", "--event", "3", "--var", "color.x", "-o", file});
+  EXPECT_THAT(read_npy(file).values, ElementsAre(0.5, 1.5, 2.5, 3.5, 0.5, 1.5, 2.5, 3.5));
+}
+
 TEST(LiveFrames, TellsTwoRunsOfACommandBufferApart) {
   for (const int event : {1, 2}) {
     const Json trace =

@@ -4,6 +4,7 @@
 
 #include "replay/analysis/edits.h"
 #include "replay/analysis/trace.h"
+#include "replay/session/session.h"
 #include "tests/reliability/surviving.h"
 
 namespace shaderprobe::test {
@@ -17,8 +18,8 @@ class Edits : public Surviving {
         "#version 450\nlayout(location = 0) out vec4 color;\nvoid main() {{ color = vec4({}); }}",
         expression);
     apply_edits(session, {{Stage::Fragment, {"edit.frag", text}, capture.events[0]}});
-    return trace(session,
-                 {.event = capture.events[0], .selection = {.pixels = Selection::Pixels{1, 1}}})
+    return run(session, TraceRequest{.event = capture.events[0],
+                                     .selection = {.pixels = Selection::Pixels{1, 1}}})
         .trace.invocations.size();
   }
 

@@ -7,6 +7,7 @@
 #include "replay/analysis/profile.h"
 #include "replay/analysis/trace.h"
 #include "replay/analysis/watch.h"
+#include "replay/session/session.h"
 #include "tests/reliability/surviving.h"
 
 namespace shaderprobe::test {
@@ -35,21 +36,24 @@ void ask(Session& session, uint32_t event, uint32_t number) {
   const Selection pixel{.pixels = Selection::Pixels{x, number % 64}};
   switch (number % 8) {
     case 0:
-      return void(shaderprobe::heatmap(session, {.metric = Metric::Instructions}));
+      return void(run(session, HeatmapRequest{.metric = Metric::Instructions}));
     case 1:
-      return void(profile(session, {.event = event, .selection = pixel}));
+      return void(run(session, ProfileRequest{.event = event, .selection = pixel}));
     case 2:
-      return void(check(session, {.event = event}));
+      return void(run(session, CheckRequest{.event = event}));
     case 3:
       return void(session.state(event));
     case 4:
       EXPECT_EQ(session.target(event)->at(x, 0)[0], 2 * x + 1);
       return;
     case 5:
-      EXPECT_EQ(watch(session, {.event = event, .variable = "twice"}).values.at(2 * x), 2 * x + 1);
+      EXPECT_EQ(run(session, WatchRequest{.event = event, .variable = "twice"}).values.at(2 * x),
+                2 * x + 1);
       return;
     default:
-      EXPECT_EQ(trace(session, {.event = event, .selection = pixel}).trace.invocations.size(), 1);
+      EXPECT_EQ(
+          run(session, TraceRequest{.event = event, .selection = pixel}).trace.invocations.size(),
+          1);
   }
 }
 

@@ -9,6 +9,7 @@
 
 #include "replay/analysis/heatmap.h"
 #include "replay/os/files.h"
+#include "replay/session/session.h"
 #include "tests/replay/tiles.h"
 #include "tests/support/workers.h"
 
@@ -173,7 +174,7 @@ TEST_F(Errors, ASessionGoesOnAfterACrashOrACancel) {
   Session session(capture_.path, {.worker = {.cancel = &cancel}});
   unsetenv("TEST_MARK");
   const auto count = [&] {
-    return shaderprobe::heatmap(session, {.metric = Metric::Invocations}).events.at(0).invocations;
+    return run(session, HeatmapRequest{.metric = Metric::Invocations}).events.at(0).invocations;
   };
   EXPECT_EQ(count(), 4);
   const std::vector<int> workers = marked_workers(mark());

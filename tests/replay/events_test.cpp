@@ -6,6 +6,7 @@
 
 #include "replay/analysis/heatmap.h"
 #include "replay/analysis/trace.h"
+#include "replay/session/session.h"
 #include "tests/replay/tiles.h"
 
 namespace shaderprobe::test {
@@ -16,9 +17,9 @@ namespace {
 uint32_t expect_rectangles(const Capture& capture, const std::vector<uint32_t>& numbers,
                            std::vector<size_t> traced = {}) {
   Session session(capture.path);
-  const Heatmap frame = shaderprobe::heatmap(session, {.metric = Metric::Invocations});
+  const Heatmap frame = run(session, HeatmapRequest{.metric = Metric::Invocations});
   const uint32_t replays = session.statistics().replays;
-  EXPECT_TRUE(frame.about.fidelity.identical);
+  EXPECT_TRUE(frame.info.fidelity.identical);
   EXPECT_EQ(capture.events.size(), numbers.size());
   EXPECT_EQ(frame.events.size(), numbers.size());
   for (size_t i = 0; i < std::min(frame.events.size(), numbers.size()); ++i) {
@@ -31,8 +32,8 @@ uint32_t expect_rectangles(const Capture& capture, const std::vector<uint32_t>& 
   }
   for (const size_t i : traced) {
     const TraceResult result =
-        trace(session, {capture.events[i], {.pixels = Selection::Pixels{0, 0}}});
-    EXPECT_TRUE(result.about.fidelity.identical);
+        run(session, TraceRequest{capture.events[i], {.pixels = Selection::Pixels{0, 0}}});
+    EXPECT_TRUE(result.info.fidelity.identical);
     EXPECT_EQ(result.trace.invocations.size(), 1) << "draw " << i;
     const Invocation& fragment = result.trace.invocations.at(0);
     EXPECT_EQ(to_text(fragment.steps.table().types, outputs_of(fragment).at(0).value()),
@@ -227,9 +228,9 @@ TEST(Events, ADispatchThatReadsWhatItWritesStartsFromCleanState) {
   for (int round = 0; round < 3; ++round) {
     for (const auto& [index, old] : {std::pair(1, "30"), {0, "3"}}) {
       const TraceResult result =
-          trace(session, {capture.events[index], {.thread = Selection::Id{2, 0, 0}}});
+          run(session, TraceRequest{capture.events[index], {.thread = Selection::Id{2, 0, 0}}});
       ASSERT_EQ(result.trace.invocations.size(), 1);
-      EXPECT_TRUE(result.about.fidelity.identical);
+      EXPECT_TRUE(result.info.fidelity.identical);
       const Steps& steps = result.trace.invocations[0].steps;
       std::vector<std::string> values;
       steps.for_each([&](uint32_t, const Step& step) {

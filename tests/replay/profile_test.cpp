@@ -4,6 +4,7 @@
 
 #include "replay/analysis/heatmap.h"
 #include "replay/os/files.h"
+#include "replay/session/session.h"
 #include "tests/replay/tiles.h"
 
 namespace shaderprobe::test {
@@ -226,11 +227,11 @@ TEST(Profile, SumsPassThirtyTwoBitsWithOrWithoutWideAtomics) {
       {"--thread", "0,0,0", "--clock", "none"})["functions"][0]["total_instructions"];
   ASSERT_GT(each * 32768, uint64_t{1} << 32);
   for (const bool wide : {true, false}) {
-    Session session(capture.path, {.restrict_device = [&](layer::Capabilities& can) {
-                      can.int64_atomics &= wide;
+    Session session(capture.path, {.restrict_device = [&](layer::Capabilities& caps) {
+                      caps.int64_atomics &= wide;
                     }});
     const Heatmap map =
-        shaderprobe::heatmap(session, {.metric = Metric::Instructions, .tile = {32768, 1}});
+        run(session, HeatmapRequest{.metric = Metric::Instructions, .tile = {32768, 1}});
     EXPECT_THAT(map.cells, testing::ElementsAre(each * 32768));
   }
 }
@@ -238,16 +239,16 @@ TEST(Profile, SumsPassThirtyTwoBitsWithOrWithoutWideAtomics) {
 TEST(Profile, WithNoClockThereAreCountsAndAWarning) {
   CapturingDevice device;
   const Capture capture = capture_fragments(device, compile_glsl("a.frag", kLoopShader));
-  Session session(capture.path, {.restrict_device = [](layer::Capabilities& can) {
-                    can.subgroup_clock = can.device_clock = false;
+  Session session(capture.path, {.restrict_device = [](layer::Capabilities& caps) {
+                    caps.subgroup_clock = caps.device_clock = false;
                   }});
-  const ProfileResult result = profile(session, {capture.events[0]});
+  const ProfileResult result = run(session, ProfileRequest{capture.events[0]});
   EXPECT_TRUE(result.timings.empty());
   EXPECT_EQ(result.invocations(), kPixels);
-  EXPECT_THAT(result.about.warnings, testing::ElementsAre(HasSubstr("no such shader clock")));
-  const Heatmap map = shaderprobe::heatmap(session, {});
+  EXPECT_THAT(result.info.warnings, testing::ElementsAre(HasSubstr("no such shader clock")));
+  const Heatmap map = run(session, HeatmapRequest{});
   EXPECT_EQ(map.metric, Metric::Instructions);
-  EXPECT_THAT(map.about.warnings, testing::ElementsAre(HasSubstr("counts instructions")));
+  EXPECT_THAT(map.info.warnings, testing::ElementsAre(HasSubstr("counts instructions")));
 }
 
 TEST(Profile, TextAndExports) {

@@ -6,6 +6,7 @@
 #include "replay/analysis/profile.h"
 #include "replay/analysis/trace.h"
 #include "replay/report/fidelity_report.h"
+#include "replay/session/session.h"
 #include "tests/support/replaying.h"
 
 namespace shaderprobe {
@@ -13,8 +14,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void expect_unchanged(const Provenance& about, const char* analysis) {
-  const Fidelity& fidelity = about.fidelity;
+void expect_unchanged(const Provenance& info, const char* analysis) {
+  const Fidelity& fidelity = info.fidelity;
   EXPECT_TRUE(fidelity.identical || fidelity.deterministic == false)
       << analysis << ": " << fidelity_line(fidelity);
 }
@@ -53,8 +54,8 @@ class Checker {
       ++events;
     }
     EXPECT_GT(events, 0);
-    const Heatmap frame = heatmap(session_, {.metric = Metric::Invocations});
-    expect_unchanged(frame.about, "the frame's heatmap");
+    const Heatmap frame = run(session_, HeatmapRequest{.metric = Metric::Invocations});
+    expect_unchanged(frame.info, "the frame's heatmap");
     for (const HeatmapEvent& event : frame.events) {
       EXPECT_EQ(event.invocations, invocations_.at(event.id))
           << "event " << event.id << ", alone and in the frame";
@@ -65,20 +66,23 @@ class Checker {
  private:
   void check(const Event& event) {
     const Heatmap counts =
-        heatmap(session_, {.first = event.id, .last = event.id, .metric = Metric::Invocations});
-    expect_unchanged(counts.about, "heatmap of invocations");
-    expect_unchanged(heatmap(session_, {.first = event.id, .last = event.id, .repeats = 1}).about,
-                     "heatmap of time");
+        run(session_,
+            HeatmapRequest{.first = event.id, .last = event.id, .metric = Metric::Invocations});
+    expect_unchanged(counts.info, "heatmap of invocations");
+    expect_unchanged(
+        run(session_, HeatmapRequest{.first = event.id, .last = event.id, .repeats = 1}).info,
+        "heatmap of time");
     const ProfileResult costs =
-        profile(session_, {.event = event.id, .clocks = {Clock::Subgroup}, .repeats = 1});
-    expect_unchanged(costs.about, "profile");
+        run(session_, ProfileRequest{.event = event.id, .clocks = {Clock::Subgroup}, .repeats = 1});
+    expect_unchanged(costs.info, "profile");
     invocations_[event.id] = counts.events.at(0).invocations.value();
     EXPECT_EQ(costs.invocations(), invocations_[event.id]);
 
     if (event.is_draw() && event.vertices * event.instances > 0) {
       const TraceResult vertices =
-          trace(session_, {event.id, {.instance = event.first_instance}, Detail::Everything, 2});
-      expect_unchanged(vertices.about, "trace of vertices");
+          run(session_,
+              TraceRequest{event.id, {.instance = event.first_instance}, Detail::Everything, 2});
+      expect_unchanged(vertices.info, "trace of vertices");
       EXPECT_FALSE(vertices.trace.invocations.empty());
     }
     if (counts.stage == Stage::Fragment || counts.stage == Stage::Compute)
@@ -98,8 +102,8 @@ class Checker {
     TraceRequest request{event.id};
     if (event.is_draw()) request.selection.pixels = {x, y};
     if (event.is_dispatch()) request.selection.thread = {x, y, event.first_group[2]};
-    const TraceResult result = trace(session_, request);
-    expect_unchanged(result.about, "trace");
+    const TraceResult result = run(session_, request);
+    expect_unchanged(result.info, "trace");
     EXPECT_FALSE(result.trace.truncated);
     ASSERT_FALSE(result.trace.invocations.empty());
     if (event.is_draw()) compare_with_picture(event, result.trace, x, y);

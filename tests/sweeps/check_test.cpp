@@ -64,6 +64,33 @@ void main() {
               HasSubstr("a.frag:4: sqrt makes a NaN, 24 times in the fragment shader"));
 }
 
+TEST_F(Check, AConditionThatIsMetLaterSelectsEarlierFaults) {
+  const Capture capture = dispatch(R"(#version 450
+layout(local_size_x = 8) in;
+layout(binding = 0) buffer B { float data[]; };
+void dbg_EnableProfiling(bool on) {}
+void main() {
+  float id = float(gl_LocalInvocationIndex);
+  float sum = 0.0;
+  for (int i = 0; i < 3; ++i) sum += min(sqrt(id - 4.0), 1.0);
+  float inverse = 1.0 / (id - 6.0);
+  float late = id * 2.0;
+  dbg_EnableProfiling(id == 1.0);
+  data[gl_LocalInvocationIndex] = sum + inverse + late;
+})",
+                                   {0});
+  // Threads 0 to 3 have three NaNs each, and thread 6 has an infinity.
+  EXPECT_THAT(findings(capture.on("check", 0, {"--when", "late > 3"})),
+              UnorderedElementsAre("8 nan 6", "9 inf 1"));
+  EXPECT_EQ(at_line(8)["invocation"]["thread"], Json({2, 0, 0}));
+  EXPECT_THAT(findings(capture.on("check", 0, {"--when", "late == 8"})), testing::IsEmpty());
+  EXPECT_THAT(findings(capture.on("check", 0, {"--marked"})), UnorderedElementsAre("8 nan 3"));
+
+  const test::Run none = shaderprobe(capture.on("check", 0, {"--when", "late > 99", "--json"}));
+  EXPECT_EQ(none.status, 1);
+  EXPECT_EQ(none.json()["matched"], false);
+}
+
 TEST_F(Check, ANanFromConstantsIsFound) {
   for (const std::string value : {"x * sqrt(1.0 - R * R)", "sqrt(1.0 - R * R)"}) {
     const Capture capture = capture_fragments(device, compile_glsl("a.frag", R"(#version 450

@@ -1,6 +1,7 @@
 #include "instrument/trace/player.h"
 
 #include "replay/analysis/trace.h"
+#include "replay/session/session.h"
 #include "tests/support/tracing.h"
 
 namespace shaderprobe::test {
@@ -36,7 +37,8 @@ class Playing : public Tracing {
  protected:
   Player play(const Capture& capture) {
     Session session(capture.path);
-    result = trace(session, {.event = capture.events[0], .selection = {.thread = Selection::Id{}}});
+    result = run(session, TraceRequest{.event = capture.events[0],
+                                       .selection = {.thread = Selection::Id{}}});
     return Player(recorded());
   }
   const Steps& recorded() const { return result.trace.invocations.at(0).steps; }

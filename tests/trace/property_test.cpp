@@ -1,4 +1,5 @@
 #include "replay/analysis/trace.h"
+#include "replay/session/session.h"
 #include "tests/support/tracing.h"
 #include "tests/trace/random_shader.h"
 
@@ -46,8 +47,9 @@ TEST_F(RandomShaders, MatchACpuStepByStepAndKeepTheirOutputs) {
   for (uint32_t i = 0; i < kShaders; ++i) {
     SCOPED_TRACE("seed " + std::to_string(first + i) + ":\n" + shaders[i].source);
     const TraceResult result =
-        trace(session, {.event = capture.events[i], .selection = {.workgroup = Selection::Id{}}});
-    EXPECT_TRUE(result.about.fidelity.identical);
+        run(session,
+            TraceRequest{.event = capture.events[i], .selection = {.workgroup = Selection::Id{}}});
+    EXPECT_TRUE(result.info.fidelity.identical);
     ASSERT_EQ(result.trace.invocations.size(), inputs.size());
     for (size_t thread = 0; thread < inputs.size(); ++thread) {
       const auto [events, stored] = events_of(result.trace.invocations[thread]);

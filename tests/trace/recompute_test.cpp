@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "replay/analysis/trace.h"
+#include "replay/session/session.h"
 #include "tests/support/replaying.h"
 
 namespace shaderprobe::test {
@@ -48,9 +49,9 @@ TEST(Recompute, KeepsTheOutputsAndShowsTheRightValues) {
   Session session(capture.path);
   const Image picture = session.target(capture.events[0]).value();
   TraceRequest request{capture.events[0], {.pixels = Selection::Pixels{5, 3}}};
-  const TraceResult result = trace(session, request);
-  EXPECT_TRUE(result.about.fidelity.identical);
-  EXPECT_TRUE(result.about.fidelity.recomputed);
+  const TraceResult result = run(session, request);
+  EXPECT_TRUE(result.info.fidelity.identical);
+  EXPECT_TRUE(result.info.fidelity.recomputed);
 
   const Invocation& fragment = result.trace.invocations.at(0);
   EXPECT_EQ(std::bit_cast<float>(outputs_of(fragment).at(0).value().words[0]), picture.at(5, 3)[0]);
@@ -63,7 +64,7 @@ TEST(Recompute, KeepsTheOutputsAndShowsTheRightValues) {
   EXPECT_EQ(values["total"], (std::vector<float>{0, 1, 3, 7}));
 
   request.may_recompute = false;
-  const Fidelity direct = trace(session, request).about.fidelity;
+  const Fidelity direct = run(session, request).info.fidelity;
   EXPECT_FALSE(direct.identical);
   EXPECT_EQ(direct.deterministic, true);
 }

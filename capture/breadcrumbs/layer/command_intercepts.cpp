@@ -14,7 +14,7 @@ struct Target {
   CommandBuffer* buffer = nullptr;
 
   const Next& next() const { return device->next; }
-  Recording& recording() const { return *buffer->recording; }
+  MarkedRecording& recording() const { return *buffer->recording; }
 };
 
 std::atomic<uint64_t> generation;
@@ -101,7 +101,7 @@ VKAPI_ATTR void VKAPI_CALL begin_subpass(VkCommandBuffer handle, Arguments... ar
 
 template <auto kNext, Name kName, class... Arguments>
 VKAPI_ATTR void VKAPI_CALL begin_pass(VkCommandBuffer handle, Arguments... arguments) {
-  Recording& recording = target_of(handle).recording();
+  MarkedRecording& recording = target_of(handle).recording();
   recording.approach_pass(rendering_flags(arguments...));
   recording.open(Kind::kPass, nullptr, false);
   begin_subpass<kNext, kName>(handle, arguments...);
@@ -110,7 +110,7 @@ VKAPI_ATTR void VKAPI_CALL begin_pass(VkCommandBuffer handle, Arguments... argum
 template <auto kNext, Name kName, class... Arguments>
 VKAPI_ATTR void VKAPI_CALL end_pass(VkCommandBuffer handle, Arguments... arguments) {
   const Target target = target_of(handle);
-  Recording& recording = target.recording();
+  MarkedRecording& recording = target.recording();
   recording.begin_command(kName.text.data(), Kind::kOther);
   (target.next().*kNext)(handle, arguments...);
   recording.leave_pass();

@@ -1,7 +1,7 @@
 /* Makes RenderDoc captures from inside a program. For C99 and C++.
  *
  * Any thread may call any function. Without RenderDoc in the process they do nothing and return
- * SHADERPROBE_NO_RENDERDOC, so the calls can stay in a release build. */
+ * SHADERPROBE_NO_RENDERDOC, so the calls caps stay in a release build. */
 #ifndef SHADERPROBE_CAPTURE_H
 #define SHADERPROBE_CAPTURE_H
 
