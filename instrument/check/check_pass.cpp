@@ -6,11 +6,10 @@
 #include "instrument/check/loop_guard.h"
 #include "instrument/check/numbers.h"
 #include "instrument/passes/selection.h"
+#include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
 namespace {
-
-using spirv::Code;
 
 std::vector<uint32_t> limit_loops(Runtime& runtime, FaultReporter& reporter, spirv::Id limit,
                                   bool breaks) {

@@ -2,15 +2,10 @@
 
 #include <utility>
 #include "instrument/spirv/operands.h"
+#include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
 namespace {
-
-using spirv::Code;
-using spirv::Id;
-using spirv::Instruction;
-using spirv::Op;
-using spirv::Uint;
 
 constexpr size_t kLongestChain = 64;
 

@@ -3,18 +3,10 @@
 #include <algorithm>
 #include <queue>
 #include "instrument/spirv/operands.h"
+#include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
 namespace {
-
-using spirv::Block;
-using spirv::Bool;
-using spirv::Code;
-using spirv::Function;
-using spirv::Id;
-using spirv::Instruction;
-using spirv::Op;
-using spirv::Uint;
 
 constexpr uint32_t kNoBlock = ~0U;
 

@@ -4,17 +4,11 @@
 
 #include "instrument/passes/operation_names.h"
 #include "instrument/spirv/operands.h"
+#include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
 namespace {
 
-using spirv::Bool;
-using spirv::Code;
-using spirv::Id;
-using spirv::Instruction;
-using spirv::Op;
-using spirv::Uint;
-using spv::StorageClass;
 using Operands = std::vector<FaultReporter::Operand>;
 
 constexpr uint32_t kMaxCheckedWords = 64;

@@ -1,4 +1,5 @@
 #include "instrument/check/pending_faults.h"
+#include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
 namespace {
@@ -7,9 +8,6 @@ namespace {
 constexpr uint32_t kEntryWords = 2 + PendingFaults::kOperandWords;
 
 }  // namespace
-
-using spirv::Code;
-using spirv::Uint;
 
 PendingFaults::PendingFaults(spirv::Editor& editor, uint32_t sites)
     : sites_(sites),

@@ -4,11 +4,9 @@
 #include <bit>
 
 #include "instrument/passes/cells.h"
+#include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
-
-using spirv::Code;
-using spirv::Uint;
 
 FaultReporter::FaultReporter(Runtime& runtime, const CheckOptions& options)
     : runtime_(runtime),

@@ -7,15 +7,12 @@
 #include "instrument/error.h"
 #include "instrument/spirv/operands.h"
 #include "instrument/spirv/reflection.h"
+#include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
 namespace {
 
-using spirv::Id;
-using spirv::Instruction;
-using spirv::Op;
 using spv::Decoration;
-using spv::StorageClass;
 
 struct Need {
   std::string what;

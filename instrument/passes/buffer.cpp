@@ -1,12 +1,7 @@
 #include "instrument/passes/buffer.h"
+#include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
-
-using spirv::Code;
-using spirv::Id;
-using spirv::Op;
-using spirv::Uint;
-using spirv::word;
 
 namespace {
 

@@ -5,13 +5,10 @@
 
 #include "instrument/passes/regions.h"
 #include "instrument/spirv/operands.h"
+#include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
 namespace {
-
-using spirv::Block;
-using spirv::Instruction;
-using spirv::Op;
 
 class Planner {
  public:

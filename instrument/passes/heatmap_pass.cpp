@@ -6,13 +6,10 @@
 #include "instrument/passes/cost_plan.h"
 #include "instrument/passes/selection.h"
 #include "instrument/passes/stopwatch.h"
+#include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
 namespace {
-
-using spirv::Code;
-using spirv::Id;
-using spirv::Uint;
 
 class HeatmapPass {
  public:

@@ -2,13 +2,11 @@
 
 #include "instrument/spirv/operands.h"
 #include "instrument/spirv/reflection.h"
+#include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
 namespace {
 
-using spirv::Id;
-using spirv::Op;
-using spirv::Uint;
 using spv::BuiltIn;
 using spv::Capability;
 

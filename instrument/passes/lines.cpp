@@ -1,4 +1,5 @@
 #include "instrument/passes/lines.h"
+#include "instrument/spirv/vocabulary.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -8,9 +9,6 @@
 
 namespace shaderprobe {
 namespace {
-
-using spirv::Block;
-using spirv::Code;
 
 bool has_tail(std::string_view path, std::string_view tail) {
   if (!path.ends_with(tail)) return false;

@@ -9,13 +9,9 @@
 #include "instrument/source/identifiers.h"
 #include "instrument/source/statements.h"
 #include "instrument/spirv/operands.h"
+#include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
-
-using spirv::Id;
-using spirv::Instruction;
-using spirv::Op;
-using spv::StorageClass;
 
 namespace {
 

@@ -4,10 +4,9 @@
 #include "instrument/source/identifiers.h"
 #include "instrument/spirv/operands.h"
 #include "instrument/spirv/reflection.h"
+#include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
-
-using spirv::Op;
 
 namespace {
 

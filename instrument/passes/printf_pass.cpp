@@ -7,15 +7,10 @@
 #include "instrument/passes/selection.h"
 #include "instrument/passes/variable_mirrors.h"
 #include "instrument/spirv/operands.h"
+#include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
 namespace {
-
-using spirv::Code;
-using spirv::Id;
-using spirv::Instruction;
-using spirv::Op;
-using spirv::Uint;
 
 /// A function may have 255 parameters.
 constexpr uint32_t kMaxValueWords = 250;

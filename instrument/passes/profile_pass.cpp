@@ -4,15 +4,10 @@
 #include "instrument/passes/selection.h"
 #include "instrument/passes/stopwatch.h"
 #include "instrument/spirv/operands.h"
+#include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
 namespace {
-
-using spirv::Bool;
-using spirv::Code;
-using spirv::Id;
-using spirv::Op;
-using spirv::Uint;
 
 /// Sums that each invocation keeps to itself, and adds to the buffer once, at its end.
 class Sums {

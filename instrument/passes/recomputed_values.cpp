@@ -4,15 +4,9 @@
 
 #include <algorithm>
 #include "instrument/spirv/operands.h"
+#include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
-
-using spirv::Code;
-using spirv::Function;
-using spirv::Id;
-using spirv::Instruction;
-using spirv::Op;
-using spv::StorageClass;
 
 namespace {
 

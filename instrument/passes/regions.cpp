@@ -2,14 +2,10 @@
 
 #include <algorithm>
 #include "instrument/spirv/operands.h"
+#include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
 namespace {
-
-using spirv::Block;
-using spirv::Function;
-using spirv::Module;
-using spirv::Op;
 
 /// A branch of fewer instructions would cost less than the probes around it.
 constexpr uint32_t kSmallestBranch = 24;

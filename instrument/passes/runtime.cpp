@@ -2,13 +2,9 @@
 
 #include "instrument/error.h"
 #include "instrument/passes/loop_cap.h"
+#include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
-
-using spirv::Bool;
-using spirv::Code;
-using spirv::Id;
-using spirv::Uint;
 
 std::vector<const spirv::EntryPoint*> chosen_entry_points(const spirv::Module& module,
                                                           const ProbeOptions& options) {

@@ -2,14 +2,9 @@
 
 #include "instrument/error.h"
 #include "instrument/spirv/operands.h"
+#include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
-
-using spirv::Bool;
-using spirv::Code;
-using spirv::Id;
-using spirv::Op;
-using spirv::Uint;
 
 namespace {
 

@@ -1,12 +1,8 @@
 #include "instrument/passes/stopwatch.h"
 #include "instrument/spirv/operands.h"
+#include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
-
-using spirv::Code;
-using spirv::Id;
-using spirv::Op;
-using spirv::Uint;
 
 namespace {
 

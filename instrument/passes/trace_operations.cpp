@@ -2,14 +2,9 @@
 
 #include "instrument/passes/operation_names.h"
 #include "instrument/spirv/operands.h"
+#include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
-
-using spirv::Code;
-using spirv::Id;
-using spirv::Instruction;
-using spirv::Op;
-using spv::StorageClass;
 
 void describe_interface(Site& site, const spirv::Module& module, const LValue& lvalue) {
   const Id block = module.pointee(module.type_of(lvalue.root));

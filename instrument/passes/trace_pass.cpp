@@ -8,19 +8,10 @@
 #include "instrument/source/disassemble.h"
 #include "instrument/source/statements.h"
 #include "instrument/spirv/operands.h"
+#include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
 namespace {
-
-using spirv::Block;
-using spirv::Bool;
-using spirv::Code;
-using spirv::Function;
-using spirv::Id;
-using spirv::Instruction;
-using spirv::Op;
-using spirv::Uint;
-using spv::StorageClass;
 
 class TracePass {
  public:

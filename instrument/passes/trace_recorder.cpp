@@ -6,12 +6,9 @@
 #include "instrument/passes/formulas.h"
 #include "instrument/source/identifiers.h"
 #include "instrument/spirv/operands.h"
+#include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
-
-using spirv::Code;
-using spirv::Id;
-using spirv::Op;
 
 namespace {
 

@@ -1,13 +1,8 @@
 #include "instrument/passes/trace_stream.h"
 #include "instrument/passes/trace_records.h"
+#include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
-
-using spirv::Bool;
-using spirv::Code;
-using spirv::Id;
-using spirv::Op;
-using spirv::Uint;
 
 namespace {
 

@@ -6,12 +6,9 @@
 #include <algorithm>
 
 #include "instrument/error.h"
+#include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
-
-using spirv::Code;
-using spirv::Id;
-using spirv::Uint;
 
 spirv::Words VariableMirror::load(Code& code) const {
   spirv::Words loaded = {code.load_uint(mask).id};

@@ -5,13 +5,10 @@
 #include "instrument/passes/lines.h"
 #include "instrument/passes/selection.h"
 #include "instrument/passes/variable_mirrors.h"
+#include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
 namespace {
-
-using spirv::Code;
-using spirv::Id;
-using spirv::Uint;
 
 class WatchPass {
  public:

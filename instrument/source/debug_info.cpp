@@ -8,14 +8,10 @@
 #include "instrument/source/identifiers.h"
 #include "instrument/spirv/operands.h"
 #include "instrument/spirv/reflection.h"
+#include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
 namespace {
-
-using spirv::Id;
-using spirv::Instruction;
-using spirv::Module;
-using spirv::Op;
 
 constexpr int kMaxScopeDepth = 256;
 

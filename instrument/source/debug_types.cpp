@@ -1,15 +1,11 @@
 #include "instrument/source/debug_types.h"
 
 #include "instrument/spirv/operands.h"
+#include "instrument/spirv/vocabulary.h"
 #include "instrument/values/value.h"
 
 namespace shaderprobe {
 namespace {
-
-using spirv::Id;
-using spirv::Instruction;
-using spirv::Module;
-using spirv::Op;
 
 const Instruction& without_aliases(const Module& module, Id type) {
   for (uint32_t depth = 0; depth < kMaxTypeDepth; ++depth) {

@@ -10,13 +10,10 @@
 #include "instrument/source/identifiers.h"
 #include "instrument/source/moved_values.h"
 #include "instrument/spirv/operands.h"
+#include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
 namespace {
-
-using spirv::Instruction;
-using spirv::Module;
-using spirv::Op;
 
 /// New statements can change how SPIRV-Cross writes a loop, and so move other values.
 constexpr int kMaxRounds = 4;

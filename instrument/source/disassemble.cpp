@@ -5,13 +5,10 @@
 #include <spirv-tools/libspirv.hpp>
 
 #include "instrument/source/files.h"
+#include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
 namespace {
-
-using spirv::Instruction;
-using spirv::Module;
-using spirv::Op;
 
 std::vector<std::string> lines_from_spirv_tools(const Module& module) {
   spirv::Words words(module.words().begin(), module.words().begin() + 5);

@@ -8,13 +8,10 @@
 
 #include "instrument/spirv/operands.h"
 #include "instrument/spirv/reflection.h"
+#include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
 namespace {
-
-using spirv::Id;
-using spirv::Instruction;
-using spirv::Op;
 
 /// Traces show a small variable where it is written. All other memory is shown where it is read.
 bool is_shown_read(const spirv::Module& module, const Instruction& load, bool has_attributes) {

@@ -6,12 +6,10 @@
 #include "instrument/source/decompile.h"
 #include "instrument/source/disassemble.h"
 #include "instrument/spirv/operands.h"
+#include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
 namespace {
-
-using spirv::Module;
-using spirv::Op;
 
 std::string function_name(const Module& module, const spirv::Function& function) {
   // glslang appends the parameter types, as in `noise(vf2;`.

@@ -15,6 +15,10 @@ bool is_part_of(std::string_view name, std::string_view whole) {
 /// `name` is the site's, or that of one of its steps, which has the indices too.
 bool concerns(const SiteTable& table, const Site& site, std::string_view name,
               const std::string& variable) {
+  const auto is_it = [&](uint32_t used) {
+    return is_part_of(variable, table.variables[used].name);
+  };
+  if (std::ranges::any_of(site.uses, is_it)) return true;
   if (site.kind == StepKind::Enter || site.kind == StepKind::Exit || site.kind == StepKind::Result)
     return false;
   // A write to a part is recorded with the whole variable.

@@ -44,6 +44,7 @@ class OpenGl : public testing::Test {
         only(capture, {"--pixel", std::to_string(x) + "," + std::to_string(y)}, index)["outputs"]
             .at(0);
     EXPECT_EQ(traced["location"], 0);
+    if (traced["name"] == "gl_FragData") traced["value"] = Json(traced["value"][0]);
     shaderprobe_json(capture.on("picture", index, {"-o", folder / "a.npy"}));
     const NpyArray picture = read_npy(folder / "a.npy");
     for (size_t i = 0; i < 4; ++i) EXPECT_EQ(picture.at(x, y, i), traced["value"][i].get<float>());

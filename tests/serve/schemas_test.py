@@ -1,6 +1,7 @@
 """Real requests and results against the schemas, closed so that no field goes undescribed."""
 
 import json
+import subprocess
 import unittest
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import jsonschema
 from serving import (BUILD, HEIGHT_MAP, SCENE, SKY, TERRAIN, TONE_MAP, WATER, SceneTest, command)
 
 SAMPLE = str(BUILD / "bin/shaderprobe-sample")
-LIVE = {"frame": 0, "program": [SAMPLE, "--size", "32x18"]}
+LIVE = {"frame": 0, "program": [SAMPLE, "--size", "32x18", "--png", "live.png"]}
 FRAME = {"capture": "frame.rdc"}
 NAN = {**FRAME, "replace": "fragment=water.frag"}
 REQUESTS = [
@@ -34,9 +35,8 @@ REQUESTS = [
     ("printf", {**FRAME, "at": "tonemap.frag:23", "var": "radiance", "rect": [0, 0, 2, 2]}),
     ("check", {**NAN, "event": WATER}),
     ("batch", {"paths": ["frame.rdc"], "output": "run", "no_timing": True}),
-    ("merge", {"folders": ["run"], "output": "merged"}),
-    ("instrument", {"module": str(next(BUILD.glob("captures/**/*.spv"))), "mode": "trace",
-                    "output": "probed.spv"}),
+    ("merge", {"shards": ["run"], "output": "merged"}),
+    ("instrument", {"module": "sky.spv", "mode": "trace", "output": "probed.spv"}),
 ]
 
 
@@ -45,6 +45,8 @@ class Schemas(SceneTest):
         water = (SCENE / "water.frag").read_text()
         Path("water.frag").write_text(water.replace("max(view.seaLevel", "sqrt(-2 + view.seaLevel")
                                       .replace("position.xz), 0.0)", "position.xz))"))
+        subprocess.run(["glslangValidator", "-V", "--quiet", SCENE / "sky.frag", "-o", "sky.spv"],
+                       check=True)
         schemas = json.loads(command("schema", "--closed").stdout)["commands"]
         self.assertEqual(set(schemas), {method for method, _ in REQUESTS})
         client = self.start("serve")

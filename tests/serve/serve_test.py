@@ -95,14 +95,14 @@ class Protocol(SceneTest):
     def test_a_command_in_a_child(self):
         client = self.start("serve")
         self.assertTrue(client.result("info")["devices"])
-        self.assertEqual(client.error("merge", output="merged", folders=["none"])["code"], 1000)
+        self.assertEqual(client.error("merge", output="merged", shards=["none"])["code"], 1000)
 
 
 class Narrowing(SceneTest):
     def numbered_lines(self, *options):
         run = command("trace", "frame.rdc", "--event", SKY, "--pixel", "35,7", *options)
         self.assertEqual(run.returncode, 0, run.stderr)
-        return [int(number) for number in re.findall(r"^ *(\d+)\. ", run.stdout, re.M)]
+        return [int(number) for number in re.findall(r"^ *(?:\S+:)?(\d+)\. ", run.stdout, re.M)]
 
     def line_of(self, text):
         lines = (SCENE / "sky.frag").read_text().splitlines()

@@ -110,8 +110,8 @@ class Vulkan(WorkerTest):
         self.capture.colors = [descriptor(), descriptor(color, mip=1, layer=1)]
         self.capture.depth = descriptor(self.capture.texture("depth"))
         state = self.state()
-        self.assertEqual(state["targets"], [dict(name="color", format="R8_UNORM", width=2, height=2,
-                                                 mip=1, layer=1, samples=1, location=1)])
+        self.assertEqual(state["targets"], [dict(name="color", id=1, format="R8_UNORM", width=2,
+                                                 height=2, mip=1, layer=1, samples=1, location=1)])
         self.assertEqual(state["depth_target"]["name"], "depth")
         self.assertEqual(state["depth"], {"test": True, "write": False, "compare": "Less"})
         self.assertEqual(self.open().target(None, 1)["name"], "color")
