@@ -18,6 +18,10 @@ class Grid(numpy.ndarray[Any, numpy.dtype[numpy.float64]]):
 
     result: Result
 
+    def __array_wrap__(self, array: Any, *rest: Any) -> Any:
+        # What is computed from a grid has no result, and its sum is a number.
+        return numpy.asarray(array)[()]
+
 
 class Capture:
     def __init__(self, path: PathLike, server: Server | None = None, **options: Any) -> None:
