@@ -30,7 +30,7 @@ endfunction()
 check(instrument "instrument/" "vulkan/|volk|renderdoc|shaderprobe/capture|EGL/|GL/|${qt}")
 check(capture "capture/|instrument/(record_layout|stage|opengl_names)\\.h"
       "volk|glslang/|spirv-tools/|spirv_cross/|${qt}")
-check(replay "replay/|instrument/|capture/(layer/(archive|control|live_control|identity|quirks|renderdoc_labels)|opengl/control|trigger/mailbox|hook/(frame_path|replacing)|(breadcrumbs|guard)/variables)\\.h"
+check(replay "replay/|instrument/|capture/(layer/(archive|control|live_control|identity|pulse|quirks|renderdoc_labels)|opengl/control|trigger/mailbox|hook/(frame_path|replacing)|(breadcrumbs|guard)/variables)\\.h"
       "renderdoc|${qt}")
 check(qt_extension "qt_extension/|replay/|instrument/" "vulkan/|volk|renderdoc")
 check(captures "captures/|capture/|instrument/" "${qt}")

@@ -18,6 +18,7 @@ add_library(shaderprobe_layer MODULE
   object_intercepts.cpp
   pipeline_intercepts.cpp
   pipelines.cpp
+  pulse.cpp
   pushed_descriptors.cpp
   queries.cpp
   queue_intercepts.cpp
@@ -27,6 +28,7 @@ add_library(shaderprobe_layer MODULE
   stand_in.cpp
   swapped_stage.cpp
   targets.cpp
+  variant_cache.cpp
   variants.cpp
   work_intercepts.cpp
   workarounds.cpp)

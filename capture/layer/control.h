@@ -200,7 +200,7 @@ struct Swap {
   auto fields() { return std::tie(stage, words, shader); }
 };
 
-/// A pipeline with some of its shaders swapped. The layer builds it when it is first bound.
+/// A pipeline with some of its shaders swapped.
 struct Variant {
   uint64_t key = 0;  ///< Variants of one pipeline with the same key have the same shaders.
   uint64_t pipeline = 0;
@@ -215,7 +215,10 @@ struct Probe {
   /// The offset of its slot, in words. With one for each of its draws, a multi-draw is split.
   std::vector<uint32_t> slots;
 
-  auto fields() { return std::tie(recorded, variant, slots); }
+  /// That of an earlier replay's Command, so that the variant can be built before it is bound.
+  uint64_t pipeline_serial = 0;
+
+  auto fields() { return std::tie(recorded, variant, slots, pipeline_serial); }
 };
 
 struct Upload {

@@ -2,15 +2,10 @@
 #include "capture/layer/stand_in.h"
 
 #include <algorithm>
+#include "capture/layer/pulse.h"
 #include "capture/layer/renderdoc_labels.h"
 
 namespace shaderprobe::layer {
-namespace {
-
-/// Beyond this many, the variants of earlier plans are dropped.
-constexpr size_t kKeptVariants = 512;
-
-}  // namespace
 
 RecordBuffer& Device::buffer() {
   if (!buffer_) buffer_.emplace(context_);
@@ -25,7 +20,7 @@ SlotDescriptors& Device::slot_descriptors() {
 void Device::arm(ReplayPlan plan) {
   check(vk.DeviceWaitIdle(vk.handle), "wait for the device");
   plan_.reset();
-  if (variants_.size() > kKeptVariants + plan.variants.size()) variants_.clear();
+
   pipelines.drop_unused_code();
   uint32_t last_slot = 0;
   probes_.clear();
@@ -39,6 +34,7 @@ void Device::arm(ReplayPlan plan) {
   if (plan.buffer_words != 0)
     buffer().prepare(plan.buffer_words, last_slot, plan.uploads, plan.survives_loss);
   queries_.emplace(context_, buffer(), plan, targets.max_views());
+  variants_.prepare(plan);
   plan_ = std::move(plan);
   in_phase_ = false;
   recorded_ = 0;
@@ -56,6 +52,7 @@ ReplayReport Device::collect() {
   check(finished, "finish the replay");
   if (!error_.empty()) throw std::runtime_error(error_);
   queries_->read(report_.commands);
+  report_.variants_built = variants_.take_count();
   for (const auto& [id, pipeline] : used_) report_.pipelines.push_back(*pipeline);
   return std::move(report_);
 }
@@ -125,6 +122,7 @@ Recording* Device::recording(VkCommandBuffer commands) {
 }
 
 void Device::submitted(VkCommandBuffer commands) {
+  ++pulse().beats;
   if (const Recording* known = recording(commands)) {
     report_.commands.insert(report_.commands.end(), known->commands.begin(), known->commands.end());
     used_.insert(known->pipelines.begin(), known->pipelines.end());
@@ -141,16 +139,9 @@ const BuiltVariant* Device::planned_variant(const Recording& recording,
     error_ = "this replay records other commands than the one before it";
     return nullptr;
   }
-  const uint32_t set = original->report.free_set;
-  const VariantKey key{original->serial, variant.key, set == kNoSet ? buffer_->address() : 0};
   try {
     if (!recording.problem.empty()) throw std::runtime_error(recording.problem);
-    if (!variants_.contains(key)) {
-      const Route route{set == kNoSet ? Route::Kind::Address : Route::Kind::Set, set};
-      variants_.emplace(key, build_variant(*this, *original, variant.swaps, route));
-      ++report_.variants_built;
-    }
-    return &variants_.at(key);
+    return &variants_.get(*original, variant);
   } catch (const std::exception& error) {
     report_.refusal = error.what();
     return nullptr;
@@ -164,6 +155,7 @@ void Device::record(VkCommandBuffer commands, const WorkCall& call) {
 
   const VkPipelineBindPoint point = bind_point_of(call.command);
   const PipelinePointer original = known->bound(point, pipelines);
+  if (original) variants_.note(original);
   const BuiltVariant* variant = planned_variant(*known, original);
   Command command = known->describe(call.command, original.get());
   command.recorded = recorded_++;

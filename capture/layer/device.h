@@ -9,7 +9,7 @@
 #include "capture/layer/recording.h"
 #include "capture/layer/slot_descriptors.h"
 #include "capture/layer/targets.h"
-#include "capture/layer/variants.h"
+#include "capture/layer/variant_cache.h"
 #include "capture/layer/work_call.h"
 #include "capture/layer/workarounds.h"
 
@@ -71,16 +71,13 @@ class Device {
   void release();
 
  private:
-  /// The pipeline's serial, the variant's key, and the buffer's address if it is built in.
-  using VariantKey = std::tuple<uint64_t, uint64_t, VkDeviceAddress>;
-
   /// Null if the plan has no probe for the next command, or the session will hear why it failed.
   const BuiltVariant* planned_variant(const Recording& recording, const PipelinePointer& original);
 
   DeviceContext context_;
   std::optional<RecordBuffer> buffer_;
   std::optional<SlotDescriptors> slot_descriptors_;
-  std::map<VariantKey, BuiltVariant> variants_;
+  VariantCache variants_{*this};
 
   std::optional<ReplayPlan> plan_;
   std::optional<Queries> queries_;

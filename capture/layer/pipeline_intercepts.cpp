@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "capture/layer/intercepts.h"
+#include "capture/layer/pulse.h"
 
 namespace shaderprobe::layer {
 namespace {
@@ -22,6 +23,7 @@ void keep(Device& device, Handle handle, const Info& info) {
 /// Some may have been created though others have failed.
 template <class Handle, class Info>
 void keep_all(Device& device, std::span<const Info> infos, const Handle* handles) {
+  ++pulse().beats;
   if (device.missed_live_run) return;
   const std::lock_guard lock(device.mutex);
   for (size_t i = 0; i < infos.size(); ++i) {

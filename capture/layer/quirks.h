@@ -9,6 +9,9 @@ namespace shaderprobe::layer {
 struct Quirks {
   /// It ends a shader's loops after 65,535 passes in all.
   bool caps_loops;
+  /// It goes on computing for lanes that have left a loop, with reads that give 0. So a result from
+  /// inside the loop may have changed when it is used afterwards, unless a real branch guards it.
+  bool recomputes_after_loops;
   /// It interpolates a rectangle differently once its fragments read gl_PrimitiveID.
   bool primitive_id_changes_interpolation;
   /// It runs an invocation's instructions one after the other, where a GPU overlaps them.
@@ -23,6 +26,7 @@ struct Quirks {
 
 inline Quirks quirks_of(const Capabilities& caps) {
   return {.caps_loops = caps.is_cpu,
+          .recomputes_after_loops = caps.is_cpu,
           .primitive_id_changes_interpolation = caps.is_cpu,
           .never_overlaps_work = caps.is_cpu,
           .timestamps_by_tile = caps.is_cpu,

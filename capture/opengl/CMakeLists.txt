@@ -6,7 +6,8 @@ add_library(shaderprobe_opengl MODULE
   records.cpp
   uniforms.cpp
   variant.cpp
-  ../layer/exchange.cpp)
+  ../layer/exchange.cpp
+  ../layer/pulse.cpp)
 target_link_libraries(shaderprobe_opengl PRIVATE shaderprobe_rebind)
 target_include_directories(shaderprobe_opengl SYSTEM PRIVATE ${OPENGL_INCLUDE_DIR})
 target_link_options(shaderprobe_opengl PRIVATE LINKER:--no-undefined

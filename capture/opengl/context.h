@@ -11,20 +11,21 @@
 
 // clang-format off
 #define SHADERPROBE_GL_FUNCTIONS(X) \
-  X(AttachShader) X(BeginQuery) X(BindBuffer) X(BindBufferBase) X(BindBufferRange) \
-  X(BindFragDataLocationIndexed) X(BindRenderbuffer) X(BindTexture) X(BufferData) \
-  X(BufferSubData) X(CompileShader) X(CopyBufferSubData) X(CreateProgram) X(CreateShader) \
-  X(CreateShaderProgramv) X(CreateTextures) X(DebugMessageInsert) X(DeleteProgram) \
-  X(DeleteQueries) X(DeleteShader) X(Disable) X(DispatchCompute) X(DispatchComputeIndirect) \
-  X(DrawArrays) X(DrawArraysIndirect) X(DrawArraysInstanced) X(DrawArraysInstancedBaseInstance) \
-  X(DrawElements) X(DrawElementsBaseVertex) X(DrawElementsIndirect) X(DrawElementsInstanced) \
-  X(DrawElementsInstancedBaseInstance) X(DrawElementsInstancedBaseVertex) \
-  X(DrawElementsInstancedBaseVertexBaseInstance) X(DrawRangeElements) \
-  X(DrawRangeElementsBaseVertex) X(DrawTransformFeedback) X(DrawTransformFeedbackInstanced) \
-  X(DrawTransformFeedbackStream) X(DrawTransformFeedbackStreamInstanced) X(Enable) X(EndQuery) \
-  X(Finish) X(GenBuffers) X(GenQueries) X(GetAttachedShaders) X(GetError) X(GetFloatv) \
-  X(GetFramebufferAttachmentParameteriv) X(GetFramebufferParameteriv) X(GetInteger64i_v) \
-  X(GetInteger64v) X(GetIntegeri_v) X(GetIntegerv) X(GetProgramInfoLog) \
+  X(AttachShader) X(BeginQuery) X(BindAttribLocation) X(BindBuffer) X(BindBufferBase) \
+  X(BindBufferRange) X(BindFragDataLocation) X(BindFragDataLocationIndexed) X(BindRenderbuffer) \
+  X(BindTexture) X(BufferData) X(BufferSubData) X(CompileShader) X(CopyBufferSubData) \
+  X(CreateProgram) X(CreateShader) X(CreateShaderProgramv) X(CreateTextures) X(DebugMessageInsert) \
+  X(DeleteProgram) X(DeleteQueries) X(DeleteShader) X(Disable) X(DispatchCompute) \
+  X(DispatchComputeIndirect) X(DrawArrays) X(DrawArraysIndirect) X(DrawArraysInstanced) \
+  X(DrawArraysInstancedBaseInstance) X(DrawElements) X(DrawElementsBaseVertex) \
+  X(DrawElementsIndirect) X(DrawElementsInstanced) X(DrawElementsInstancedBaseInstance) \
+  X(DrawElementsInstancedBaseVertex) X(DrawElementsInstancedBaseVertexBaseInstance) \
+  X(DrawRangeElements) X(DrawRangeElementsBaseVertex) X(DrawTransformFeedback) \
+  X(DrawTransformFeedbackInstanced) X(DrawTransformFeedbackStream) \
+  X(DrawTransformFeedbackStreamInstanced) X(Enable) X(EndQuery) X(Finish) X(GenBuffers) \
+  X(GenQueries) X(GetAttachedShaders) X(GetAttribLocation) X(GetError) X(GetFloatv) \
+  X(GetFragDataLocation) X(GetFramebufferAttachmentParameteriv) X(GetFramebufferParameteriv) \
+  X(GetInteger64i_v) X(GetInteger64v) X(GetIntegeri_v) X(GetIntegerv) X(GetProgramInfoLog) \
   X(GetProgramInterfaceiv) X(GetProgramPipelineiv) X(GetProgramResourceName) \
   X(GetProgramResourceiv) X(GetProgramiv) X(GetQueryObjectui64v) X(GetQueryObjectuiv) \
   X(GetQueryiv) X(GetRenderbufferParameteriv) X(GetShaderInfoLog) X(GetShaderSource) \
@@ -35,7 +36,8 @@
   X(MultiDrawElementsIndirect) X(MultiDrawElementsIndirectCount) X(PauseTransformFeedback) \
   X(PopDebugGroup) X(ProgramParameteri) X(PushDebugGroup) X(QueryCounter) \
   X(ResumeTransformFeedback) X(ShaderSource) X(ShaderStorageBlockBinding) X(TextureView) \
-  X(UniformBlockBinding) X(UnmapBuffer) X(UseProgram) X(UseProgramStages)
+  X(TransformFeedbackVaryings) X(UniformBlockBinding) X(UnmapBuffer) X(UseProgram) \
+  X(UseProgramStages)
 // clang-format on
 
 namespace shaderprobe::opengl {

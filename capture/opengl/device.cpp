@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include "capture/layer/pulse.h"
 #include "capture/layer/quirks.h"
 #include "capture/layer/renderdoc_labels.h"
 
@@ -71,6 +72,7 @@ void Device::answer(layer::Decoder& request, layer::Encoder& reply) {
 layer::ReplayReport Device::collect() {
   plan_.reset();
   in_phase_ = false;
+  layer::pulse().total = 0;
   layer::ReplayReport report = std::exchange(report_, {});
   for (auto& [id, pipeline] : std::exchange(used_, {}))
     report.pipelines.push_back(std::move(pipeline));
@@ -102,6 +104,9 @@ void Device::attempt(const std::function<void()>& work) {
 }
 
 void Device::see_message(std::string_view message) {
+  // On NVIDIA, a frame's first draws may otherwise run before its resources have been put back.
+  if (message.starts_with(renderdoc_labels::kInternal) && !renderdoc_labels::ends_replay(message))
+    gl.Finish();
   if (!plan_) return;
   if (renderdoc_labels::starts_replay(message, plan_->phase == layer::Phase::Event)) {
     in_phase_ = ++report_.phases_seen == 1;
@@ -187,13 +192,21 @@ void Device::run(layer::Command command, const Issue& issue) {
   });
 }
 
-std::map<GLuint, GLuint> Device::stand_ins(const Bound& bound, const layer::Variant& wanted) {
+std::map<GLuint, GLuint> Device::stand_ins(const Bound& bound, uint32_t index) {
+  const layer::Variant& wanted = plan_->variants[index];
   std::map<GLuint, GLuint> found;
   for (const auto& [stage, original] : bound.programs) {
     if (found.contains(original)) continue;
-    const auto [variant, is_new] =
-        variants_.try_emplace({original, bound.pipeline != 0, wanted.key}, bound, original, wanted);
+    const std::tuple key(original, bound.pipeline != 0, wanted.key);
+    if (!variants_.contains(key)) {
+      layer::Pulse& pulse = layer::pulse();
+      pulse.variant = index;
+      pulse.started = report_.variants_built + 1;
+      pulse.total = static_cast<uint32_t>(plan_->variants.size());
+    }
+    const auto [variant, is_new] = variants_.try_emplace(key, bound, original, wanted);
     report_.variants_built += is_new ? 1 : 0;
+    ++layer::pulse().beats;
     const auto& names = variant->second.update(original, programs.link_of(original)).uncaptured();
     uncaptured_.insert(names.begin(), names.end());
     found[original] = variant->second.name();
@@ -206,7 +219,7 @@ void Device::run_probed(const Bound& bound, uint32_t binding, const layer::Probe
   const uint32_t draws = report_.commands.back().draws;
   std::map<GLuint, GLuint> probed;
   try {
-    if (report_.refusal.empty()) probed = stand_ins(bound, plan_->variants[probe.variant]);
+    if (report_.refusal.empty()) probed = stand_ins(bound, probe.variant);
   } catch (const std::runtime_error& error) {
     report_.refusal = error.what();
   }

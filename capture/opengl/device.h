@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "capture/opengl/records.h"
+
 #include "capture/opengl/variant.h"
 
 namespace shaderprobe::opengl {
@@ -39,7 +40,7 @@ class Device {
   layer::Words run_job(const layer::Job& job);
   void measure(const std::function<void()>& work);
   void read_queries();
-  std::map<GLuint, GLuint> stand_ins(const Bound& bound, const layer::Variant& wanted);
+  std::map<GLuint, GLuint> stand_ins(const Bound& bound, uint32_t index);
   void run_probed(const Bound& bound, uint32_t binding, const layer::Probe& probe,
                   const Issue& issue);
 

@@ -5,8 +5,10 @@
 
 #include "capture/beneath.h"
 #include "capture/layer/exchange.h"
+#include "capture/layer/pulse.h"
 #include "capture/layer/quirks.h"
 #include "capture/opengl/device.h"
+#include "capture/opengl/relinks.h"
 
 namespace shaderprobe::opengl {
 namespace {
@@ -16,6 +18,7 @@ using layer::Command;
 
 // Never destroyed: by the time that static objects are, the context is gone.
 Device& device = *new Device;
+Relinks& relinks = *new Relinks;
 
 constexpr int kOneInstance = -1;
 
@@ -117,9 +120,23 @@ void pop_group() {
   device.leave_group();
 }
 
+template <auto Next, auto Locate>
+void bind_location(GLuint program, GLuint location, const GLchar* name) {
+  relinks.note_binding(program, is_linked(program) ? (gl.*Locate)(program, name) : -1, location);
+  (gl.*Next)(program, location, name);
+}
+
+template <auto Next, class... Rest>
+void change_program(GLuint program, Rest... rest) {
+  relinks.note_change(program);
+  (gl.*Next)(program, rest...);
+}
+
 void link_program(GLuint program) {
+  if (relinks.is_needless(program) && device.programs.is_current(program)) return;
   gl.LinkProgram(program);
   device.programs.note_link(program);
+  ++layer::pulse().beats;
 }
 
 GLuint create_shader_program(GLenum type, GLsizei count, const GLchar* const* strings) {
@@ -203,6 +220,13 @@ void* interpose(std::string_view name, void* real, void* (*find)(const char*)) {
       SHADERPROBE_OWN(DebugMessageInsert, insert_message),
       SHADERPROBE_OWN(PushDebugGroup, push_group),
       SHADERPROBE_OWN(PopDebugGroup, pop_group),
+      SHADERPROBE_OWN(BindAttribLocation,
+                      bind_location<&F::BindAttribLocation, &F::GetAttribLocation>),
+      SHADERPROBE_OWN(BindFragDataLocation,
+                      bind_location<&F::BindFragDataLocation, &F::GetFragDataLocation>),
+      SHADERPROBE_OWN(BindFragDataLocationIndexed, change_program<&F::BindFragDataLocationIndexed>),
+      SHADERPROBE_OWN(ProgramParameteri, change_program<&F::ProgramParameteri>),
+      SHADERPROBE_OWN(TransformFeedbackVaryings, change_program<&F::TransformFeedbackVaryings>),
       SHADERPROBE_OWN(LinkProgram, link_program),
       SHADERPROBE_OWN(CreateShaderProgramv, create_shader_program),
       SHADERPROBE_OWN(BindTexture, bind_texture),

@@ -60,6 +60,12 @@ std::vector<Resource> resources_of(GLuint program, GLenum kind) {
   return all;
 }
 
+bool is_linked(GLuint program) {
+  GLint status = GL_FALSE;
+  gl.GetProgramiv(program, GL_LINK_STATUS, &status);
+  return status == GL_TRUE;
+}
+
 std::string log_of(GLuint program) {
   std::array<char, 4096> log{};
   gl.GetProgramInfoLog(program, log.size(), nullptr, log.data());
@@ -67,19 +73,16 @@ std::string log_of(GLuint program) {
 }
 
 Programs::Linked* Programs::start_record(GLuint program) {
-  GLint is_linked = GL_FALSE;
-  gl.GetProgramiv(program, GL_LINK_STATUS, &is_linked);
-  if (is_linked == GL_TRUE) return &(linked_[program] = {++links_});
+  if (is_linked(program)) return &(linked_[program] = {++links_});
   link_error_ = log_of(program);
   return nullptr;
 }
 
-void Programs::note_link(GLuint program) {
+Programs::Sources Programs::attached_sources(GLuint program) {
   std::array<GLuint, 256> shaders{};
   GLsizei count = 0;
   gl.GetAttachedShaders(program, shaders.size(), &count, shaders.data());
-  Linked* record = count > 0 ? start_record(program) : nullptr;
-  if (record == nullptr) return;
+  Sources sources;
   for (const GLuint shader : std::span(shaders.data(), count)) {
     GLint type = 0;
     GLint length = 0;
@@ -88,8 +91,23 @@ void Programs::note_link(GLuint program) {
     std::string source(length, '\0');
     gl.GetShaderSource(shader, length, &length, source.data());
     source.resize(length);
-    record->sources[stage_of(type)].push_back(std::move(source));
+    sources[stage_of(type)].push_back(std::move(source));
   }
+  return sources;
+}
+
+void Programs::note_link(GLuint program) {
+  Sources sources = attached_sources(program);
+  if (Linked* record = sources.empty() ? nullptr : start_record(program))
+    record->sources = std::move(sources);
+}
+
+bool Programs::is_current(GLuint program) const {
+  const auto known = linked_.find(program);
+  const auto is_binary = [](const auto& stage) { return stage.second.at(0).empty(); };
+  return known != linked_.end() && is_linked(program) &&
+         std::ranges::none_of(known->second.sources, is_binary) &&
+         known->second.sources == attached_sources(program);
 }
 
 void Programs::note_link(GLuint program, GLenum type, std::string source) {

@@ -28,6 +28,7 @@ struct Resource {
   GLint get(GLenum property) const;
 };
 std::vector<Resource> resources_of(GLuint program, GLenum kind);
+bool is_linked(GLuint program);
 std::string log_of(GLuint program);
 
 /// The program of each stage that the next draw or dispatch runs.
@@ -43,6 +44,8 @@ class Programs {
   /// Takes the sources now, as the shaders may be changed or gone later.
   void note_link(GLuint program);
   void note_link(GLuint program, GLenum type, std::string source);
+  /// Whether it is linked, from the sources that its shaders have now.
+  bool is_current(GLuint program) const;
   /// Changes whenever the program is linked.
   uint64_t link_of(GLuint program) const { return linked_.at(program).serial; }
 
@@ -53,12 +56,14 @@ class Programs {
   layer::Words code(uint64_t hash) const;
 
  private:
+  using Sources = std::map<Stage, std::vector<std::string>>;
   struct Linked {
     uint64_t serial = 0;
-    std::map<Stage, std::vector<std::string>> sources;
+    Sources sources;
     std::map<Stage, uint64_t> hashes;
   };
 
+  static Sources attached_sources(GLuint program);
   Linked* start_record(GLuint program);
   uint64_t hash_of(GLuint program, Stage stage);
 

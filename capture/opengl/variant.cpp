@@ -26,9 +26,7 @@ void Program::add(Stage stage, const layer::Words& text) const {
 
 void Program::link() const {
   gl.LinkProgram(name_);
-  GLint is_linked = GL_FALSE;
-  gl.GetProgramiv(name_, GL_LINK_STATUS, &is_linked);
-  if (is_linked != GL_TRUE)
+  if (!is_linked(name_))
     throw std::runtime_error("the driver cannot link the probed program: " + log_of(name_));
 }
 

@@ -11,6 +11,20 @@
 namespace shaderprobe {
 namespace {
 
+void check_block(Runtime& runtime, const LValues& lvalues, FaultReporter& reporter,
+                 const spirv::Block& block) {
+  reporter.begin_block(&block);
+  for (uint32_t position = block.body; position < block.tail; ++position) {
+    // Every step lists every site, but most need no code, which a driver would still have to read.
+    spirv::Words& added = runtime.editor.before(position + 1);
+    const size_t size = added.size();
+    const uint32_t reports = reporter.reports();
+    check_numbers(runtime, lvalues, reporter, position);
+    if (!reporter.is_screening() && reporter.reports() == reports) added.resize(size);
+  }
+  check_indices(runtime, lvalues, reporter, block);
+}
+
 std::vector<uint32_t> limit_loops(Runtime& runtime, FaultReporter& reporter, spirv::Id limit,
                                   bool breaks) {
   std::map<uint32_t, uint32_t> numbers;
@@ -31,7 +45,7 @@ std::vector<uint32_t> limit_loops(Runtime& runtime, FaultReporter& reporter, spi
 
 uint64_t CheckModule::data_words(const CheckPart& part) const {
   if (step == CheckOptions::Step::Record) return table.words + part.mask.cells();
-  return step == CheckOptions::Step::Locate ? table.bit_words() : 0;
+  return step == CheckOptions::Step::Locate ? table.bit_words() + arm_words : 0;
 }
 
 std::vector<RecordedFault> CheckModule::decode(const StageHeader& header,
@@ -67,14 +81,13 @@ CheckModule instrument_check(const spirv::Module& module, const SourceMap& sourc
   const LValues lvalues(runtime);
   ConditionProbes condition(runtime, lvalues);
   condition.follow_profiling_switch();
-  FaultReporter reporter(runtime, options);
+  const BlockFilter filter(runtime, options.arms);
+  FaultReporter reporter(runtime, options, filter);
   for (const spirv::Function* function : runtime.functions) {
-    for (const spirv::Block& block : function->blocks) {
-      for (uint32_t position = block.body; position < block.tail; ++position)
-        check_numbers(runtime, lvalues, reporter, position);
-      check_indices(runtime, lvalues, reporter, block);
-    }
+    for (const spirv::Block& block : function->blocks)
+      check_block(runtime, lvalues, reporter, block);
   }
+  reporter.begin_block(nullptr);
   const spirv::Id limit = runtime.editor.private_variable(runtime.editor.uint_type());
   const std::vector<uint32_t> unguarded =
       limit_loops(runtime, reporter, limit, options.breaks_loops);
@@ -89,7 +102,7 @@ CheckModule instrument_check(const spirv::Module& module, const SourceMap& sourc
     code.call(finish);
   });
   condition.check_found();
-  CheckModule result{runtime.editor.finish(), reporter.finish(), options.step};
+  CheckModule result{runtime.editor.finish(), reporter.finish(), options.step, filter.words()};
   for (const uint32_t position : unguarded) {
     const Location at = source.places[position].location;
     result.table.warnings.push_back(

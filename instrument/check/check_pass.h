@@ -18,12 +18,17 @@ struct CheckModule {
   spirv::Words words;
   FaultTable table;
   CheckOptions::Step step;
+  uint32_t arm_words;
 
   uint64_t data_words(const CheckPart& part) const;
 
   /// Of Step::Locate: a bit for each site.
   std::span<const uint32_t> located(const StageHeader& header, const Records& records) const {
     return records.at(header.data, table.bit_words());
+  }
+
+  std::span<const uint32_t> unknown_arms(const StageHeader& header, const Records& records) const {
+    return records.at(header.data + table.bit_words(), arm_words);
   }
 
   // Of Step::Record.

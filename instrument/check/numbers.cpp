@@ -168,7 +168,7 @@ class NumberCheck {
     Bool nan = code_.truth(false);
     Bool infinity = nan;
     for (size_t i = 0; i < result.size(); ++i) {
-      nan = nan | (result[i].nan & counts[i].nan);
+      if (reporter_.tells_faults_apart()) nan = nan | (result[i].nan & counts[i].nan);
       infinity = infinity | ((!result[i].finite) & counts[i].finite);
     }
     const uint32_t as_nan = reporter_.add(position_, site, operands);
@@ -189,7 +189,20 @@ class NumberCheck {
 
   void screen(Id value) {
     if (is_constant(value) && is_finite_constant(value)) return;
-    for (const Float& part : floats_of(operand("", value))) reporter_.suspect(!part.finite);
+    const FaultReporter::Operand given = operand("", value);
+    if (!has_floats(given.type)) return;
+    spirv::Words words;
+    runtime_.values.flatten(code_, given.value, given.type, words);
+    const TypeTable& types = runtime_.values.types();
+    for_each_scalar(types, {runtime_.values.type(given.type)}, [&](Part part) {
+      const Type& scalar = types[part.type];
+      if (scalar.kind != TypeKind::Float ||
+          !reporter_.is_first_screening(origin_of(runtime_, {given.value, part.offset})))
+        return;
+      const Uint magnitude = Uint{&code_, words[part.offset + scalar.words - 1]} & 0x7FFFFFFFU;
+      scalar.words == 1 ? reporter_.suspect_if_not_finite(magnitude)
+                        : reporter_.suspect(!(magnitude < 0x7FF00000U));
+    });
   }
 
   /// The places where a sum or a product is put to another use.
@@ -283,6 +296,7 @@ class NumberCheck {
   }
 
   void check_read(const std::string& name, Operands operands) {
+    if (reporter_.is_screening()) return screen(in_.result());
     // What is read at a coordinate that is not finite was not put there by the resource.
     Bool is_news = code_.truth(true);
     for (const FaultReporter::Operand& given : operands) {

@@ -8,9 +8,12 @@
 
 namespace shaderprobe {
 
-FaultReporter::FaultReporter(Runtime& runtime, const CheckOptions& options)
+FaultReporter::FaultReporter(Runtime& runtime, const CheckOptions& options,
+                             const BlockFilter& filter)
     : runtime_(runtime),
       options_(options),
+      filter_(filter),
+      largest_(runtime.editor.private_variable(runtime.editor.uint_type())),
       reporting_(runtime.editor.private_variable(runtime.editor.bool_type())),
       marked_site_(runtime.editor.private_variable(runtime.editor.uint_type())),
       found_(runtime.editor.private_variable(runtime.editor.uint_type())),
@@ -22,6 +25,11 @@ FaultReporter::FaultReporter(Runtime& runtime, const CheckOptions& options)
   for (const uint32_t bits : options.sites.value_or(std::vector<uint32_t>()))
     sites += std::popcount(bits);
   pending_.emplace(runtime.editor, std::clamp(sites, 1, kMaxSites));
+}
+
+void FaultReporter::begin_block(const spirv::Block* block) {
+  screened_.clear();
+  is_muted_ = block != nullptr && !filter_.probes(*block);
 }
 
 void FaultReporter::begin(Code& code) {
@@ -50,7 +58,12 @@ void FaultReporter::end(Code& code) {
     const Uint bits = code.load_uint(variable);
     code.when(bits.is_not(0U), [&] { buffer.atomic(spirv::Op::OpAtomicOr, at, bits); });
   }
-  code.when(code.load_uint(found_).is_not(0U), [&] {
+  filter_.report(data + table_.bit_words());
+  // NVIDIA's compiler takes a float to be finite if it sees through the test.
+  const Bool is_found =
+      is_screening() ? (runtime_.hidden_zero(code) | kInfinityBits) <= code.load_uint(largest_)
+                     : code.load_uint(found_).is_not(0U);
+  code.when(is_found, [&] {
     buffer.add_wide(runtime_.header_index(code, PART_FIELD(CheckPart, faulty)), 1U);
     if (options_.step != CheckOptions::Step::Record) return;
     const KeyOf<Uint> key = runtime_.key(code);
@@ -89,8 +102,13 @@ uint32_t FaultReporter::add(uint32_t position, FaultSite site,
 }
 
 void FaultReporter::suspect(spirv::Bool condition) const {
-  Code& code = *condition.code;
-  code.store(found_, code.select(condition, 1U, code.load_uint(found_)));
+  suspect_if_not_finite(condition.code->select(condition, kInfinityBits, 0U));
+}
+
+void FaultReporter::suspect_if_not_finite(Uint magnitude) const {
+  Code& code = *magnitude.code;
+  const Uint old = code.load_uint(largest_);
+  code.store(largest_, code.select(old < magnitude, magnitude, old));
 }
 
 void FaultReporter::report(uint32_t first, Uint number, const std::vector<Operand>& operands,
@@ -99,7 +117,9 @@ void FaultReporter::report(uint32_t first, Uint number, const std::vector<Operan
   const auto index = static_cast<uint32_t>(
       std::ranges::lower_bound(table_.sites, first - 1, {}, &FaultSite::offset) -
       table_.sites.begin());
-  if (options_.sites && (options_.sites->at(index / 32) >> index % 32 & 1) == 0) return;
+  if (is_muted_ || (options_.sites && (options_.sites->at(index / 32) >> index % 32 & 1) == 0))
+    return;
+  ++reports_;
   if (const FaultSite& site = table_.sites[index]; site.fault == Fault::Nan && !site.is_write)
     number.code->store(has_origin_, has_origin(*number.code) | number.is_not(0U));
   if (options_.step == CheckOptions::Step::Locate) {

@@ -56,7 +56,7 @@ struct CheckOptions {
     /// Only whether an invocation may have a fault. Sums and products are looked at where they are
     /// used for something else, which leaves the driver free to fuse them.
     Screen,
-    /// Which sites had one: a bit for each, as the data.
+    /// Which sites had one: a bit for each, as the data. The unknown arms that were taken follow.
     Locate,
     /// Counts and examples: the data is a FaultRecord for each site, and then the mask.
     Record,
@@ -67,6 +67,8 @@ struct CheckOptions {
   bool breaks_loops = true;
   /// The bits that Locate found. Without them, all sites are recorded.
   std::optional<std::vector<uint32_t>> sites;
+  /// For Locate: only the blocks that these arms lead to are probed. See BlockFilter.
+  std::optional<std::vector<uint32_t>> arms;
 
   auto operator<=>(const CheckOptions&) const = default;
 };

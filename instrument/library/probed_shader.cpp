@@ -28,7 +28,7 @@ AnyModule instrument(const spirv::Module& module, const SourceMap& source,
                      const ProbeOptions& probe, Mode mode) {
   switch (mode) {
     case Mode::Trace:
-      return instrument_trace(module, source, probe);
+      return instrument_trace(module, source, probe, {.packs = false});
     case Mode::Counts:
       return instrument_counts(module, source, probe);
     case Mode::Heatmap:

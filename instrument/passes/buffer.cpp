@@ -33,13 +33,13 @@ RecordBuffer::RecordBuffer(spirv::Editor& editor, const ProbeOptions& options)
   } else if (editor.module().version() < 0x10300) {
     editor.require_extension("SPV_KHR_storage_buffer_storage_class");
   }
-  words_ = make_view(32);
+  words_ = make_view(editor.uint_type(), 4);
 }
 
-RecordBuffer::View RecordBuffer::make_view(uint32_t bits) {
-  View view{.element = editor_.uint_type(bits)};
+RecordBuffer::View RecordBuffer::make_view(Id element, uint32_t bytes) {
+  View view{.element = element};
   const Id array = editor_.new_type(Op::OpTypeRuntimeArray, {view.element});
-  editor_.decorate(array, spv::Decoration::ArrayStride, {bits / 8});
+  editor_.decorate(array, spv::Decoration::ArrayStride, {bytes});
   view.block = editor_.new_type(Op::OpTypeStruct, {array});
   editor_.decorate(view.block, spv::Decoration::Block);
   editor_.decorate_member(view.block, 0, spv::Decoration::Offset, 0);
@@ -68,11 +68,34 @@ Uint RecordBuffer::load(Uint index) {
   return index.code->uint(Op::OpLoad, operands);
 }
 
-void RecordBuffer::store(Uint index, Uint::Operand value) {
-  spirv::Words operands = {pointer(words_, index), index.code->id_of(value)};
+const RecordBuffer::View& RecordBuffer::wide_words() {
+  if (wide_words_.element != 0) return wide_words_;
+  editor_.require(spv::Capability::Int64);
+  return wide_words_ = make_view(editor_.uint_type(64), 8);
+}
+
+void RecordBuffer::store(const View& view, Uint index, Id value, uint32_t bytes) {
+  spirv::Words operands = {pointer(view, index), value};
   if (options_.by_address)
-    operands.insert(operands.end(), {word(spv::MemoryAccessMask::Aligned), 4});
+    operands.insert(operands.end(), {word(spv::MemoryAccessMask::Aligned), bytes});
   index.code->statement(Op::OpStore, operands);
+}
+
+void RecordBuffer::store(Uint index, Uint::Operand value) {
+  store(words_, index, index.code->id_of(value), 4);
+}
+
+void RecordBuffer::store_four(Uint index, const spirv::Words& words) {
+  Code& code = *index.code;
+  const Id vector = editor_.vector_type(editor_.uint_type(), 4);
+  // Lavapipe has code for each component of a store, so two are better than four.
+  if (options_.int64_atomics) editor_.require(spv::Capability::Int64);
+  if (fours_.element == 0)
+    fours_ = make_view(
+        options_.int64_atomics ? editor_.vector_type(editor_.uint_type(64), 2) : vector, 16);
+  Id value = code.value(Op::OpCompositeConstruct, vector, words);
+  if (fours_.element != vector) value = code.value(Op::OpBitcast, fours_.element, {value});
+  store(fours_, index, value, 16);
 }
 
 void RecordBuffer::store_all(Uint first, const spirv::Words& values) {
@@ -89,28 +112,24 @@ Uint RecordBuffer::atomic(Op op, Uint index, Uint::Operand value) {
   return {index.code, atomic(words_, op, index, index.code->id_of(value))};
 }
 
-Id RecordBuffer::define_add_wide() {
-  return define_function(editor_, 2, [&](Code& code, const std::vector<Uint>& in) {
-    const Uint index = in[0];
-    const Uint value = in[1];
-    code.when(value.is_not(0U), [&] {
-      if (options_.int64_atomics) {
-        // One atomic whose result is not needed: the invocation does not wait for it.
-        editor_.require(spv::Capability::Int64);
-        editor_.require(spv::Capability::Int64Atomics);
-        const View wide = make_view(64);
-        atomic(wide, Op::OpAtomicIAdd, index >> 1U,
-               code.value(Op::OpUConvert, wide.element, {value.id}));
-      } else {
-        const Uint old = atomic(Op::OpAtomicIAdd, index, value);
-        code.when(old + value < old, [&] { atomic(Op::OpAtomicIAdd, index + 1U, 1U); });
-      }
-    });
-  });
+void RecordBuffer::add_wide_here(Uint index, Uint value) {
+  Code& code = *index.code;
+  if (!options_.int64_atomics) {
+    const Uint old = atomic(Op::OpAtomicIAdd, index, value);
+    return code.when(old + value < old, [&] { atomic(Op::OpAtomicIAdd, index + 1U, 1U); });
+  }
+  editor_.require(spv::Capability::Int64Atomics);
+  // One atomic whose result is not needed: the invocation does not wait for it.
+  atomic(wide_words(), Op::OpAtomicIAdd, index >> 1U,
+         code.value(Op::OpUConvert, wide_words().element, {value.id}));
 }
 
 void RecordBuffer::add_wide(Uint index, Uint::Operand value) {
-  if (add_wide_ == 0) add_wide_ = define_add_wide();
+  if (add_wide_ == 0) {
+    add_wide_ = define_function(editor_, 2, [&](Code& code, const std::vector<Uint>& in) {
+      code.when(in[1].is_not(0U), [&] { add_wide_here(in[0], in[1]); });
+    });
+  }
   index.code->call(add_wide_, {index.id, index.code->id_of(value)});
 }
 

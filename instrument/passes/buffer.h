@@ -13,30 +13,35 @@ class RecordBuffer {
   spirv::Uint load(spirv::Uint index);
   void store(spirv::Uint index, spirv::Uint::Operand value);
   void store_all(spirv::Uint first, const spirv::Words& values);
+  /// One store, whose index counts fours of words.
+  void store_four(spirv::Uint index, const spirv::Words& words);
   /// Returns the old value.
   spirv::Uint atomic(spirv::Op op, spirv::Uint index, spirv::Uint::Operand value);
   /// Adds to the 64-bit sum at an even index. Safe anywhere, as it is a call.
   void add_wide(spirv::Uint index, spirv::Uint::Operand value);
+  /// The same in line, and also if the value is 0. It may branch.
+  void add_wide_here(spirv::Uint index, spirv::Uint value);
 
  private:
-  /// The buffer as an array of integers of one width.
+  /// The buffer as an array of one type.
   struct View {
     spirv::Id element = 0;
     spirv::Id block = 0;
     spirv::Id variable = 0;
   };
 
-  View make_view(uint32_t bits);
+  View make_view(spirv::Id element, uint32_t bytes);
+  const View& wide_words();
+  void store(const View& view, spirv::Uint index, spirv::Id value, uint32_t bytes);
   spirv::Id pointer(const View& view, spirv::Uint index);
   spirv::Id atomic(const View& view, spirv::Op op, spirv::Uint index, spirv::Id value);
-  spirv::Id define_add_wide();
 
   spirv::Editor& editor_;
   const ProbeOptions& options_;
   spv::StorageClass storage_;
   spv::Scope scope_ = spv::Scope::Device;
   spirv::Id address_ = 0;
-  View words_;
+  View words_, wide_words_, fours_;
   spirv::Id add_wide_ = 0;
 };
 

@@ -1,4 +1,5 @@
 #include "instrument/passes/call_tree.h"
+#include <algorithm>
 
 namespace shaderprobe {
 namespace {
@@ -43,6 +44,14 @@ CallTree::CallTree(const Runtime& runtime, const std::vector<FunctionPlan>& plan
   }
 }
 
+bool CallTree::has_run(const FunctionPlan& plan, uint32_t counter,
+                       const std::vector<bool>& stepped) const {
+  const auto bases = counter_bases_.find(plan.function->id);
+  return bases != counter_bases_.end() && std::ranges::any_of(bases->second, [&](uint32_t base) {
+           return stepped.at(base + counter);
+         });
+}
+
 void CallTree::add_regions(const FunctionPlan& plan, Base base, uint32_t parent) {
   for (Region region : plan.regions) {
     region.parent = region.parent == kNone ? parent : base.region + region.parent;
@@ -67,6 +76,12 @@ CallTree::Base CallTree::expand(const FunctionPlan& plan, uint32_t parent) {
   }
   table_.counters += plan.counters;
   add_regions(plan, base, parent);
+  counter_bases_[plan.function->id].push_back(base.counter);
+  for (DerivedCounter derived : plan.derived) {
+    shift(derived.counter, base.counter);
+    shift(derived.terms, base.counter);
+    table_.derived.push_back(std::move(derived));
+  }
   std::unordered_map<uint32_t, uint32_t> copies;
   for (const LineCounter& line : plan.lines) {
     const auto [copy, is_new] = copies.try_emplace(line.copy, copies_);

@@ -29,6 +29,9 @@ class CallTree {
     return found != call_bases_.end() ? found->second : Base();
   }
 
+  /// Whether one of a function's counters is among the table's that were `stepped`, for any caller.
+  bool has_run(const FunctionPlan& plan, uint32_t counter, const std::vector<bool>& stepped) const;
+
  private:
   Base expand(const FunctionPlan& plan, uint32_t parent);
   void add_regions(const FunctionPlan& plan, Base base, uint32_t parent);
@@ -40,6 +43,7 @@ class CallTree {
   ProfileTable table_;
   std::unordered_map<spirv::Id, Base> entry_bases_, flat_bases_;
   std::unordered_map<uint32_t, Base> call_bases_;
+  std::unordered_map<spirv::Id, std::vector<uint32_t>> counter_bases_;
 };
 
 }  // namespace shaderprobe

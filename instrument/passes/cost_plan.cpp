@@ -37,6 +37,7 @@ class Planner {
       if (found_.headers[region] != kNone)
         count_construct(plan_.regions[region], found_.headers[region]);
     }
+    if (counts_in_buffer(runtime_)) derive_counters();
     return std::move(plan_);
   }
 
@@ -107,10 +108,14 @@ class Planner {
     if (block.successors.size() < 2) return;
     BranchCounter branch{runtime_.source.places[block.terminator].location, block.terminator,
                          plan_.runs.back().counter};
-    if (module_[block.terminator].op() == Op::OpBranchConditional) {
-      branch.taken = taken_counters_[block.label] = plan_.counters++;
+    const bool is_conditional = module_[block.terminator].op() == Op::OpBranchConditional;
+    const uint32_t padding = is_conditional && counts_in_buffer(runtime_) ? 1 : 0;
+    plan_.counters += padding;
+    if (is_conditional) branch.taken = taken_counters_[block.label] = plan_.counters++;
+    if (runtime_.options.subgroup_vote) {
+      branch.divergent = plan_.counters++;
+      plan_.counters += padding;
     }
-    if (runtime_.options.subgroup_vote) branch.divergent = plan_.counters++;
     plan_.branches.emplace_back(&block, branch);
   }
 
@@ -121,6 +126,43 @@ class Planner {
     if (taken == taken_counters_.end()) return {{last_counter(from)}};
     if (module_[block.terminator][kTrueTarget] == to.label) return {{taken->second}};
     return {{last_counter(from)}, {taken->second, -1}};
+  }
+
+  void derive_counters() {
+    std::vector<bool> known(plan_.counters);
+    for (const auto& [block, branch] : plan_.branches) {
+      if (branch.taken == kNone) continue;
+      known[branch.counter] = true;
+      plan_.derived.push_back({branch.counter, {{branch.taken - 1}, {branch.taken}}});
+      if (branch.divergent == kNone) continue;
+      const Term both{branch.divergent + 1};
+      plan_.derived.insert(plan_.derived.end(), {{branch.counter, {{branch.divergent}, both}},
+                                                 {branch.taken, {both}},
+                                                 {branch.divergent, {both}}});
+    }
+    for (uint32_t index = 0; index < function_.blocks.size(); ++index) {
+      for (uint32_t at = plan_.first_runs[index]; at < plan_.first_runs[index + 1]; ++at) {
+        FunctionPlan::Run& run = plan_.runs[at];
+        if (!run.counts) continue;
+        const bool is_first = index != 0 && at == plan_.first_runs[index];
+        run.counts =
+            !known[run.counter] && !(is_first && derive_from_edges(index, run.counter, known));
+        known[run.counter] = true;
+      }
+    }
+  }
+
+  /// A block runs as often as the edges into it do, if those are all known.
+  bool derive_from_edges(uint32_t index, uint32_t counter, const std::vector<bool>& known) {
+    Terms terms;
+    for (const uint32_t from : function_.blocks[index].predecessors) {
+      const Block& block = function_.blocks[from];
+      const bool is_switch = block.successors.size() > 1 && !taken_counters_.contains(block.label);
+      if (is_switch || !known[last_counter(from)]) return false;
+      std::ranges::copy(edge(from, function_.blocks[index]), std::back_inserter(terms));
+    }
+    plan_.derived.push_back({counter, std::move(terms)});
+    return true;
   }
 
   void count_construct(Region& region, uint32_t header_index) const {

@@ -32,10 +32,21 @@ struct FunctionPlan {
   std::vector<LineCounter> lines;
   std::vector<std::pair<const spirv::Block*, BranchCounter>> branches;
   uint32_t counters = 0;
+  std::vector<DerivedCounter> derived;
 
   /// The crossings between regions that `group` tells apart, without calls and exits.
   std::vector<Crossing> crossings(const std::function<uint32_t(uint32_t region)>& group) const;
 };
+
+/// Whether probes add straight to the record buffer. Counters that an invocation keeps to itself
+/// are faster to run, but they stay live across the shader, and hundreds of those are slow to
+/// compile. Under a condition they must be kept, as only the end shows whether they count.
+///
+/// A conditional branch then steps one of its four counters, which start before `taken`: the one at
+/// taken + 2 * divergent. Nearly all other counts are derived from those.
+inline bool counts_in_buffer(const Runtime& runtime) {
+  return runtime.has_large_entry() && !runtime.needs_match();
+}
 
 /// One for each of the runtime's functions, in the same order.
 std::vector<FunctionPlan> plan_costs(const Runtime& runtime);

@@ -38,7 +38,7 @@ class HeatmapPass {
       code.store(inside_, whole);
       selection_.test_inputs(code, entry);
       if (options_.metric == Metric::Invocations) code.store(cost_, whole);
-      if (stopwatch_) stopwatch_->start(code);
+      if (stopwatch_) stopwatch_->start(code, code.truth(true));
       Runtime::call_original(code, entry);
       if (stopwatch_ && whole != 0) {
         stopwatch_->probe(code.number(1), stopwatch_->output_words(code, lvalues_, entry));

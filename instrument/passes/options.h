@@ -71,6 +71,8 @@ struct ProbeOptions {
   bool may_be_coarse = false;
   /// The driver may end loops early: see passes/loop_cap.h.
   bool driver_caps_loops = false;
+  /// See Quirks::recomputes_after_loops. Assumed of a driver that is not known.
+  bool driver_recomputes_after_loops = true;
 
   auto operator<=>(const ProbeOptions&) const = default;
 };

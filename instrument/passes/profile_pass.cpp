@@ -3,60 +3,12 @@
 #include "instrument/passes/call_tree.h"
 #include "instrument/passes/selection.h"
 #include "instrument/passes/stopwatch.h"
+#include "instrument/passes/sums.h"
 #include "instrument/spirv/operands.h"
 #include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
 namespace {
-
-/// Sums that each invocation keeps to itself, and adds to the buffer once, at its end.
-class Sums {
- public:
-  Sums(Runtime& runtime, uint32_t count) : runtime_(runtime), count_(count) {
-    spirv::Editor& editor = runtime.editor;
-    const Id array = editor.new_type(Op::OpTypeArray, {editor.uint_type(), editor.constant(count)});
-    variable_ = editor.private_variable(array);
-  }
-
-  Id slot(Uint index) const {
-    spirv::Editor& editor = runtime_.editor;
-    return index.code->value(Op::OpAccessChain,
-                             editor.pointer_type(spv::StorageClass::Private, editor.uint_type()),
-                             {variable_, index.id});
-  }
-
-  void add(Uint index, Uint::Operand value) const {
-    index.code->add_to(slot(first_ == 0 ? index : index + first_), value);
-  }
-
-  /// The same sums, for adding to those from `first` on.
-  Sums from(uint32_t first) const {
-    Sums rest = *this;
-    rest.first_ = first;
-    return rest;
-  }
-
-  Id define_finish() {
-    return runtime_.define_finish([&](Code& code) {
-      code.when(runtime_.matched(code), [&] {
-        // Neighbours share a shard, so that a GPU can merge their atomics.
-        const KeyOf<Uint> key = runtime_.key(code);
-        const Uint shard = ((key.x >> 5U) + (key.y >> 3U) * 5U + key.z) &
-                           runtime_.header(code, PART_FIELD(ProfilePart, shard_mask));
-        const Uint first = runtime_.header(code, HEADER_FIELD(data)) + shard * (2 * count_);
-        for (uint32_t i = 0; i < count_; ++i) {
-          runtime_.buffer.add_wide(first + 2 * i, code.load_uint(slot(code.number(i))));
-        }
-      });
-    });
-  }
-
- private:
-  Runtime& runtime_;
-  uint32_t count_;
-  uint32_t first_ = 0;
-  Id variable_;
-};
 
 /// What the counting and the timing pass share.
 class ProfilePass {
@@ -78,30 +30,42 @@ class ProfilePass {
     runtime_.finish_at_early_ends(finish);
     runtime_.wrap_entries([&](Code& code, const Runtime::Entry& entry, const InvocationKey&) {
       code.store(base_, tree_.base_of_entry(entry.point.function).counter);
+      counters.begin(code);
       selection_.test_inputs(code, entry);
       Runtime::call_original(code, entry);
       code.call(finish);
     });
-    return result(tree_.table().counters, false);
+    return result(tree_.table().counters, true);
   }
 
-  ProfileModule time(const ClockOptions& clock) {
+  ProfileModule time(const ClockOptions& clock, const std::vector<bool>& stepped) {
     const uint32_t count = timer_sums();
     Sums timers(runtime_, count);
     Stopwatch stopwatch = stopwatch_for(timers, clock);
-    add_timers(stopwatch);
+    add_timers(stopwatch, stepped);
     const Id finish = timers.define_finish();
     runtime_.finish_at_early_ends(finish);
     bool can_sample = true;
     runtime_.wrap_entries([&](Code& code, const Runtime::Entry& entry, const InvocationKey& key) {
       code.store(base_, tree_.base_of_entry(entry.point.function).region);
       selection_.test_inputs(code, entry);
-      const auto timed = [&] {
+      timers.begin(code);
+      const auto settle = [&] {
         stopwatch.settle(runtime_.header(code, PART_FIELD(ProfilePart, settle_ticks)),
                          has_workgroups(entry.point.stage));
-        run_timed(code, stopwatch, entry);
+      };
+      const auto timed = [&] {
+        settle();
+        run_timed(code, stopwatch, entry, code.truth(true));
         code.call(finish);
       };
+      if (is_large(entry.behaviour)) {
+        // A second copy would take as long again to compile, so each probe tests for the sample.
+        const Bool sampled = is_sampled(code, key);
+        code.when(sampled, settle);
+        run_timed(code, stopwatch, entry, sampled);
+        return code.call(finish);
+      }
       can_sample &= may_split(entry);
       if (!may_split(entry)) return timed();
       // The driver inlines the shader twice and strips the second copy of its probes, so the
@@ -111,7 +75,9 @@ class ProfilePass {
         Runtime::call_original(code, entry);
       });
     });
-    return result(count, can_sample);
+    ProfileModule made = result(count, false);
+    made.can_sample = can_sample;
+    return made;
   }
 
   ProfileModule time_whole(const ClockOptions& clock) {
@@ -124,7 +90,8 @@ class ProfilePass {
     }));
     runtime_.wrap_entries([&](Code& code, const Runtime::Entry& entry, const InvocationKey&) {
       selection_.test_inputs(code, entry);
-      stopwatch.start(code);
+      timer.begin(code);
+      stopwatch.start(code, code.truth(true));
       Runtime::call_original(code, entry);
       stopwatch.probe(code.number(0), stopwatch.output_words(code, lvalues_, entry));
       code.call(flush);
@@ -138,7 +105,7 @@ class ProfilePass {
     Stopwatch stopwatch = stopwatch_for(sums, clock);
     const Id counter_base = runtime_.editor.private_variable(runtime_.editor.uint_type());
     add_counters(sums.from(timer_sums()), counter_base);
-    add_timers(stopwatch);
+    add_timers(stopwatch, {});
     const Id finish = sums.define_finish();
     runtime_.finish_at_early_ends(finish);
     runtime_.wrap_entries([&](Code& code, const Runtime::Entry& entry, const InvocationKey&) {
@@ -146,10 +113,11 @@ class ProfilePass {
       code.store(counter_base, root.counter);
       code.store(base_, root.region);
       selection_.test_inputs(code, entry);
-      run_timed(code, stopwatch, entry);
+      sums.begin(code);
+      run_timed(code, stopwatch, entry, code.truth(true));
       code.call(finish);
     });
-    return result(count, false);
+    return result(count, true);
   }
 
  private:
@@ -170,15 +138,15 @@ class ProfilePass {
     }
   }
 
-  void add_timers(Stopwatch& stopwatch) {
+  void add_timers(Stopwatch& stopwatch, const std::vector<bool>& stepped) {
     for (const FunctionPlan& plan : plans_) {
       pass_bases(plan, base_, &CallTree::Base::region,
-                 [&](Id own) { time_function(stopwatch, plan, own); });
+                 [&](Id own) { time_function(stopwatch, plan, own, stepped); });
     }
   }
 
-  void run_timed(Code& code, Stopwatch& stopwatch, const Runtime::Entry& entry) {
-    stopwatch.start(code);
+  void run_timed(Code& code, Stopwatch& stopwatch, const Runtime::Entry& entry, Bool on) {
+    stopwatch.start(code, on);
     for (uint32_t i = 0; i < kEmptyProbes; ++i) stopwatch.probe(code.number(kEmptyProbeTimer));
     Runtime::call_original(code, entry);
     const uint32_t root = tree_.base_of_entry(entry.point.function).region;
@@ -227,18 +195,27 @@ class ProfilePass {
     const Id selector = runtime_.module[block.terminator][kBranchCondition];
     const Uint way = branch.taken != kNone ? code.select({&code, selector}, 1U, 0U)
                                            : runtime_.values.index(code, selector);
-    if (branch.taken != kNone) counters.add(Uint{&code, base} + branch.taken, way);
-    if (branch.divergent == kNone) return;
+    const Uint splits = branch.divergent != kNone ? differs_in_subgroup(way) : code.number(0);
+    const Uint first{&code, base};
+    if (branch.taken != kNone && counts_in_buffer(runtime_))
+      return counters.add(first + (branch.taken - 1) + way + splits * 2U, 1U);
+    if (branch.taken != kNone) counters.add(first + branch.taken, way);
+    if (branch.divergent != kNone) counters.add(first + branch.divergent, splits);
+  }
+
+  Uint differs_in_subgroup(Uint value) {
     runtime_.editor.require_version(0x10300);
     runtime_.editor.require(spv::Capability::GroupNonUniformVote);
     const Id scope = runtime_.editor.constant(spirv::word(spv::Scope::Subgroup));
-    const Bool agree = code.boolean(Op::OpGroupNonUniformAllEqual, {scope, way.id});
-    counters.add(Uint{&code, base} + branch.divergent, code.select(agree, 0U, 1U));
+    Code& code = *value.code;
+    return code.select(code.boolean(Op::OpGroupNonUniformAllEqual, {scope, value.id}), 0U, 1U);
   }
 
-  void time_function(Stopwatch& stopwatch, const FunctionPlan& plan, Id base) {
+  void time_function(Stopwatch& stopwatch, const FunctionPlan& plan, Id base,
+                     const std::vector<bool>& stepped) {
     for (const auto& probes : {plan.crossings(std::identity()), plan.calls, plan.exits}) {
       for (const FunctionPlan::Crossing& probe : probes) {
+        if (!stepped.empty() && !tree_.has_run(plan, probe.counter, stepped)) continue;
         Code code(runtime_.editor, probe.position);
         stopwatch.probe(Uint{&code, base} + (kFirstRegionTimer + probe.region),
                         stopwatch.passed_words(code, lvalues_, probe.position));
@@ -246,9 +223,9 @@ class ProfilePass {
     }
   }
 
-  ProfileModule result(uint32_t sums, bool can_sample) {
+  ProfileModule result(uint32_t sums, bool has_counters) {
     selection_.check_found();
-    return {runtime_.editor.finish(), tree_.table(), sums, can_sample};
+    return {runtime_.editor.finish(), tree_.table(), sums, has_counters};
   }
 
   Runtime runtime_;
@@ -267,6 +244,12 @@ std::vector<uint64_t> ProfileModule::decode(const StageHeader& header,
   std::vector<uint64_t> all(sums);
   for (size_t i = 0; i < shards.size() / 2; ++i)
     all[i % sums] += uint64_t{shards[2 * i + 1]} << 32 | shards[2 * i];
+  if (!has_counters) return all;
+  const std::span<uint64_t> counters = std::span(all).last(table.counters);
+  for (const auto& [counter, terms] : table.derived) {
+    for (const Term& term : terms)
+      counters[counter] += counters[term.counter] * static_cast<uint64_t>(term.weight);
+  }
   return all;
 }
 
@@ -276,8 +259,9 @@ ProfileModule instrument_counts(const spirv::Module& module, const SourceMap& so
 }
 
 ProfileModule instrument_times(const spirv::Module& module, const SourceMap& source,
-                               const ProbeOptions& probe, const ClockOptions& clock) {
-  return ProfilePass(module, source, probe).time(clock);
+                               const ProbeOptions& probe, const ClockOptions& clock,
+                               const std::vector<bool>& stepped) {
+  return ProfilePass(module, source, probe).time(clock, stepped);
 }
 
 ProfileModule instrument_counts_and_times(const spirv::Module& module, const SourceMap& source,

@@ -19,6 +19,8 @@ struct ProfileModule {
   ProfileTable table;
   /// The number of 64-bit sums in each shard.
   uint32_t sums = 0;
+  /// Whether the last of them are the table's counters.
+  bool has_counters = false;
   /// Whether the part's sample_phase and sample_limit choose the invocations that are timed.
   bool can_sample = false;
 
@@ -34,9 +36,11 @@ ProfileModule instrument_counts(const spirv::Module& module, const SourceMap& so
                                 const ProbeOptions& probe);
 
 /// Times each region. The table is the one that instrument_counts gives for the same arguments.
+/// Unless it is empty, `stepped` says which of its counters were not 0, and code that did not run
+/// gets no probes.
 ProfileModule instrument_times(const spirv::Module& module, const SourceMap& source,
-                               const ProbeOptions& probe, const ClockOptions& clock);
-
+                               const ProbeOptions& probe, const ClockOptions& clock,
+                               const std::vector<bool>& stepped = {});
 /// Both, for where there is only one run. The times then include the counting. Each shard holds the
 /// timers, and then the table's counters.
 ProfileModule instrument_counts_and_times(const spirv::Module& module, const SourceMap& source,

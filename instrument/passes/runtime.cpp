@@ -1,6 +1,7 @@
 #include "instrument/passes/runtime.h"
 
 #include "instrument/error.h"
+
 #include "instrument/passes/loop_cap.h"
 #include "instrument/spirv/vocabulary.h"
 
@@ -23,6 +24,15 @@ std::vector<const spirv::EntryPoint*> chosen_entry_points(const spirv::Module& m
                      (options.entry ? " as " + *options.entry : "") + "; it has " + all);
   }
   return chosen;
+}
+
+bool is_large(const spirv::Behaviour& behaviour) {
+  constexpr uint64_t kLargeSize = 1500;
+  return behaviour.inlined_size >= kLargeSize;
+}
+
+bool Runtime::has_large_entry() const {
+  return std::ranges::any_of(entries, is_large, &Entry::behaviour);
 }
 
 Runtime::Runtime(const spirv::Module& module, const SourceMap& source, const ProbeOptions& options)

@@ -18,6 +18,10 @@ namespace shaderprobe {
 std::vector<const spirv::EntryPoint*> chosen_entry_points(const spirv::Module& module,
                                                           const ProbeOptions& options);
 
+/// Whether the driver's compile time decides how long probing a shader takes. If not, the time that
+/// the probes take to run does.
+bool is_large(const spirv::Behaviour& behaviour);
+
 /// What every pass shares: the module being edited, the record buffer, the invocation's key and
 /// whether it is selected, and the wrapper around each entry point.
 ///
@@ -43,6 +47,7 @@ class Runtime {
   RecordBuffer buffer;
   ValueWords values;
 
+  bool has_large_entry() const;
   const std::string& name_of(const spirv::Function& function) const {
     return source.scope_of(function).name;
   }

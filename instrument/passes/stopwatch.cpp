@@ -40,8 +40,8 @@ Uint Stopwatch::now(Code& code) {
   return code.uint(Op::OpCompositeExtract, {halves, 0});
 }
 
-void Stopwatch::start(Code& code) {
-  code.store(probing_, code.truth(true));
+void Stopwatch::start(Code& code, Bool probing) {
+  code.store(probing_, probing);
   code.store(last_, now(code));
 }
 

@@ -12,7 +12,7 @@ class Stopwatch {
   Stopwatch(Runtime& runtime, const ClockOptions& options,
             const std::function<void(spirv::Uint tag, spirv::Uint ticks)>& charge);
 
-  void start(spirv::Code& code);
+  void start(spirv::Code& code, spirv::Bool probing);
   /// Lets the driver drop all probes from the code that follows.
   void disable(spirv::Code& code);
 

@@ -22,17 +22,21 @@ class TracePass {
         options_(options),
         lvalues_(runtime),
         condition_(runtime, lvalues_),
-        stream_(runtime),
-        recorder_(runtime, lvalues_, stream_),
+        filter_(runtime, options.arms),
+        stream_(runtime, filter_, options.packs),
+        recorder_(runtime, lvalues_, stream_, options.packs),
         operations_(module_, lvalues_, recorder_, options.detail) {}
 
   TraceModule run() {
     note_interfaces();
     for (const Function* function : runtime_.functions) {
       for (const Block& block : function->blocks) {
+        // The site table is the same whichever blocks are probed.
+        stream_.set_muted(!filter_.probes(block));
         if (options_.detail > Detail::Inputs) trace_block(*function, block);
       }
     }
+    stream_.set_muted(false);
     if (options_.detail == Detail::Inputs) runtime_.finish_at_early_ends(stream_.finish());
     runtime_.wrap_entries([&](Code& code, const Runtime::Entry& entry, const InvocationKey& key) {
       wrap(code, entry, key);
@@ -43,7 +47,7 @@ class TracePass {
           "the shader never calls dbg_EnableTraceRecording(bool); an optimiser may have removed "
           "it");
     }
-    return {runtime_.editor.finish(), recorder_.finish()};
+    return {runtime_.editor.finish(), recorder_.finish(), filter_.words()};
   }
 
  private:
@@ -64,8 +68,9 @@ class TracePass {
     const Bool inside = runtime_.in_box(code);
     const auto traced = [&] { run_traced(code, entry, key); };
     // Pixels far from the selection run a copy of the shader that the driver strips of its probes.
-    // This is worth the longer compile only for shaders that run long.
-    if (is_fragment && entry.behaviour.has_loops && !entry.behaviour.shares_between_lanes) {
+    // This is worth the longer compile only for small shaders that run long.
+    if (is_fragment && entry.behaviour.has_loops && !entry.behaviour.shares_between_lanes &&
+        options_.detail > Detail::Inputs && !is_large(entry.behaviour)) {
       code.when(patch_touches_box(code, key), traced, [&] {
         stream_.disable(code);
         Runtime::call_original(code, entry);
@@ -104,7 +109,7 @@ class TracePass {
     add_interface(code, entry, StepKind::Input);
     if (has_steps) add_initialised(code, entry);
     if (has_steps) add_enter(*module_.function(entry.point.function));
-    recorder_.flush(code);
+    recorder_.end_block(code);
     if (runtime_.options.marked) stream_.set_enabled(code.truth(false));
 
     Runtime::call_original(code, entry);
@@ -113,7 +118,7 @@ class TracePass {
     if (has_steps && entry.point.stage != Stage::Geometry) {
       add_interface(code, entry, StepKind::Output);
     }
-    recorder_.flush(code);
+    recorder_.end_block(code);
     code.call(stream_.finish());
   }
 
@@ -170,7 +175,7 @@ class TracePass {
       trace_after(later, position);
     }
     Code tail(runtime_.editor, block.tail);
-    recorder_.flush(tail);
+    recorder_.end_block(tail);
   }
 
   /// Otherwise the variable would go on showing its old value. Compilers also say this of every
@@ -231,6 +236,7 @@ class TracePass {
     } else if (op == Op::OpReportIntersectionKHR || spirv::payload_operand(op) != 0) {
       // A report does not return if the any-hit shader ends the ray.
       recorder_.flush(code);
+      if (op == Op::OpReportIntersectionKHR) code.call(stream_.save_progress());
     }
   }
 
@@ -322,6 +328,7 @@ class TracePass {
   const TraceOptions& options_;
   LValues lvalues_;
   ConditionProbes condition_;
+  BlockFilter filter_;
   TraceStream stream_;
   TraceRecorder recorder_;
   OperationTracer operations_;

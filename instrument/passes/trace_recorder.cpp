@@ -29,8 +29,13 @@ bool is_handle(Op type) {
 
 }  // namespace
 
-TraceRecorder::TraceRecorder(Runtime& runtime, const LValues& lvalues, TraceStream& stream)
-    : runtime_(runtime), lvalues_(lvalues), stream_(stream) {
+TraceRecorder::TraceRecorder(Runtime& runtime, const LValues& lvalues, TraceStream& stream,
+                             bool packs)
+    : runtime_(runtime),
+      lvalues_(lvalues),
+      stream_(stream),
+      packs_(packs && !runtime.options.marked) {
+  table_.alignment = stream.alignment();
   table_.source = runtime.source.source;
   table_.scopes = runtime.source.scopes;
   table_.warnings = runtime.source.warnings;
@@ -93,13 +98,20 @@ void TraceRecorder::add_loss(const LValue& lvalue) {
   add(StepKind::Unknown, lvalue.variable.name).variable = variable_of(lvalue);
 }
 
+void TraceRecorder::add_words(Code& code, Id value, Id type) {
+  spirv::Words words;
+  runtime_.values.flatten(code, value, type, words);
+  for (uint32_t i = 0; i < words.size(); ++i)
+    words_.push_back({words[i], origin_of(runtime_, {value, i})});
+}
+
 void TraceRecorder::add_value(Code& code, Id value, Id type) {
   if (!can_record(type, "the value of " + table_.sites.back().name)) return;
   const Id result = position_ != kNone ? runtime_.module[position_].result() : 0;
   if (result != 0 && (value == result || value == lvalues_.observed(result)))
     result_sites_[result] = static_cast<uint32_t>(table_.sites.size() - 1);
   table_.sites.back().type = runtime_.values.type(type);
-  runtime_.values.flatten(code, value, type, words_);
+  add_words(code, value, type);
 }
 
 void TraceRecorder::add_operand(Code& code, std::string name, Id value) {
@@ -107,14 +119,14 @@ void TraceRecorder::add_operand(Code& code, std::string name, Id value) {
   if (runtime_.values.words(type) - 1 >= kMaxValueWords) return;
   table_.sites.back().operand_name = std::move(name);
   table_.sites.back().operand_type = runtime_.values.type(type);
-  runtime_.values.flatten(code, value, type, words_);
+  add_words(code, value, type);
 }
 
 Site& TraceRecorder::add_at(Code& code, StepKind kind, const LValue& lvalue,
                             const std::string& prefix, const std::string& suffix) {
   Site& site = add(kind, prefix + lvalue.name + suffix);
   for (const uint32_t at : lvalue.index_at) site.index_at.push_back(prefix.size() + at);
-  for (const Id index : lvalue.indices) words_.push_back(runtime_.values.index(code, index).id);
+  for (const Id index : lvalue.indices) add_word(runtime_.values.index(code, index).id);
   return site;
 }
 
@@ -208,7 +220,7 @@ void TraceRecorder::add_whole_variable(Code& code, StepKind kind, const Write& w
   site.formulas = formulas_for(write);
   site.written = kind == StepKind::Output ? 0 : written;
   site.shifted = shift.has_value();
-  if (shift) words_.push_back(shift->id);
+  if (shift) add_word(shift->id);
   const Id value = lvalue.path.empty() ? lvalues_.value_of(code, write)
                                        : code.value(Op::OpLoad, lvalue.variable_type,
                                                     {lvalues_.variable_pointer(code, lvalue)});
@@ -244,9 +256,24 @@ uint32_t TraceRecorder::take_tag() {
 void TraceRecorder::flush(Code& code) {
   if (pending_.site_count == 0) return;
   spirv::Words record = {0};
-  spirv::extend(record, words_);
+  for (uint32_t at = 0; at < words_.size(); ++at) {
+    const auto& [id, origin] = words_[at];
+    const auto [first, is_new] = recorded_.try_emplace(origin, table_.records.size(), at);
+    if (packs_ && origin.value == 0) {
+      pending_.known.push_back({at, kNone, origin.word});
+    } else if (packs_ && !is_new) {
+      pending_.known.push_back({at, first->second.first, first->second.second});
+    } else {
+      record.push_back(id);
+    }
+  }
   record[0] = runtime_.editor.constant(take_tag());
   stream_.write(code, record);
+}
+
+void TraceRecorder::end_block(Code& code) {
+  flush(code);
+  recorded_.clear();
 }
 
 void TraceRecorder::add_scope_records() {

@@ -4,6 +4,7 @@
 
 #include "instrument/passes/lvalues.h"
 #include "instrument/passes/trace_stream.h"
+#include "instrument/passes/word_origins.h"
 #include "instrument/trace/sites.h"
 
 namespace shaderprobe {
@@ -11,7 +12,7 @@ namespace shaderprobe {
 /// Builds the site table, and gathers the values of neighbouring sites into records.
 class TraceRecorder {
  public:
-  TraceRecorder(Runtime& runtime, const LValues& lvalues, TraceStream& stream);
+  TraceRecorder(Runtime& runtime, const LValues& lvalues, TraceStream& stream, bool packs);
 
   /// The sites that follow belong to the instruction at `position`, or to the wrapper if kNone.
   /// Writes the pending record to `code` first if it has to end here.
@@ -42,6 +43,8 @@ class TraceRecorder {
   bool can_record(spirv::Id type, const std::string& name);
 
   void flush(spirv::Code& code);
+  /// Flushes, and forgets which words have been recorded.
+  void end_block(spirv::Code& code);
   /// Ends the pending record without writing it, and returns its tag.
   uint32_t take_tag();
   SiteTable finish();
@@ -51,6 +54,8 @@ class TraceRecorder {
   void add_whole_variable(spirv::Code& code, StepKind kind, const Write& write);
   std::optional<FormulaTerm> shown_term(spirv::Id value);
   std::vector<Formula> formulas_for(const Write& write);
+  void add_words(spirv::Code& code, spirv::Id value, spirv::Id type);
+  void add_word(spirv::Id word) { words_.push_back({word, {word}}); }
   void warn(const std::string& warning);
   void take_uses(Site& site);
   void add_scope_records();
@@ -66,7 +71,14 @@ class TraceRecorder {
   uint32_t position_ = kNone;
   uint32_t frame_ = kNone;
   Record pending_;
-  spirv::Words words_;
+  struct PendingWord {
+    spirv::Id id;
+    WordOrigin origin;
+  };
+  std::vector<PendingWord> words_;
+  bool packs_;
+  /// The record and the place in it of each word that this block has recorded.
+  std::map<WordOrigin, std::pair<uint32_t, uint32_t>> recorded_;
   std::vector<uint32_t> uses_;
 };
 

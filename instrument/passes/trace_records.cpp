@@ -18,17 +18,27 @@ std::vector<WordRange> taken_rooms(const StageHeader& header) {
 
 uint32_t used_words(const TracePart& part, const TraceHeader& trace) {
   if (trace.matched == 0) return kTraceHeaderWords;
-  // An invocation that was ended from outside never said how long it is.
-  if (trace.needed_words < kTraceHeaderWords) return part.trace_words;
+  // An invocation that was ended from outside may not have said how long it is.
+  if (trace.needed_words < aligned(kTraceHeaderWords, part.alignment)) return part.trace_words;
   return std::min(trace.needed_words, part.trace_words);
 }
 
 WordRange match_list(const StageHeader& header) {
   const auto part = header.part<TracePart>();
-  return {header.data + part.filter_words, std::min(part.matches, part.max_matches) * kKeyWords};
+  return {header.data + part.filter_words + part.arm_words,
+          std::min(part.matches, part.max_matches) * kKeyWords};
+}
+
+WordRange arm_bits(const StageHeader& header) {
+  const auto part = header.part<TracePart>();
+  return {header.data + part.filter_words, part.arm_words};
 }
 
 }  // namespace
+
+std::span<const uint32_t> unknown_arms(const StageHeader& header, const Records& records) {
+  return records.at(arm_bits(header).offset, arm_bits(header).words);
+}
 
 std::vector<uint32_t> key_filter(const std::vector<Key>& keys) {
   std::vector<uint32_t> filter(kFilterWords);
@@ -43,7 +53,7 @@ std::vector<WordRange> used_by_traces(const StageHeader& header, const RecordRea
   const Records headers = read(used);
   for (WordRange& room : used)
     room.words = used_words(header.part<TracePart>(), headers.get<TraceHeader>(room.offset));
-  used.push_back(match_list(header));
+  used.insert(used.end(), {arm_bits(header), match_list(header)});
   return used;
 }
 
@@ -71,8 +81,9 @@ std::vector<Invocation> decode_traces(const std::shared_ptr<const SiteTable>& ta
   for (const WordRange& room : taken_rooms(header)) {
     const auto trace = records.get<TraceHeader>(room.offset);
     if (trace.matched == 0) continue;
-    DecodedSteps decoded = decode_steps(
-        table, records.at(room.offset, used_words(part, trace)).subspan(kTraceHeaderWords));
+    DecodedSteps decoded =
+        decode_steps(table, records.at(room.offset, used_words(part, trace))
+                                .subspan(aligned(kTraceHeaderWords, part.alignment)));
     invocations.push_back(
         {.stage = stage,
          .key = trace.key,

@@ -1,5 +1,6 @@
-// The trace pass's part of the header, and what it writes: a filter of keys, if there is one; a
-// list of the keys that matched; and a room for each trace.
+// The trace pass's part of the header, and what it writes: a filter of keys, if there is one; the
+// bits of the unknown arms that were taken; a list of the keys that matched; and a room for each
+// trace.
 #pragma once
 
 #include <memory>
@@ -9,9 +10,16 @@
 
 namespace shaderprobe {
 
+template <class Count>
+constexpr Count aligned(Count words, uint32_t alignment) {
+  return (words + alignment - 1) / alignment * alignment;
+}
+
 struct TracePart {
   /// 0, or kFilterWords to trace only the keys that pass the filter.
   uint32_t filter_words = 0;
+  uint32_t arm_words = 0;
+  uint32_t alignment = 1;  ///< Of each room, and of its records.
   uint32_t max_matches = 0;
   uint32_t max_traces = 0;
   uint32_t trace_words = 0;  ///< Of each room, with its TraceHeader.
@@ -21,7 +29,8 @@ struct TracePart {
 
   /// From the header's `data`.
   uint64_t room_at(uint64_t index) const {
-    return filter_words + uint64_t{max_matches} * kKeyWords + index * trace_words;
+    return aligned(filter_words + arm_words + uint64_t{max_matches} * kKeyWords, alignment) +
+           index * trace_words;
   }
   uint64_t words() const { return room_at(max_traces); }
 };
@@ -57,6 +66,8 @@ inline constexpr uint32_t kTraceHeaderWords = sizeof(TraceHeader) / 4;
 std::vector<WordRange> used_by_traces(const StageHeader& header, const RecordReader& read);
 /// Of the invocations that met the selection, traced or not.
 std::vector<Key> matching_keys(const StageHeader& header, const Records& records);
+/// The arms without probes that those have taken. Unless there are none, the traces have gaps.
+std::span<const uint32_t> unknown_arms(const StageHeader& header, const Records& records);
 /// The words that the longest of their traces needs.
 uint32_t longest_trace(const StageHeader& header, const Records& records);
 std::vector<Invocation> decode_traces(const std::shared_ptr<const SiteTable>& table, Stage stage,

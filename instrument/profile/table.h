@@ -44,6 +44,12 @@ struct BranchCounter {
   uint32_t divergent = kNone;  ///< None without subgroup votes.
 };
 
+/// A counter that the GPU has not finished: the terms are still to be added to it.
+struct DerivedCounter {
+  uint32_t counter;
+  Terms terms;
+};
+
 /// What it takes to read one shader's counters and timers. Shaders have no recursion, so the call
 /// tree is known before they run: `regions` has a function once for each way to call it.
 struct ProfileTable {
@@ -52,6 +58,8 @@ struct ProfileTable {
   std::vector<LineCounter> lines;
   std::vector<BranchCounter> branches;
   uint32_t counters = 0;
+  /// To be worked out in this order.
+  std::vector<DerivedCounter> derived;
   std::vector<std::string> warnings;
 };
 

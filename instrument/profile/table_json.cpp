@@ -38,6 +38,9 @@ void write_profile_table_json(std::ostream& out, const ProfileTable& table, cons
     return fmt::format(R"({{"counter":{}{}{}}})", branch.counter,
                        index_field("taken", branch.taken), at(branch.location));
   });
+  write_list(out << ',', "derived", table.derived, [&](const DerivedCounter& each) {
+    return fmt::format(R"({{"counter":{},"terms":{}}})", each.counter, terms_text(each.terms));
+  });
   out << "}\n";
 }
 

@@ -100,11 +100,17 @@ std::optional<uint32_t> evaluate(const Module& module, Id id, const Specialisati
 
 Behaviour behaviour_of(const Module& module, const EntryPoint& entry) {
   Behaviour found;
+  std::map<Id, uint64_t> sizes;
   for (const Function* function : module.reachable_from({entry.function})) {
+    uint64_t size = 0;
     for (uint32_t position = function->first; position < function->last; ++position) {
       note_instruction(found, module, module[position]);
+      size += module.is_debug(module[position]) ? 0 : 1;
     }
+    for (const uint32_t call : function->calls) size += sizes[module.callee(call).id];
+    sizes[function->id] = std::min<uint64_t>(size, ~0U);
   }
+  found.inlined_size = sizes[entry.function];
   for (const Id variable : entry.interface) note_interface(found, module, variable);
   const auto uses = [&](BuiltIn built_in) { return found.built_ins.contains(built_in); };
   found.writes_depth = uses(BuiltIn::FragDepth) || uses(BuiltIn::FragStencilRefEXT);

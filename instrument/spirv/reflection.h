@@ -18,6 +18,8 @@ struct Behaviour {
   bool declares_early_tests = false;
   bool runs_per_sample = false;
   bool has_loops = false;
+  /// Its instructions once all calls are inlined, as drivers do, without debug info.
+  uint64_t inlined_size = 0;
   /// Its results depend on which lanes run together, beyond the quads that derivatives use.
   bool shares_between_lanes = false;
   /// The built-in inputs and outputs that it touches.

@@ -155,11 +155,48 @@ class Decoder {
   uint32_t runs_ = 0;
 };
 
+/// The records with their known words, and without padding. One that is damaged leaves only its
+/// tag.
+std::vector<uint32_t> unpacked(const SiteTable& table, std::span<const uint32_t> packed) {
+  std::vector<uint32_t> words;
+  words.reserve(packed.size() * 2);
+  std::vector<size_t> latest(table.records.size());
+  while (!packed.empty() && packed[0] != 0) {
+    const uint32_t index = packed[0] - 1;
+    words.push_back(packed[0]);
+    if (index >= table.records.size()) break;
+    const Record& record = table.records[index];
+    const size_t stored = record.words - record.known.size();
+    const auto has_run = [&](const KnownWord& known) {
+      return known.record == kNone || known.record == index || latest[known.record] != 0;
+    };
+    if (stored >= packed.size() || !std::ranges::all_of(record.known, has_run)) {
+      words.back() = kNone;
+      break;
+    }
+    latest[index] = words.size();
+    auto known = record.known.begin();
+    for (uint32_t at = 0, next = 1; at < record.words; ++at) {
+      if (known == record.known.end() || known->at != at) {
+        words.push_back(packed[next++]);
+        continue;
+      }
+      words.push_back(known->record == kNone ? known->word
+                                             : words[latest[known->record] + known->word]);
+      ++known;
+    }
+    const size_t padded = (stored / table.alignment + 1) * table.alignment;
+    packed = packed.subspan(std::min(padded, packed.size()));
+  }
+  return words;
+}
+
 }  // namespace
 
 DecodedSteps decode_steps(std::shared_ptr<const SiteTable> table,
                           std::span<const uint32_t> records) {
-  return Decoder(std::move(table)).run(records);
+  const std::vector<uint32_t> words = unpacked(*table, records);
+  return Decoder(std::move(table)).run(words);
 }
 
 }  // namespace shaderprobe

@@ -86,6 +86,14 @@ struct Site {
   }
 };
 
+/// A word of a record that the GPU leaves out, as the host knows it already.
+struct KnownWord {
+  uint32_t at = 0;
+  /// It is `word` of the latest run of this record, which may be its own. With none, `word` itself.
+  uint32_t record = kNone;
+  uint32_t word = 0;
+};
+
 /// Sites that always run together. The GPU writes one tag for them all, so a line costs nothing.
 struct Record {
   uint32_t first_site = 0;
@@ -93,6 +101,8 @@ struct Record {
   uint32_t words = 0;
   /// The function or inlined call that is running when the record starts.
   uint32_t frame = kNone;
+  /// In rising order.
+  std::vector<KnownWord> known;
 };
 
 /// What it takes to read one shader's traces.
@@ -103,6 +113,8 @@ struct SiteTable {
   std::vector<Variable> variables;
   std::vector<Site> sites;
   std::vector<Record> records;
+  /// The GPU pads each record, with its tag, to a multiple of this many words.
+  uint32_t alignment = 1;
   /// By scope: a record that enters it, followed by one that leaves it. The decoder adds these
   /// where no probe does: around inlined calls, and across a pause.
   std::vector<uint32_t> scope_records;

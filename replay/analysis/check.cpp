@@ -4,6 +4,7 @@
 #include <set>
 
 #include "instrument/limits.h"
+#include "instrument/passes/block_filter.h"
 #include "replay/analysis/findings.h"
 #include "replay/analysis/recompute.h"
 #include "replay/target/probe_plan.h"
@@ -74,6 +75,8 @@ class Checker {
       const auto known = sites_.find(setup.shader);
       if (known == sites_.end()) return false;
       if (step == CheckStep::Record) options.sites = known->second;
+      if (step == CheckStep::Locate && is_large(setup.shader->behaviour()))
+        options.arms = arms_[setup.shader];
       options.breaks_loops |= step == CheckStep::Record && runaways_.contains(setup.shader);
     }
     setup.options.recompute = recompute;
@@ -152,24 +155,34 @@ class Checker {
 
   /// Returns whether that left the outputs alone.
   bool locate(bool recompute, std::set<uint32_t>& events, Provenance& info) {
-    const Provenance own = probe(plan_for(CheckStep::Locate, recompute),
-                                 [&](const StageSetup& setup, const Records& records) {
-                                   const CheckModule& module = *setup.module<CheckModule>();
-                                   const std::span<const uint32_t> bits =
-                                       module.located(setup.header, records);
-                                   if (std::ranges::count(bits, 0U) == std::ssize(bits)) return;
-                                   std::vector<uint32_t>& all = sites_[setup.shader];
-                                   all.resize(bits.size());
-                                   std::ranges::transform(all, bits, all.begin(), std::bit_or());
-                                   events.insert(setup.work->event.id);
-                                   for (size_t i = 0; i < module.table.sites.size(); ++i) {
-                                     if (module.table.sites[i].fault == Fault::LoopLimit &&
-                                         (bits[i / 32] >> i % 32 & 1) != 0)
-                                       runaways_.insert(setup.shader);
-                                   }
-                                 });
-    for (const auto& [event, reason] : own.skipped) info.skip(event, reason);
-    return own.fidelity.identical;
+    for (int runs = 1;; ++runs) {
+      bool has_left_probes = false;
+      const Provenance own = probe(
+          plan_for(CheckStep::Locate, recompute),
+          [&](const StageSetup& setup, const Records& records) {
+            const CheckModule& module = *setup.module<CheckModule>();
+            has_left_probes |=
+                learn_arms(arms_[setup.shader], module.unknown_arms(setup.header, records), runs);
+            if (note_sites(*setup.shader, module.table, module.located(setup.header, records)))
+              events.insert(setup.work->event.id);
+          });
+      if (has_left_probes) continue;
+      for (const auto& [event, reason] : own.skipped) info.skip(event, reason);
+      return own.fidelity.identical;
+    }
+  }
+
+  /// Returns whether there were any.
+  bool note_sites(const Shader& shader, const FaultTable& table, std::span<const uint32_t> bits) {
+    if (std::ranges::count(bits, 0U) == std::ssize(bits)) return false;
+    std::vector<uint32_t>& all = sites_[&shader];
+    all.resize(bits.size());
+    std::ranges::transform(all, bits, all.begin(), std::bit_or());
+    for (size_t i = 0; i < table.sites.size(); ++i) {
+      if (table.sites[i].fault == Fault::LoopLimit && (bits[i / 32] >> i % 32 & 1) != 0)
+        runaways_.insert(&shader);
+    }
+    return true;
   }
 
   CheckResult record(bool recompute) {
@@ -216,6 +229,7 @@ class Checker {
   bool matched_ = false;
   std::set<uint32_t> checked_, suspects_;
   std::map<const Shader*, std::vector<uint32_t>> sites_;
+  std::map<const Shader*, ArmBits> arms_;
   std::set<const Shader*> runaways_;
   std::map<StageKey, layer::Words> best_ranks_;
   std::vector<std::string> warnings_;

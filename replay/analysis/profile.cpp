@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "instrument/passes/profile_pass.h"
+#include "instrument/passes/runtime.h"
 #include "replay/target/probe_plan.h"
 
 namespace shaderprobe {
@@ -124,6 +125,16 @@ class Profiler {
       time(result_.timings.emplace_back(timing));
   }
 
+  /// A small shader gets all its timers, so that another selection needs no compile.
+  std::vector<bool> stepped_in(const StageSetup& setup) const {
+    if (!is_large(setup.shader->behaviour())) return {};
+    const auto counted = std::ranges::find_if(counted_.stages, [&](const StageSetup& other) {
+      return other.stage == setup.stage && other.options.table_entry == setup.options.table_entry;
+    });
+    const std::vector<uint64_t> counters = sums_of(counted_, counted->index);
+    return {counters.begin(), counters.end()};
+  }
+
   uint32_t sample_one_in(size_t stage) const {
     if (request_.sample_one_in != 0) return request_.sample_one_in;
     // A few selected invocations would slip through a sample.
@@ -141,8 +152,9 @@ class Profiler {
     std::vector<std::optional<double>> times;
     for (StageSetup setup : run.stages) {
       const std::optional<double> ticks = Timers(sums_of(run, setup.index)).ticks_per_probe(0);
-      const bool is_thin = setup.instrument(instrument_times, clock).can_sample &&
-                           sample_one_in(setup.index) >= kThinSample;
+      const bool is_thin =
+          setup.instrument(instrument_times, clock, stepped_in(setup)).can_sample &&
+          sample_one_in(setup.index) >= kThinSample;
       const double wait = is_thin ? kSettleTime * ticks.value_or(0) : 0;
       parts_[setup.index].settle_ticks = static_cast<uint32_t>(std::min(wait, clock.mask / 2.0));
       // A whole invocation may outlast a narrow clock.
@@ -156,7 +168,7 @@ class Profiler {
     const auto replay = [&] {
       return probe(
           [&](StageSetup& setup) {
-            setup.instrument(instrument_times, clock_options(target_, timing));
+            setup.instrument(instrument_times, clock_options(target_, timing), stepped_in(setup));
           },
           {.checks_fidelity = repeat + 1 == request_.repeats, .timed = true});
     };

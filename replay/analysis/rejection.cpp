@@ -184,6 +184,12 @@ class Judge {
 
 }  // namespace
 
+bool is_judged_by_early_tests(const StageSetup& setup) {
+  const spirv::Behaviour& does = setup.shader->behaviour();
+  return setup.stage == Stage::Fragment && setup.work->has_tests() && !does.declares_early_tests &&
+         !does.writes_depth;
+}
+
 void mark_rejected(Target& target, const TraceRequest& request, const StageSetup& fragments,
                    Trace& trace) {
   const Fragments traced = fragments_of(trace);

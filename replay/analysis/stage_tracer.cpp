@@ -68,15 +68,21 @@ void StageTracer::size_for_one_run(uint64_t invocations) {
   is_one_run_ = true;
 }
 
-void StageTracer::arm(StageHeader& header, RecordSpace& space) {
-  const uint64_t fixed = uint64_t{part_.max_matches} * kKeyWords + filter_.size();
+void StageTracer::arm(StageSetup& setup, RecordSpace& space) {
+  module_ = setup.module<TraceModule>();
+  part_.arm_words = module_->arm_words;
+  part_.alignment = module_->table.alignment;
+  wanted_words_ = aligned(wanted_words_, part_.alignment);
+  const uint64_t fixed = uint64_t{part_.max_matches} * kKeyWords + filter_.size() +
+                         part_.arm_words + part_.alignment - 1;
   const uint64_t room = std::max<uint64_t>(budget_ - std::min(budget_, fixed), kSmallestTrace);
   part_.max_traces = std::min<uint64_t>(part_.max_traces, room / kSmallestTrace);
   part_.trace_words = std::min(std::max<uint64_t>(wanted_words_, kSmallestTrace),
                                room / std::max(part_.max_traces, 1U));
+  part_.trace_words -= part_.trace_words % part_.alignment;
   part_.filter_words = static_cast<uint32_t>(filter_.size());
-  header.data = space.allocate(part_.words(), filter_);
-  header.set_part(part_);
+  setup.header.data = space.allocate(part_.words(), filter_);
+  setup.header.set_part(part_);
 }
 
 bool StageTracer::review(const StageHeader& after, const Records& records, bool last) {
@@ -123,14 +129,15 @@ void StageTracer::collect(const StageHeader& after, const Records& records, Trac
 
 /// Allows for the list of matches, which takes up to an eighth of any budget.
 uint64_t StageTracer::needed_budget() const {
-  const uint64_t words = needed_words_ + filter_.size();
+  const uint64_t words = needed_words_ + filter_.size() + part_.arm_words + part_.alignment - 1;
   return words + std::min<uint64_t>(words / 7 + 1, uint64_t{kFirstMatches} * kKeyWords);
 }
 
 uint64_t StageTracer::input_words() const {
   const std::vector<Record>& records = module_->table.records;
-  uint64_t words = 0;
-  for (const Record& record : records) words += record.words == 0 ? 0 : record.words + 1;
+  uint64_t words = module_->table.alignment - 1;
+  for (const Record& record : records)
+    words += record.words == 0 ? 0 : record.words + module_->table.alignment;
   return words;
 }
 

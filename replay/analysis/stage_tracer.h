@@ -13,7 +13,7 @@ class StageTracer {
   /// Takes all the space that it may, as there will be no second try. `invocations` is a guess at
   /// how many the event has.
   void size_for_one_run(uint64_t invocations);
-  void arm(StageHeader& header, RecordSpace& space);
+  void arm(StageSetup& setup, RecordSpace& space);
   /// Returns whether another run would do better than this one; if it is the `last`, says no.
   bool review(const StageHeader& after, const Records& records, bool last);
   /// `stages` is the number of tracers that share the buffer.

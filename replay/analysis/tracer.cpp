@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "replay/analysis/invocation_order.h"
+#include "replay/analysis/rejection.h"
 #include "replay/analysis/stage_tracer.h"
 
 namespace shaderprobe {
@@ -34,6 +35,52 @@ void throw_if_crowded_out(const ProbedRun& run) {
   }
 }
 
+bool takes_two_steps(const Target& target, const Shader& shader) {
+  return target.can_replay() && is_large(shader.behaviour());
+}
+
+/// All runs with no steps have one form, so the one that finds the arms serves again to find
+/// rejected fragments.
+TraceOptions options_for(const Target& target, StageSetup& setup, TraceOptions options) {
+  const bool has_steps = options.detail > Detail::Inputs;
+  setup.options.recompute &= has_steps;
+  if (takes_two_steps(target, *setup.shader))
+    options.arms = has_steps ? setup.shader->traced_arms.value_or(ArmBits()) : ArmBits();
+  return options;
+}
+
+/// Returns whether any were new.
+bool note_arms(const ProbedRun& run, int runs) {
+  bool has_learnt = false;
+  for (const StageSetup& setup : run.stages) {
+    std::optional<ArmBits>& known = setup.shader->traced_arms;
+    if (!known) known.emplace();
+    has_learnt |= learn_arms(*known, unknown_arms(setup.header, run.records), runs);
+  }
+  return has_learnt;
+}
+
+/// Asks cheaply where the selected invocations go in large shaders that have not been traced yet.
+void find_arms(Target& target, ProbePlan plan, const TracerJob& job) {
+  plan.checks_fidelity = false;
+  plan.instrument = [&](StageSetup& setup) {
+    if (!takes_two_steps(target, *setup.shader) || setup.shader->traced_arms ||
+        (job.adjust && !job.adjust(setup)))
+      return false;
+    if (is_judged_by_early_tests(setup)) setup.options.early_tests = EarlyTests::Force;
+    setup.instrument(instrument_trace, options_for(target, setup, {Detail::Inputs}));
+    return true;
+  };
+  plan.arm = [](std::span<StageSetup> stages, RecordSpace& space) {
+    for (StageSetup& setup : stages) {
+      const TracePart part{.arm_words = setup.module<TraceModule>()->arm_words};
+      setup.header.set_part(part);
+      setup.header.data = space.allocate(part.words());
+    }
+  };
+  note_arms(probe_event(target, plan), 0);
+}
+
 }  // namespace
 
 TracerOutput run_tracer(Target& target, const TraceRequest& request, const TracerJob& job) {
@@ -51,7 +98,7 @@ TracerOutput run_tracer(Target& target, const TraceRequest& request, const Trace
       .instrument =
           [&](StageSetup& setup) {
             if (job.adjust && !job.adjust(setup)) return false;
-            setup.instrument(instrument_trace, job.options);
+            setup.instrument(instrument_trace, options_for(target, setup, job.options));
             return true;
           },
       .arm =
@@ -65,7 +112,7 @@ TracerOutput run_tracer(Target& target, const TraceRequest& request, const Trace
                   tracers.back().size_for_one_run(
                       guess_invocations(target, *setup.work, setup.stage));
               }
-              tracers[setup.index].arm(setup.header, space);
+              tracers[setup.index].arm(setup, space);
             }
           },
       .used = [](const StageSetup& setup,
@@ -73,9 +120,15 @@ TracerOutput run_tracer(Target& target, const TraceRequest& request, const Trace
 
   TracerOutput output;
   ProbedRun& run = output.last_run;
+  const bool has_steps = job.options.detail > Detail::Inputs;
+  // Only a run with steps follows the shader's own switches. The first of those then finds the
+  // arms.
+  if (has_steps && target.can_replay() && !request.selection.marked) find_arms(target, plan, job);
+  int compiles = 1;
   bool again = true;
   for (int round = 1; std::exchange(again, false); ++round) {
     run = probe_event(target, plan);
+    for (; has_steps && note_arms(run, compiles); ++compiles) run = probe_event(target, plan);
     for (const StageSetup& setup : run.stages)
       again |= tracers[setup.index].review(setup.header, run.records,
                                            round == kMaxReplays || !target.can_replay());

@@ -130,8 +130,8 @@ Instrumented apply(const spirv::Module& module, const SourceMap& source, const P
                    const InstrumentCommand& command) {
   const ClockOptions clock{command.clock.value_or(Clock::Subgroup)};
   if (command.mode == "trace") {
-    auto result =
-        std::make_shared<TraceModule>(instrument_trace(module, source, probe, {command.detail}));
+    auto result = std::make_shared<TraceModule>(
+        instrument_trace(module, source, probe, {.detail = command.detail, .packs = false}));
     return {std::move(result->words), [result](std::ostream& out, const Json& head) {
               write_site_table_json(out, result->table, head);
             }};

@@ -107,6 +107,15 @@ Process::~Process() {
   stop();
 }
 
+uint64_t Process::code_kilobytes() const {
+  std::ifstream status("/proc/" + std::to_string(id_) + "/status");
+  std::string word;
+  while (status >> word && word != "VmLib:") continue;
+  uint64_t size = 0;
+  status >> size;
+  return size;
+}
+
 uint64_t Process::page_faults() const {
   constexpr int kFieldsBetweenNameAndFaults = 7;
   std::string line;

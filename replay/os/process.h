@@ -49,6 +49,8 @@ class Process {
   std::optional<ExitStatus> wait_for(std::chrono::milliseconds timeout);
   /// How often it has touched memory that was new to it.
   uint64_t page_faults() const;
+  /// Its executable memory, apart from the program itself.
+  uint64_t code_kilobytes() const;
   /// Asks the child to end, and kills it after `grace`.
   ExitStatus stop(std::chrono::milliseconds grace = {});
 

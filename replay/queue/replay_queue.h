@@ -21,7 +21,7 @@ class ReplayQueue {
     std::function<Delivery()> run;
     /// Given what `run` threw, in place of its delivery.
     std::function<void(const std::string& problem, bool replay_failed)> fail;
-    /// A more urgent task stops it before its next replay. It starts again afterwards.
+    /// A more urgent task stops it before its next replay or compile. It starts again afterwards.
     bool yields = false;
     bool survives_cancel = false;
   };
@@ -39,7 +39,7 @@ class ReplayQueue {
 
   void submit(Priority priority, Task task);
   void drop(Priority priority);
-  /// Drops the tasks, and ends the worker if it is in the middle of one.
+  /// Drops the tasks, also one that is running.
   void cancel();
   bool busy() const { return !awaited_.empty(); }
   /// The shaders that tasks from now on find in the session.

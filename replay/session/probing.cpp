@@ -23,6 +23,18 @@ bool ran_same_commands(const ShaderEvents& works, const layer::ReplayReport& rep
   });
 }
 
+/// The shader of each variant's last stage.
+std::vector<std::string> names_of(const std::vector<layer::Variant>& variants,
+                                  const ProbedRun& run) {
+  std::map<uint64_t, Shader*> shaders;
+  for (const StageSetup& setup : run.stages) shaders[setup.work->pipeline.id] = setup.shader;
+  std::vector<std::string> names;
+  names.reserve(variants.size());
+  for (const layer::Variant& variant : variants)
+    names.push_back(shaders.at(variant.pipeline)->name());
+  return names;
+}
+
 /// Two parts of a batch that failed, or nothing if it would fail however it is split. A driver
 /// refuses a pipeline, with all its events.
 std::vector<ShaderEvents> halves_of(const ShaderEvents& batch, bool is_too_large) {
@@ -137,6 +149,7 @@ ProbedRun Session::probe_batch(const ProbePlan& plan, ShaderEvents batch) {
   worker();
   if (baseline_for(id).event != id) take_baseline(id);
   layer::ReplayPlan for_layer = layer_plan(plan, run, space);
+  variant_names_ = names_of(for_layer.variants, run);
   backend_->translate(for_layer, batch, *this);
   layer::ReplayReport report;
   try {

@@ -73,6 +73,8 @@ void Session::open() {
   event_baseline_ = frame_baseline_ = {};
   try {
     worker_.emplace(options_.worker);
+    is_armed_ = false;
+    if (options_.progress) worker_->while_waiting = [this] { report_compiling(); };
     std::vector<Event> events = open_capture(*worker_, capture_, &api_);
     // After a crash, callers may still hold the old list, which is the same.
     if (events_.empty()) events_ = std::move(events);
@@ -96,8 +98,29 @@ void Session::open() {
 }
 
 Worker& Session::worker() {
+  if (worker_ && worker_->alive() && is_armed_) disarm();
   if (!worker_ || !worker_->alive()) open();
   return *worker_;
+}
+
+void Session::disarm() {
+  try {
+    worker_->call_layer(layer::Call::Arm, layer::ReplayPlan());
+    worker_->call_layer<layer::ReplayReport>(layer::Call::Collect);
+    is_armed_ = false;
+  } catch (const ReplayError&) {
+    worker_.reset();
+  }
+}
+
+void Session::report_compiling() {
+  const layer::Pulse& pulse = worker_->pulse();
+  const uint32_t total = pulse.total;
+  const uint32_t variant = pulse.variant;
+  if (total == 0 || variant >= variant_names_.size()) return;
+  std::string message = fmt::format("compiling probes for {} ({} of {})", variant_names_[variant],
+                                    std::clamp<uint32_t>(pulse.started, 1, total), total);
+  if (std::exchange(reported_, message) != message) options_.progress(message);
 }
 
 void Session::forget_replays() {
@@ -157,10 +180,14 @@ layer::ReplayReport Session::replay(uint32_t id, layer::ReplayPlan plan,
     fresh.call_layer<layer::ReplayReport>(layer::Call::Collect);
   };
   try {
+    is_armed_ = true;
+    reported_.clear();
     host.call_layer(layer::Call::Arm, plan);
+    if (!reported_.empty()) options_.progress(activity);
     armed = true;
     host.call("replay", {{"event", last}}, activity);
     report = host.call_layer<layer::ReplayReport>(layer::Call::Collect);
+    is_armed_ = false;
   } catch (const ReplayError& error) {
     if (!host.alive() && !is_hang_or_loss(error)) throw;
     std::string message = error.what();

@@ -15,7 +15,7 @@ namespace shaderprobe {
 struct SessionOptions {
   WorkerOptions worker;
   std::vector<std::filesystem::path> source_directories;
-  /// Told what each replay is for, as it starts.
+  /// Told what each replay is for as it starts, and of slow compiles. It may throw Cancelled.
   std::function<void(const std::string&)> progress;
   /// May clear capabilities, to work as on a device that lacks them.
   std::function<void(layer::Capabilities&)> restrict_device;
@@ -114,6 +114,9 @@ class Session : public Target {
   void forget_replays();
   void open();
   Worker& worker();
+  /// Takes back the plan of a replay that was cancelled.
+  void disarm();
+  void report_compiling();
 
   /// `id` is an event, or kWholeFrame.
   layer::ReplayReport replay(uint32_t id, layer::ReplayPlan plan, const std::string& purpose);
@@ -130,6 +133,10 @@ class Session : public Target {
   std::filesystem::path capture_;
   SessionOptions options_;
   std::optional<Worker> worker_;
+  bool is_armed_ = false;
+  /// For progress: what the variants of the latest plan are of, and what was last said of them.
+  std::vector<std::string> variant_names_;
+  std::string reported_;
   /// RenderDoc's name for it.
   std::string api_;
   std::unique_ptr<ApiBackend> backend_;

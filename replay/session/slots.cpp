@@ -72,7 +72,9 @@ layer::ReplayPlan layer_plan(const ProbePlan& plan, const ProbedRun& run,
     // The draws of a multi-draw are one command, with a slot for each.
     const uint32_t command = work.in_frame ? work.command.recorded : 0;
     if (made.probes.empty() || made.probes.back().recorded != command) {
-      made.probes.push_back({command, variant->second});
+      made.probes.push_back({.recorded = command,
+                             .variant = variant->second,
+                             .pipeline_serial = work.command.pipeline_serial});
       if (plan.timed) made.timed.push_back(command);
     }
     made.probes.back().slots.push_back(slot);

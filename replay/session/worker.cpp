@@ -17,12 +17,14 @@ using namespace std::chrono_literals;
 
 constexpr int kChannel = 3;
 constexpr int kBulk = 4;
+constexpr int kPulse = 5;
 /// Only its last line is ever shown.
 constexpr size_t kMaxLogBytes = 1 << 20;
 
 std::map<std::string, std::optional<std::string>> worker_environment(const WorkerOptions& options) {
   auto variables = layer_environment(layer::kLayerName);
   variables["SHADERPROBE_LAYER"] = layer_library();
+  variables[layer::kPulseVariable] = std::to_string(kPulse);
   variables[layer::kDeviceVariable] =
       options.device.empty() ? std::nullopt : std::optional(options.device);
   variables["ENABLE_VULKAN_RENDERDOC_CAPTURE"] = std::nullopt;
@@ -89,8 +91,11 @@ void Worker::start(const HostCandidate& candidate) {
   os::guard_renderdoc(launch, home_.path());
   launch.environment.merge(worker_environment(options_));
   const int output = options_.verbose ? 2 : log_.number();
-  launch.descriptors = {
-      {1, output}, {2, output}, {kChannel, theirs.number()}, {kBulk, bulk_.number()}};
+  launch.descriptors = {{1, output},
+                        {2, output},
+                        {kChannel, theirs.number()},
+                        {kBulk, bulk_.number()},
+                        {kPulse, pulse_.descriptor()}};
   process_ = std::make_unique<os::Process>(launch);
   theirs = {};
   const Json host = receive("starting");
@@ -103,6 +108,8 @@ void Worker::start(const HostCandidate& candidate) {
 }
 
 Worker::~Worker() {
+  is_ending_ = true;
+  if (abandoned_.valid()) abandoned_.wait();
   // A closed channel tells it to shut down.
   channel_ = {};
   const std::optional<os::ExitStatus> status = process_ ? process_->wait_for(3s) : std::nullopt;
@@ -120,29 +127,61 @@ void Worker::report_death(const std::string& activity) {
                                words.empty() ? "" : ", after printing: " + words));
 }
 
+void Worker::throw_if_cancelled() const {
+  if (options_.cancel != nullptr && *options_.cancel) throw Cancelled();
+}
+
+void Worker::abandon(std::string line) {
+  constexpr auto kPatience = 3s;
+  pulse_->abandoned = true;
+  abandoned_ = std::async(std::launch::async, [this, kPatience, line = std::move(line)]() mutable {
+    VitalSigns signs(*process_, *pulse_);
+    while (!line.ends_with('\n') && !is_ending_ && channel_.receive(line, 20ms)) {
+      signs.update();
+      const bool is_late = options_.timeout != 0ms && signs.since_progress() > options_.timeout;
+      if (is_late || signs.since_work() > kPatience) break;
+    }
+    try {
+      if (line.ends_with('\n') && result_in_line(line)) return;
+    } catch (const Error&) {
+      // The device may be lost.
+    }
+    process_.reset();
+  });
+}
+
+bool Worker::alive() {
+  if (abandoned_.valid()) {
+    while (abandoned_.wait_for(20ms) != std::future_status::ready) throw_if_cancelled();
+    abandoned_.get();
+    pulse_->abandoned = false;
+  }
+  return process_ != nullptr;
+}
+
 Json Worker::receive(const std::string& activity) {
-  const auto deadline = std::chrono::steady_clock::now() + options_.timeout;
-  constexpr uint64_t kIdleFaults = 16;
-  std::optional<uint64_t> faults_halfway;
+  VitalSigns signs(*process_, *pulse_);
   std::string line;
   while (!line.ends_with('\n')) {
     if (!channel_.receive(line, 20ms)) report_death(activity);
-    if (options_.cancel != nullptr && *options_.cancel) {
-      process_.reset();
-      throw Cancelled();
+    try {
+      throw_if_cancelled();
+      if (while_waiting && !line.ends_with('\n')) while_waiting();
+    } catch (const Cancelled&) {
+      // A worker that is starting has nothing to lose.
+      host_.program.empty() ? process_.reset() : abandon(std::move(line));
+      throw;
     }
-    if (options_.timeout == 0ms || line.ends_with('\n')) continue;
-    const auto left = deadline - std::chrono::steady_clock::now();
-    if (!faults_halfway && left < options_.timeout / 2) faults_halfway = process_->page_faults();
-    if (left < 0ms) {
-      // A compiler keeps taking memory. Processor time would not tell: a wait may spin.
-      const bool was_computing = process_->page_faults() > *faults_halfway + kIdleFaults;
-      process_.reset();
-      throw TimedOut(fmt::format("timed out after {} s while {}{}; --timeout allows more",
-                                 std::chrono::duration<double>(options_.timeout).count(), activity,
-                                 was_computing ? ", still at work, as when a driver compiles" : ""),
-                     was_computing);
-    }
+    signs.update();
+    if (options_.timeout == 0ms || line.ends_with('\n') ||
+        signs.since_progress() <= options_.timeout)
+      continue;
+    const bool was_computing = signs.since_work() < options_.timeout / 2;
+    process_.reset();
+    throw TimedOut(fmt::format("timed out after {} s while {}{}; --timeout allows more",
+                               std::chrono::duration<double>(options_.timeout).count(), activity,
+                               was_computing ? ", still at work, as when a driver compiles" : ""),
+                   was_computing);
   }
   if (std::optional<Json> result = result_in_line(line)) return std::move(*result);
   process_.reset();
@@ -150,7 +189,7 @@ Json Worker::receive(const std::string& activity) {
 }
 
 Json Worker::call(const std::string& name, const Json& arguments, const std::string& activity) {
-  if (!process_) throw ReplayError("the replay worker has ended");
+  if (!alive()) throw ReplayError("the replay worker has ended");
   if (log_.size() > kMaxLogBytes) log_.clear();
   const Json request = {{"call", name},
                         {"arguments", arguments.is_null() ? Json::object() : arguments}};

@@ -4,18 +4,20 @@
 #include <filesystem>
 #include <memory>
 
+#include <future>
 #include "capture/layer/archive.h"
 #include "capture/layer/control.h"
 #include "instrument/values/value_json.h"
 #include "replay/error.h"
 #include "replay/session/hosts.h"
 #include "replay/session/renderdoc_home.h"
+#include "replay/session/vital_signs.h"
 #include "replay/target/layer_reply.h"
 
 namespace shaderprobe {
 
 struct WorkerOptions {
-  /// For each call. Zero for none.
+  /// The longest that a call may make no progress. Zero for no limit.
   std::chrono::milliseconds timeout = std::chrono::minutes(5);
   /// The layer::device_identity of the device to replay on; empty lets RenderDoc choose.
   std::string device;
@@ -64,8 +66,12 @@ class Worker {
   ~Worker();
 
   const RenderDocHost& host() const { return host_; }
-  /// False once it has crashed, timed out or been cancelled.
-  bool alive() const { return process_ != nullptr; }
+  /// False once it has crashed or timed out. A cancelled call goes on unless it is stuck, so that
+  /// the capture stays open; this waits for its end.
+  bool alive();
+  const layer::Pulse& pulse() const { return *pulse_; }
+  /// Called many times a second during a call. It may throw Cancelled.
+  std::function<void()> while_waiting;
 
   /// Calls a method of the adapter. `activity` reads on from "while", for errors.
   Json call(const std::string& name, const Json& arguments, const std::string& activity);
@@ -85,6 +91,8 @@ class Worker {
  private:
   void start(const HostCandidate& candidate);
   Json receive(const std::string& activity);
+  void abandon(std::string line);
+  void throw_if_cancelled() const;
   [[noreturn]] void report_death(const std::string& activity);
   std::vector<std::byte> exchange(const std::vector<std::byte>& request);
 
@@ -92,7 +100,12 @@ class Worker {
   RenderDocHost host_;
   os::Descriptor channel_, bulk_, log_;
   RenderDocHome home_;
+  SharedPulse pulse_;
   std::unique_ptr<os::Process> process_;
+  /// Awaits the reply to a cancelled call. Until it is ready, `process_` and `channel_` are its
+  /// own.
+  std::future<void> abandoned_;
+  std::atomic<bool> is_ending_ = false;
 };
 
 /// The librenderdoc.so of the RenderDoc that replays, since a capture opens only in one that is at

@@ -19,14 +19,15 @@ class RecordSpace {
   explicit RecordSpace(uint64_t capacity = 0) : capacity_(capacity) {}
 
   uint64_t used() const { return used_; }
-  uint64_t left() const { return (capacity_ - std::min(capacity_, used_)) / 2 * 2; }
+  uint64_t left() const { return (capacity_ - std::min(capacity_, used_)) / 4 * 4; }
 
-  /// Sets aside words that start with `initial` and are zero beyond. Returns their offset, which is
-  /// even, as 64-bit atomics need. Throws RecordBufferFull.
+  /// Sets aside words that start with `initial` and are zero beyond. Returns their offset, a
+  /// multiple of 4, as the widest stores need. Throws RecordBufferFull.
   uint32_t allocate(uint64_t words, layer::Words initial = {}) {
     if (words > left()) throw RecordBufferFull();
     const auto offset = static_cast<uint32_t>(used_);
-    used_ += words + words % 2;
+
+    used_ += (words + 3) / 4 * 4;
     allocated.push_back({offset, static_cast<uint32_t>(words)});
     if (!initial.empty()) uploads.push_back({offset, std::move(initial)});
     return offset;

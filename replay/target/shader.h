@@ -2,6 +2,7 @@
 
 #include <any>
 #include <exception>
+
 #include <list>
 #include <memory>
 
@@ -69,6 +70,8 @@ class Shader {
 
   /// Once tracing directly has changed the outputs: the way that does not, or else the direct one.
   std::optional<TraceStrategy> trace_strategy;
+  /// Of a large shader: the arms that traces have taken so far, and so get probes. See BlockFilter.
+  std::optional<std::vector<uint32_t>> traced_arms;
 
  private:
   struct Form {

@@ -21,6 +21,7 @@ void measure_overhead(Context& context);
 void measure_shares(Context& context);
 void measure_hidden_draws(Context& context);
 void measure_trace_speed(Context& context);
+void measure_first_answers(Context& context);
 void measure_serving(Context& context);
 void measure_scaling(Context& context);
 void measure_instrumenting(Context& context);
@@ -30,6 +31,7 @@ void measure_panel(Context& context);
 test::Words compile(const std::string& file, const std::string& name, uint32_t width,
                     uint32_t height, const std::vector<std::string>& defines = {});
 
+gpu::Image noise_texture(gpu::Device& device, uint32_t side);
 /// Three draws that cover the target, with a texture of noise at binding 1. Under the depth test
 /// the last two are hidden.
 test::Capture capture_draws(Context& context, const test::Words& fragment, uint32_t width,

@@ -13,6 +13,8 @@ std::filesystem::path data_file(const std::string& name) {
   return os::private_directory() / "bench" / name;
 }
 
+}  // namespace
+
 gpu::Image noise_texture(gpu::Device& device, uint32_t side) {
   std::mt19937 random(1);
   std::vector<uint32_t> texels(size_t{side} * side);
@@ -21,8 +23,6 @@ gpu::Image noise_texture(gpu::Device& device, uint32_t side) {
   texture.upload(texels);
   return texture;
 }
-
-}  // namespace
 
 test::Words compile(const std::string& file, const std::string& name, uint32_t width,
                     uint32_t height, const std::vector<std::string>& defines) {

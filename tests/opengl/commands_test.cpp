@@ -124,6 +124,30 @@ void main() { corner = vec2(gl_VertexID % 2, gl_VertexID / 2) * 4.0 - 1.0; })"}}
   EXPECT_EQ(column(shaders, "invocations"), Json({40, 3, 3}));
 }
 
+TEST_F(OpenGl, AnInputKeepsTheLocationOfItsLastLink) {
+  const GLuint program = use({{GL_VERTEX_SHADER, {R"(#version 450
+in float level;
+flat out float passed;
+void main() {
+  passed = level;
+  gl_Position = vec4(vec2(gl_VertexID % 2, gl_VertexID / 2) * 4.0 - 1.0, 0.0, 1.0);
+})"}},
+                              {GL_FRAGMENT_SHADER, {R"(#version 450
+flat in float passed;
+out vec4 color;
+void main() { color = vec4(passed); })"}}});
+  for (const GLuint location : {2, 2, 3}) {
+    glBindAttribLocation(program, location, "level");
+    gl::link(program);
+  }
+  const Capture draw = capture([] {
+    glVertexAttrib1f(2, 20);
+    glVertexAttrib1f(3, 30);
+    glDrawArrays(GL_TRIANGLES, 0, 3);
+  });
+  EXPECT_EQ(colour(draw, 0, 0), "[30, 30, 30, 30]"_j);
+}
+
 TEST_F(OpenGl, AnEditRunsOrSaysWhyItDoesNotLink) {
   use(kRows);
   const Capture draw = capture();

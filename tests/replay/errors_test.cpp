@@ -172,7 +172,6 @@ TEST_F(Errors, ASessionGoesOnAfterACrashOrACancel) {
   std::atomic<bool> cancel = false;
   setenv("TEST_MARK", mark().c_str(), 1);
   Session session(capture_.path, {.worker = {.cancel = &cancel}});
-  unsetenv("TEST_MARK");
   const auto count = [&] {
     return run(session, HeatmapRequest{.metric = Metric::Invocations}).events.at(0).invocations;
   };
@@ -182,10 +181,40 @@ TEST_F(Errors, ASessionGoesOnAfterACrashOrACancel) {
   kill(workers[0], SIGKILL);
   EXPECT_THROW(count(), ReplayError);
   EXPECT_EQ(count(), 4);
+  const std::vector<int> before = marked_workers(mark());
   cancel = true;
   EXPECT_THROW(count(), Cancelled);
   cancel = false;
   EXPECT_EQ(count(), 4);
+  EXPECT_THAT(marked_workers(mark()), testing::ElementsAre(before.at(0)));
+  unsetenv("TEST_MARK");
+}
+
+TEST_F(Errors, AWorkerThatIsStuckInACancelledReplayIsEnded) {
+  const fs::path waiting = device_.folder() / "waiting";
+  Environment environment = sabotage("open('" + waiting.string() + "', 'w'); time.sleep(600)");
+  environment["TEST_MARK"] = mark();
+  for (const auto& [name, value] : environment) setenv(name.c_str(), value->c_str(), 1);
+  std::atomic<bool> cancel = false;
+  Session session(capture_.path, {.worker = {.cancel = &cancel}});
+  for (const auto& [name, value] : environment) unsetenv(name.c_str());
+  const std::jthread user([&](const std::stop_token& stop) {
+    while (!stop.stop_requested() && !fs::exists(waiting)) std::this_thread::sleep_for(10ms);
+    cancel = true;
+  });
+  EXPECT_THROW(run(session, HeatmapRequest{.metric = Metric::Invocations}), Cancelled);
+  for (int i = 0; i < 3000 && !marked_workers(mark()).empty(); ++i)
+    std::this_thread::sleep_for(10ms);
+  EXPECT_THAT(marked_workers(mark()), testing::IsEmpty());
+}
+
+TEST_F(Errors, AWorkerThatKeepsCompilingShadersOutlastsTheTimeout) {
+  // What a CPU driver does for each shader: it maps more machine code.
+  const test::Run run = shaderprobe(
+      capture_.on("trace", 0, {"--pixel", "0,0", "--timeout", "4"}),
+      sabotage("import mmap; [(mmap.mmap(-1, 1 << 16, mmap.MAP_PRIVATE, mmap.PROT_READ | "
+               "mmap.PROT_EXEC), time.sleep(0.5)) for _ in range(12)]"));
+  EXPECT_EQ(run.status, 0) << run.err;
 }
 
 }  // namespace
