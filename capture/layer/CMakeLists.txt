@@ -26,6 +26,7 @@ add_library(shaderprobe_layer MODULE
   recording.cpp
   slot_descriptors.cpp
   stand_in.cpp
+  statistics.cpp
   swapped_stage.cpp
   targets.cpp
   variant_cache.cpp

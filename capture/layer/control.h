@@ -27,14 +27,16 @@ inline constexpr const char* kDeviceVariable = "SHADERPROBE_LAYER_DEVICE";
 using Words = std::vector<uint32_t>;
 
 enum class Call : uint32_t {
-  Describe,  ///< Nothing -> DeviceReport.
-  Arm,       ///< Plan -> nothing. Applies to the next replay.
-  Collect,   ///< Nothing -> ReplayReport. Waits for the GPU.
-  Module,    ///< ShaderUse::module -> Words.
-  Read,      ///< A vector of Range -> Words.
-  Dispatch,  ///< Job -> Words.
-  Compiles,  ///< For OpenGL: Swap -> bool, whether the driver compiles that shader.
-  Resume,    ///< In a live run, the answer to a notice: see live_control.h.
+  Describe,    ///< Nothing -> DeviceReport.
+  Arm,         ///< Plan -> nothing. Applies to the next replay.
+  Collect,     ///< Nothing -> ReplayReport. Waits for the GPU.
+  Module,      ///< ShaderUse::module -> Words.
+  Read,        ///< A vector of Range -> Words.
+  Dispatch,    ///< Job -> Words.
+  Compiles,    ///< For OpenGL: Swap -> bool, whether the driver compiles that shader.
+  Resume,      ///< In a live run, the answer to a notice: see live_control.h.
+  Statistics,  ///< PipelineName -> a vector of Statistic.
+  Override,  ///< For OpenGL: a vector of UniformOverride -> nothing. Applies to all later replays.
 };
 
 struct Capabilities {
@@ -51,6 +53,11 @@ struct Capabilities {
   /// The program has enabled shading rates, so a fragment may cover several pixels.
   bool shading_rates = false;
   uint32_t vote_stages = 0;  ///< A bit for each Stage.
+  uint32_t ballot_stages = 0;
+  /// Fragment shaders have dFdxFine and gl_HelperInvocation.
+  bool fine_derivatives = false;
+  /// It answers Call::Statistics.
+  bool statistics = false;
   uint32_t max_buffer_words = 0;
   /// For OpenGL, the newest GLSL that the driver takes. 0 for Vulkan.
   uint32_t glsl_version = 0;
@@ -59,7 +66,8 @@ struct Capabilities {
   auto fields() {
     return std::tie(subgroup_clock, device_clock, addresses, int64_atomics, vertex_stores,
                     fragment_stores, geometry, timestamps, is_cpu, shading_rates, vote_stages,
-                    max_buffer_words, glsl_version, is_es);
+                    ballot_stages, fine_derivatives, statistics, max_buffer_words, glsl_version,
+                    is_es);
   }
 };
 
@@ -265,6 +273,22 @@ struct ReplayReport {
   auto fields() {
     return std::tie(phases_seen, variants_built, commands, pipelines, uncaptured, refusal);
   }
+};
+
+/// A Command's `pipeline` and `pipeline_serial`.
+struct PipelineName {
+  uint64_t id;
+  uint64_t serial;
+};
+
+/// What the driver says of its code for some stages of a pipeline without probes.
+struct Statistic {
+  uint32_t stages = 0;  ///< A bit for each Stage.
+  std::string name;
+  std::string description;
+  double value = 0;
+
+  auto fields() { return std::tie(stages, name, description, value); }
 };
 
 struct Range {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include "capture/layer/pulse.h"
 #include "capture/layer/renderdoc_labels.h"
+#include "capture/layer/statistics.h"
 
 namespace shaderprobe::layer {
 
@@ -76,6 +77,11 @@ void Device::answer(Call call, Decoder& request, Encoder& reply) {
     case Call::Dispatch:
       reply << run(request.read<Job>());
       break;
+    case Call::Statistics: {
+      const PipelinePointer original = variants_.original(request.read<PipelineName>());
+      reply << (original ? statistics_of(*this, *original) : std::vector<Statistic>());
+      break;
+    }
     default:
       throw std::runtime_error("the layer is of another version than the session");
   }

@@ -51,7 +51,8 @@ namespace shaderprobe::layer {
   X(CmdSetDescriptorBufferOffsetsEXT) X(CmdSetRasterizationSamplesEXT) \
   X(CmdSetRayTracingPipelineStackSizeKHR) X(CreatePipelineBinariesKHR) X(CreateShadersEXT) \
   X(DestroyShaderEXT) X(GetDescriptorEXT) X(GetDescriptorSetLayoutBindingOffsetEXT) \
-  X(GetDescriptorSetLayoutSizeEXT) X(GetPipelineKeyKHR) X(GetRayTracingShaderGroupHandlesKHR)
+  X(GetDescriptorSetLayoutSizeEXT) X(GetPipelineKeyKHR) X(GetRayTracingShaderGroupHandlesKHR) \
+  X(GetPipelineExecutablePropertiesKHR) X(GetPipelineExecutableStatisticsKHR)
 // clang-format on
 
 #define SHADERPROBE_DECLARE(name) PFN_vk##name name = nullptr;

@@ -85,6 +85,7 @@ void ProbeFeatures::enable_extended() {
   using Clocks = VkPhysicalDeviceShaderClockFeaturesKHR;
   using Addresses = VkPhysicalDeviceBufferDeviceAddressFeatures;
   using Atomics = VkPhysicalDeviceShaderAtomicInt64Features;
+  using Executables = VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR;
   Capabilities& caps = report_.caps;
   const auto* all = find_in_chain<VkPhysicalDeviceVulkan12Features>(
       info_.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
@@ -107,6 +108,15 @@ void ProbeFeatures::enable_extended() {
         enable(VK_TRUE, all != nullptr ? all->bufferDeviceAddress
                                        : chained<Addresses>(addresses.sType).bufferDeviceAddress);
   }
+  const auto executables = query<Executables>(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
+      VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME);
+  if (executables.pipelineExecutableInfo == VK_TRUE) {
+    enable_extension(VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME);
+    caps.statistics =
+        enable(VK_TRUE, chained<Executables>(executables.sType).pipelineExecutableInfo);
+  }
+
   const auto atomics =
       query<Atomics>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_INT64_FEATURES,
                      VK_KHR_SHADER_ATOMIC_INT64_EXTENSION_NAME);
@@ -173,10 +183,13 @@ void ProbeFeatures::describe() {
                        (rates->pipelineFragmentShadingRate | rates->primitiveFragmentShadingRate |
                         rates->attachmentFragmentShadingRate) != 0;
   caps.max_buffer_words = limits_.maxStorageBufferRange / 4;
-  if ((subgroups.supportedOperations & VK_SUBGROUP_FEATURE_VOTE_BIT) == 0) return;
-  for (size_t stage = 0; stage < kStageBits.size(); ++stage) {
-    if ((subgroups.supportedStages & kStageBits[stage]) != 0) caps.vote_stages |= 1U << stage;
-  }
+  caps.fine_derivatives = true;
+  const auto stages_with = [&](VkSubgroupFeatureFlags operations) {
+    return (subgroups.supportedOperations & operations) != 0 ? stage_mask(subgroups.supportedStages)
+                                                             : 0;
+  };
+  caps.vote_stages = stages_with(VK_SUBGROUP_FEATURE_VOTE_BIT);
+  caps.ballot_stages = stages_with(VK_SUBGROUP_FEATURE_BALLOT_BIT);
 }
 
 }  // namespace shaderprobe::layer

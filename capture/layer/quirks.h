@@ -22,6 +22,8 @@ struct Quirks {
   bool drops_draws_after_an_empty_one;
   /// It reads image views that RenderDoc has destroyed: see workarounds.h.
   bool reads_stale_views;
+  /// It is a program on the host, so its times say nothing of a GPU's.
+  bool times_mean_nothing;
 };
 
 inline Quirks quirks_of(const Capabilities& caps) {
@@ -31,7 +33,8 @@ inline Quirks quirks_of(const Capabilities& caps) {
           .never_overlaps_work = caps.is_cpu,
           .timestamps_by_tile = caps.is_cpu,
           .drops_draws_after_an_empty_one = caps.is_cpu,
-          .reads_stale_views = caps.is_cpu};
+          .reads_stale_views = caps.is_cpu,
+          .times_mean_nothing = caps.is_cpu};
 }
 
 }  // namespace shaderprobe::layer

@@ -25,6 +25,14 @@ inline constexpr std::array<VkShaderStageFlagBits, kStageNames.size()> kStageBit
     VK_SHADER_STAGE_MISS_BIT_KHR,
     VK_SHADER_STAGE_CALLABLE_BIT_KHR};
 
+/// A bit for each Stage.
+inline uint32_t stage_mask(VkShaderStageFlags flags) {
+  uint32_t mask = 0;
+  for (size_t stage = 0; stage < kStageBits.size(); ++stage)
+    mask |= (flags & kStageBits[stage]) != 0 ? 1U << stage : 0;
+  return mask;
+}
+
 inline Stage stage_of(VkShaderStageFlagBits bit) {
   return static_cast<Stage>(std::ranges::find(kStageBits, bit) - kStageBits.begin());
 }

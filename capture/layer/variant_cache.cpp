@@ -53,6 +53,13 @@ const BuiltVariant& VariantCache::get(const PipelineRecord& original, const Vari
   return built_.at(key);
 }
 
+PipelinePointer VariantCache::original(PipelineName name) const {
+  const auto known = originals_.find(name.serial);
+  const PipelinePointer found = known == originals_.end() ? nullptr : known->second.lock();
+  const auto is_meant = [&](const auto& entry) { return entry.second->id == name.id; };
+  return found && std::ranges::any_of(found->reports, is_meant) ? found : nullptr;
+}
+
 void VariantCache::prepare(const ReplayPlan& plan) {
   if (built_.size() > kKeptVariants + plan.variants.size()) built_.clear();
   std::erase_if(originals_, [](const auto& entry) { return entry.second.expired(); });
@@ -60,16 +67,11 @@ void VariantCache::prepare(const ReplayPlan& plan) {
   std::set<Key> planned;
   std::set<uint64_t> shaders;
   for (const Probe& probe : plan.probes) {
-    const auto known = originals_.find(probe.pipeline_serial);
-    if (known == originals_.end()) continue;
-    const PipelinePointer original = known->second.lock();
     const Variant& variant = plan.variants[probe.variant];
-    // The serial may be from before a crash, and stand for another pipeline now.
-    const auto is_meant = [&](const auto& entry) { return entry.second->id == variant.pipeline; };
+    const PipelinePointer original = this->original({variant.pipeline, probe.pipeline_serial});
+    if (!original) continue;
     const Key key = key_of(*original, variant);
-    if (std::ranges::none_of(original->reports, is_meant) || built_.contains(key) ||
-        !planned.insert(key).second)
-      continue;
+    if (built_.contains(key) || !planned.insert(key).second) continue;
     jobs.push_back(
         {original, probe.variant, shaders.insert(variant.key).second ? size_of(variant) : 0});
   }

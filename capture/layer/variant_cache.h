@@ -13,6 +13,8 @@ class VariantCache {
 
   /// Tells it of a pipeline that a later plan may probe.
   void note(const PipelinePointer& original) { originals_.try_emplace(original->serial, original); }
+  /// Null if it is gone. The serial may be from before a crash, and stand for another pipeline now.
+  PipelinePointer original(PipelineName name) const;
   /// Builds what the plan lacks on all cores. What fails or is left out is up to get().
   void prepare(const ReplayPlan& plan);
   /// Throws std::runtime_error.

@@ -63,7 +63,8 @@ class VariantBuilder {
         address_(device.buffer().address() + VkDeviceAddress{slot} * 4),
         built_{route} {}
 
-  BuiltVariant build() {
+  BuiltVariant build(uint64_t added_flags = 0) {
+    added_flags_ = added_flags;
     if (!original_.report.refusal.empty()) throw std::runtime_error(original_.report.refusal);
     if (original_.model != DescriptorModel::Heaps) pad_layout();
     if (!original_.info) {
@@ -169,7 +170,8 @@ class VariantBuilder {
 
   template <class Info>
   Owned<VkPipeline> create(const PipelineRecord& record, Info info) const {
-    const newer::PipelineFlags2 wide{.pNext = info.pNext, .flags = record.flags & ~kDroppedFlags};
+    const newer::PipelineFlags2 wide{.pNext = info.pNext,
+                                     .flags = (record.flags & ~kDroppedFlags) | added_flags_};
     if (record.info->has_wide_flags) info.pNext = &wide;
     info.flags = record.info->has_wide_flags ? 0 : static_cast<VkFlags>(wide.flags);
     info.layout = built_.layout.get();
@@ -194,6 +196,7 @@ class VariantBuilder {
   VkDeviceAddress address_;
   BuiltVariant built_;
   LayoutRecord layout_;
+  uint64_t added_flags_ = 0;
   std::deque<SwappedStage> stages_;
   std::vector<Owned<VkShaderModule>> modules_;
 };
@@ -203,6 +206,12 @@ class VariantBuilder {
 BuiltVariant build_variant(Device& device, const PipelineRecord& original,
                            const std::vector<Swap>& swaps, Route route, uint32_t slot) {
   return VariantBuilder(device, original, swaps, route, slot).build();
+}
+
+BuiltVariant build_for_statistics(Device& device, const PipelineRecord& original) {
+  const std::vector<Swap> none;
+  return VariantBuilder(device, original, none, {}, 0)
+      .build(VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR);
 }
 
 OwnPipeline::OwnPipeline(const DeviceFunctions& vk, const RecordBuffer& buffer, const Words& shader,

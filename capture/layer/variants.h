@@ -40,6 +40,9 @@ struct BuiltVariant {
 BuiltVariant build_variant(Device& device, const PipelineRecord& original,
                            const std::vector<Swap>& swaps, Route route, uint32_t slot = 0);
 
+/// Creates `original` again as it is, so that the driver keeps statistics of it.
+BuiltVariant build_for_statistics(Device& device, const PipelineRecord& original);
+
 /// A compute shader of our own. Its specialisation constants 0 and 1 hold `address`, and its
 /// set 0 is the record buffer's.
 struct OwnPipeline {

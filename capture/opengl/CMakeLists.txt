@@ -2,6 +2,7 @@ add_library(shaderprobe_opengl MODULE
   context.cpp
   device.cpp
   entry_points.cpp
+  overrides.cpp
   programs.cpp
   records.cpp
   uniforms.cpp

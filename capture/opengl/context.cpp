@@ -92,6 +92,11 @@ const layer::DeviceReport& Context::report() {
   caps.vertex_stores = integer(GL_MAX_VERTEX_SHADER_STORAGE_BLOCKS) > 0;
   caps.fragment_stores = integer(GL_MAX_FRAGMENT_SHADER_STORAGE_BLOCKS) > 0;
   caps.geometry = caps.glsl_version >= 320;
+  caps.fine_derivatives = !caps.is_es && caps.glsl_version >= 450;
+
+  const bool has_ballots =
+      extensions.contains("GL_ARB_shader_ballot") && extensions.contains("GL_ARB_gpu_shader_int64");
+  if (caps.fine_derivatives && has_ballots) caps.ballot_stages = ~0U;
   caps.timestamps = !caps.is_es || extensions.contains("GL_EXT_disjoint_timer_query");
   GLint64 bytes = 0;
   gl.GetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &bytes);

@@ -37,7 +37,7 @@
   X(PopDebugGroup) X(ProgramParameteri) X(PushDebugGroup) X(QueryCounter) \
   X(ResumeTransformFeedback) X(ShaderSource) X(ShaderStorageBlockBinding) X(TextureView) \
   X(TransformFeedbackVaryings) X(UniformBlockBinding) X(UnmapBuffer) X(UseProgram) \
-  X(UseProgramStages)
+  X(UseProgramStages) X(DeleteBuffers) X(GetBufferParameteri64v) X(GetProgramResourceIndex)
 // clang-format on
 
 namespace shaderprobe::opengl {

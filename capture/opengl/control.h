@@ -30,6 +30,23 @@ struct ShaderText {
   auto fields() { return std::tie(sources, locations, link_error); }
 };
 
+/// Another value for one scalar of a uniform, in every program that has that shader.
+struct UniformOverride {
+  uint64_t module = 0;
+  /// Empty for a uniform that is in no block. One of an array of blocks has its index.
+  std::string block;
+  /// Of a scalar, a vector or a matrix, as in `lights[2].range` or `weights[3]`.
+  std::string name;
+  uint32_t column = 0;
+  uint32_t row = 0;
+  uint32_t rows = 1;
+  uint32_t bytes = 4;
+  uint64_t bits = 0;
+
+  auto fields() { return std::tie(module, block, name, column, row, rows, bytes, bits); }
+  bool operator==(const UniformOverride&) const = default;
+};
+
 inline layer::Words pack(const ShaderText& text) {
   layer::Encoder encoder;
   const std::vector<std::byte>& bytes = (encoder << text).bytes();

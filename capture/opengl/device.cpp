@@ -5,6 +5,7 @@
 #include "capture/layer/pulse.h"
 #include "capture/layer/quirks.h"
 #include "capture/layer/renderdoc_labels.h"
+#include "capture/opengl/overrides.h"
 
 namespace shaderprobe::opengl {
 namespace {
@@ -64,6 +65,8 @@ void Device::answer(layer::Decoder& request, layer::Encoder& reply) {
       return void(reply << run_job(request.read<layer::Job>()));
     case Call::Compiles:
       return void(reply << compiles(request.read<layer::Swap>()));
+    case Call::Override:
+      return void(request >> overrides_);
     default:
       throw std::runtime_error("the hook is of another version than the session");
   }
@@ -172,7 +175,15 @@ void Device::read_queries() {
   }
 }
 
-void Device::run(layer::Command command, const Issue& issue) {
+void Device::run(const layer::Command& command, const Issue& issue) {
+  if (overrides_.empty()) return run_as_planned(command, issue);
+  attempt([&] {
+    const Bound bound = programs.bound(command.is_dispatch, context.report().caps.geometry);
+    with_overrides(overrides_, programs.modules(bound), [&] { run_as_planned(command, issue); });
+  });
+}
+
+void Device::run_as_planned(layer::Command command, const Issue& issue) {
   if (!in_phase_ || own_depth_ > 0) return issue(0, command.draws);
   attempt([&] {
     const Bound bound = programs.bound(command.is_dispatch, context.report().caps.geometry);

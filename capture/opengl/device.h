@@ -25,7 +25,7 @@ class Device {
 
   /// Issues `count` draws of a multi-draw, from `first` on. Other commands ignore the two.
   using Issue = std::function<void(uint32_t first, uint32_t count)>;
-  void run(layer::Command command, const Issue& issue);
+  void run(const layer::Command& command, const Issue& issue);
 
  private:
   struct Queries {
@@ -36,6 +36,7 @@ class Device {
 
   /// We are inside RenderDoc's call, so the session hears of an error when it collects.
   void attempt(const std::function<void()>& work);
+  void run_as_planned(layer::Command command, const Issue& issue);
   layer::ReplayReport collect();
   layer::Words run_job(const layer::Job& job);
   void measure(const std::function<void()>& work);
@@ -48,6 +49,7 @@ class Device {
   /// By the original program, whether it is part of a pipeline, and the variant's key.
   std::map<std::tuple<GLuint, bool, uint64_t>, Variant> variants_;
 
+  std::vector<UniformOverride> overrides_;
   std::optional<layer::ReplayPlan> plan_;
   bool in_phase_ = false;
   /// How deep we are in a debug group whose draws are RenderDoc's own.

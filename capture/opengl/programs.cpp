@@ -141,6 +141,13 @@ uint64_t Programs::hash_of(GLuint program, Stage stage) {
   return known->second;
 }
 
+std::multimap<uint64_t, GLuint> Programs::modules(const Bound& bound) {
+  std::multimap<uint64_t, GLuint> found;
+  for (const auto& [stage, program] : bound.programs)
+    found.emplace(hash_of(program, stage), program);
+  return found;
+}
+
 layer::PipelineReport Programs::describe(const Bound& bound, bool is_dispatch) {
   layer::PipelineReport report{.free_set = free_binding(bound)};
   for (const auto& [stage, program] : bound.programs)

@@ -50,6 +50,8 @@ class Programs {
   uint64_t link_of(GLuint program) const { return linked_.at(program).serial; }
 
   Bound bound(bool is_dispatch, bool has_geometry) const;
+  /// The ShaderUse::module of each, with its program.
+  std::multimap<uint64_t, GLuint> modules(const Bound& bound);
   /// The same shaders and state get the same id in every replay.
   layer::PipelineReport describe(const Bound& bound, bool is_dispatch);
   /// Throws std::runtime_error.

@@ -5,21 +5,6 @@ namespace {
 
 constexpr GLsizeiptr kWord = 4;
 
-/// For the two copy targets, whose bindings are asked for by their own names.
-class Borrowed {
- public:
-  Borrowed(GLenum target, GLuint& buffer) : target_(target), before_(integer(target)) {
-    if (buffer == 0) gl.GenBuffers(1, &buffer);
-    gl.BindBuffer(target, buffer);
-  }
-  Borrowed(const Borrowed&) = delete;
-  ~Borrowed() { gl.BindBuffer(target_, before_); }
-
- private:
-  GLenum target_;
-  GLint before_;
-};
-
 }  // namespace
 
 void Records::prepare(uint32_t words, const std::vector<layer::Upload>& uploads) {
@@ -63,24 +48,8 @@ layer::Words Records::read(const std::vector<layer::Range>& ranges) {
   return words;
 }
 
-Records::Binding::Binding(const Records& records, GLuint index)
-    : records_(records), index_(index), general_(integer(GL_SHADER_STORAGE_BUFFER_BINDING)) {
-  gl.GetIntegeri_v(GL_SHADER_STORAGE_BUFFER_BINDING, index, &buffer_);
-  gl.GetInteger64i_v(GL_SHADER_STORAGE_BUFFER_START, index, &start_);
-  gl.GetInteger64i_v(GL_SHADER_STORAGE_BUFFER_SIZE, index, &size_);
-}
-
-Records::Binding::~Binding() {
-  if (size_ == 0) {
-    gl.BindBufferBase(GL_SHADER_STORAGE_BUFFER, index_, buffer_);
-  } else {
-    gl.BindBufferRange(GL_SHADER_STORAGE_BUFFER, index_, buffer_, start_, size_);
-  }
-  gl.BindBuffer(GL_SHADER_STORAGE_BUFFER, general_);
-}
-
 void Records::Binding::show(uint32_t slot) const {
-  gl.BindBufferRange(GL_SHADER_STORAGE_BUFFER, index_, records_.records_, slot * kWord,
+  gl.BindBufferRange(GL_SHADER_STORAGE_BUFFER, before_.index, records_.records_, slot * kWord,
                      (records_.words_ - slot) * kWord);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "capture/opengl/context.h"
+#include "capture/opengl/bindings.h"
 
 namespace shaderprobe::opengl {
 
@@ -14,18 +14,15 @@ class Records {
   /// Keeps the buffer at a storage binding.
   class Binding {
    public:
-    Binding(const Records& records, GLuint index);
-    Binding(const Binding&) = delete;
-    ~Binding();
+    Binding(const Records& records, GLuint index)
+        : records_(records), before_(GL_SHADER_STORAGE_BUFFER, index) {}
 
     /// From that word on.
     void show(uint32_t slot) const;
 
    private:
     const Records& records_;
-    GLuint index_;
-    GLint general_, buffer_ = 0;
-    GLint64 start_ = 0, size_ = 0;
+    SavedBinding before_;
   };
 
  private:

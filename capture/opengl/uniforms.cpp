@@ -75,8 +75,7 @@ void UniformCopier::pair_uniforms() {
   for (const Resource& uniform : resources_of(variant_, GL_UNIFORM)) {
     if (is_ours(uniform) || uniform.get(GL_LOCATION) < 0) continue;
     const GLenum type = uniform.get(GL_TYPE);
-    const std::string suffix(suffix_of(type));
-    void* set = gl.find(("glProgramUniform" + (suffix.empty() ? "1i" : suffix) + "v").c_str());
+
     const auto old = known.find(uniform.name);
     for (GLint i = 0; i < uniform.get(GL_ARRAY_SIZE); ++i) {
       const GLint to = gl.GetUniformLocation(variant_, element_name(uniform.name, i).c_str());
@@ -85,13 +84,15 @@ void UniformCopier::pair_uniforms() {
               ? -1
               : gl.GetUniformLocation(original_, element_name(old->second.name, i).c_str());
       if (from >= 0) {
-        uniforms_.push_back({type, from, to, set});
+        uniforms_.push_back({type, from, to});
         continue;
       }
       uncaptured_.insert(original_name(uniform.name));
       // Samplers of two types on one unit would make the draw an error.
-      if (suffix.empty())
-        reinterpret_cast<PFNGLPROGRAMUNIFORM1IVPROC>(set)(variant_, to, 1, &--spare_unit);
+      if (!suffix_of(type).empty()) continue;
+      UniformValue unit{};
+      std::memcpy(unit.data(), &--spare_unit, sizeof spare_unit);
+      write_uniform(variant_, to, type, unit);
     }
   }
   forget_errors();
@@ -119,32 +120,43 @@ void UniformCopier::pair_blocks(GLenum kind, GLenum member_kind) {
   }
 }
 
+UniformValue read_uniform(GLuint program, GLint location, GLenum type) {
+  const std::string_view suffix = suffix_of(type);
+  UniformValue value{};
+  void* bytes = value.data();
+  if (suffix.ends_with('d')) {
+    gl.GetUniformdv(program, location, static_cast<GLdouble*>(bytes));
+  } else if (suffix.ends_with('f')) {
+    gl.GetUniformfv(program, location, static_cast<GLfloat*>(bytes));
+  } else if (suffix.ends_with("ui")) {
+    gl.GetUniformuiv(program, location, static_cast<GLuint*>(bytes));
+  } else {
+    gl.GetUniformiv(program, location, static_cast<GLint*>(bytes));
+  }
+  return value;
+}
+
+void write_uniform(GLuint program, GLint location, GLenum type, const UniformValue& value) {
+  static std::map<GLenum, void*> setters;
+  const std::string_view suffix = suffix_of(type);
+  void*& set = setters[type];
+  if (set == nullptr)
+    set = gl.find(("glProgramUniform" + std::string(suffix.empty() ? "1i" : suffix) + "v").c_str());
+  if (suffix.starts_with("Matrix")) {
+    reinterpret_cast<void (*)(GLuint, GLint, GLsizei, GLboolean, const void*)>(set)(
+        program, location, 1, GL_FALSE, value.data());
+  } else {
+    reinterpret_cast<void (*)(GLuint, GLint, GLsizei, const void*)>(set)(program, location, 1,
+                                                                         value.data());
+  }
+}
+
 void UniformCopier::copy() const {
-  for (const auto& [type, from, to, set] : uniforms_) {
-    const std::string_view suffix = suffix_of(type);
-    std::array<GLdouble, 16> value{};
-    void* bytes = value.data();
-    if (suffix.ends_with('d')) {
-      gl.GetUniformdv(original_, from, value.data());
-    } else if (suffix.ends_with('f')) {
-      gl.GetUniformfv(original_, from, static_cast<GLfloat*>(bytes));
-    } else if (suffix.ends_with("ui")) {
-      gl.GetUniformuiv(original_, from, static_cast<GLuint*>(bytes));
-    } else {
-      gl.GetUniformiv(original_, from, static_cast<GLint*>(bytes));
-    }
-    if (suffix.empty()) {
-      // ES lets nobody set an image's unit. The shader's own is right then.
-      GLint unit = 0;
-      gl.GetUniformiv(variant_, to, &unit);
-      if (std::memcmp(&unit, bytes, sizeof unit) == 0) continue;
-    }
-    if (suffix.starts_with("Matrix")) {
-      reinterpret_cast<void (*)(GLuint, GLint, GLsizei, GLboolean, const void*)>(set)(
-          variant_, to, 1, GL_FALSE, bytes);
-    } else {
-      reinterpret_cast<void (*)(GLuint, GLint, GLsizei, const void*)>(set)(variant_, to, 1, bytes);
-    }
+  for (const auto& [type, from, to] : uniforms_) {
+    const UniformValue value = read_uniform(original_, from, type);
+    // ES lets nobody set an image's unit. The shader's own is right then.
+    if (!suffix_of(type).empty() || read_uniform(variant_, to, type) != value)
+      write_uniform(variant_, to, type, value);
   }
   for (const auto& [from, to] : blocks_) {
     const GLint binding = from.get(GL_BUFFER_BINDING);

@@ -6,6 +6,11 @@
 
 namespace shaderprobe::opengl {
 
+/// The bytes of one element of a uniform that is in no block. It has room for a dmat4.
+using UniformValue = std::array<uint64_t, 16>;
+UniformValue read_uniform(GLuint program, GLint location, GLenum type);
+void write_uniform(GLuint program, GLint location, GLenum type, const UniformValue& value);
+
 /// Gives a variant the uniforms and block bindings of the program that it stands in for.
 class UniformCopier {
  public:
@@ -21,8 +26,6 @@ class UniformCopier {
   struct Pair {
     GLenum type;
     GLint from, to;
-    /// The glProgramUniform... for the type.
-    void* set;
   };
 
   void pair_uniforms();

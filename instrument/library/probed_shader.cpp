@@ -126,8 +126,8 @@ struct Reader {
       results.functions.push_back(
           {node.name, node.calls, node.total.instructions, node.self.instructions});
     }
-    for (const auto& [location, hits] : profile.lines)
-      results.lines.push_back({place_of(profile.source, location), hits});
+    for (const LineCost& line : profile.lines)
+      results.lines.push_back({place_of(profile.source, line.location), line.hits});
     return results;
   }
 

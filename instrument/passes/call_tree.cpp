@@ -52,12 +52,32 @@ bool CallTree::has_run(const FunctionPlan& plan, uint32_t counter,
          });
 }
 
+spirv::Id CallTree::pass_bases(spirv::Editor& editor, const FunctionPlan& plan, spirv::Id variable,
+                               uint32_t Base::*field,
+                               const std::function<void(spirv::Id)>& probe) const {
+  const spirv::Id own = spirv::Code(editor, plan.function->blocks[0].body).load_uint(variable).id;
+  probe(own);
+  for (const FunctionPlan::Crossing& call : plan.calls) {
+    spirv::Code code(editor, call.position);
+    code.store(variable, callee_base({&code, own}, call.position, field));
+  }
+  return own;
+}
+
+spirv::Uint CallTree::callee_base(spirv::Uint own, uint32_t call, uint32_t Base::*field) const {
+  // Any base will do for a call that nothing leads to.
+  const auto found = call_bases_.find(call);
+  return (flat_ ? own.code->number(0) : own) +
+         (found != call_bases_.end() ? found->second.*field : 0);
+}
+
 void CallTree::add_regions(const FunctionPlan& plan, Base base, uint32_t parent) {
   for (Region region : plan.regions) {
     region.parent = region.parent == kNone ? parent : base.region + region.parent;
     for (Terms* terms : {&region.entries, &region.iterations, &region.instructions}) {
       shift(*terms, base.counter);
     }
+    shift(region.entry_counter, base.counter);
     table_.regions.push_back(std::move(region));
   }
   for (const auto& probes : {plan.crossings(std::identity()), plan.calls, plan.exits}) {
@@ -83,10 +103,19 @@ CallTree::Base CallTree::expand(const FunctionPlan& plan, uint32_t parent) {
     table_.derived.push_back(std::move(derived));
   }
   std::unordered_map<uint32_t, uint32_t> copies;
-  for (const LineCounter& line : plan.lines) {
+  for (LineCounter line : plan.lines) {
     const auto [copy, is_new] = copies.try_emplace(line.copy, copies_);
     if (is_new) ++copies_;
-    table_.lines.push_back({line.location, copy->second, base.counter + line.counter});
+    line.copy = copy->second;
+    line.counter += base.counter;
+    table_.lines.push_back(line);
+  }
+  for (uint32_t block = 0; block < plan.function->blocks.size(); ++block) {
+    for (uint32_t at = plan.first_runs[block]; at < plan.first_runs[block + 1]; ++at) {
+      const bool is_first = at == plan.first_runs[block];
+      table_.runs.push_back({is_first ? plan.function->blocks[block].first : plan.runs[at].position,
+                             base.counter + plan.runs[at].counter});
+    }
   }
   for (auto [block, branch] : plan.branches) {
     for (uint32_t* counter : {&branch.counter, &branch.taken, &branch.divergent}) {
@@ -99,6 +128,8 @@ CallTree::Base CallTree::expand(const FunctionPlan& plan, uint32_t parent) {
         expand(*plans_.at(module_.callee(call.position).id), base.region + call.region);
     call_bases_[call.position] =
         flat_ ? callee : Base{callee.counter - base.counter, callee.region - base.region};
+    if (std::ranges::count(plan.rejoins, call.position, &FunctionPlan::Crossing::position) != 0)
+      table_.regions[callee.region].clock_reads.push_back({base.counter + call.counter});
   }
   return base;
 }

@@ -20,15 +20,10 @@ class CallTree {
 
   const ProfileTable& table() const { return table_; }
   Base base_of_entry(spirv::Id function) const { return entry_bases_.at(function); }
-  /// If the tree is too large, each function has one base, whoever calls it.
-  bool is_flat() const { return flat_; }
-  /// The callee's base: relative to the caller's, unless is_flat(). Any, for a call that
-  /// nothing leads to.
-  Base base_of_call(uint32_t position) const {
-    const auto found = call_bases_.find(position);
-    return found != call_bases_.end() ? found->second : Base();
-  }
-
+  /// Reads the function's base from `variable`, has `probe` use it, and hands each callee its own.
+  spirv::Id pass_bases(spirv::Editor& editor, const FunctionPlan& plan, spirv::Id variable,
+                       uint32_t Base::*field, const std::function<void(spirv::Id)>& probe) const;
+  spirv::Uint callee_base(spirv::Uint own, uint32_t call, uint32_t Base::*field) const;
   /// Whether one of a function's counters is among the table's that were `stepped`, for any caller.
   bool has_run(const FunctionPlan& plan, uint32_t counter, const std::vector<bool>& stepped) const;
 
@@ -38,10 +33,12 @@ class CallTree {
 
   const spirv::Module& module_;
   std::unordered_map<spirv::Id, const FunctionPlan*> plans_;
+  /// If the tree is too large, each function has one base, whoever calls it.
   bool flat_ = false;
   uint32_t copies_ = 0;
   ProfileTable table_;
   std::unordered_map<spirv::Id, Base> entry_bases_, flat_bases_;
+  /// By position: the callee's base, relative to the caller's unless the tree is flat.
   std::unordered_map<uint32_t, Base> call_bases_;
   std::unordered_map<spirv::Id, std::vector<uint32_t>> counter_bases_;
 };

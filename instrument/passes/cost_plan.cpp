@@ -4,11 +4,18 @@
 #include <unordered_set>
 
 #include "instrument/passes/regions.h"
+#include "instrument/spirv/id_operands.h"
 #include "instrument/spirv/operands.h"
 #include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
 namespace {
+
+bool returns_early(const Module& module, const Function& function) {
+  return std::ranges::count_if(function.blocks, [&](const Block& block) {
+           return spirv::is_return(module[block.terminator].op());
+         }) > 1;
+}
 
 class Planner {
  public:
@@ -30,6 +37,7 @@ class Planner {
       // An inlined call is entered as often as its first instruction runs.
       for (uint32_t at = run.region; at != kNone && plan_.regions[at].entries.empty();) {
         plan_.regions[at].entries = {{run.counter}};
+        plan_.regions[at].entry_counter = run.counter;
         at = plan_.regions[at].parent;
       }
     }
@@ -86,6 +94,10 @@ class Planner {
       return other.location == line.location && other.copy == line.copy && other.counter == counter;
     };
     if (plan_.lines.empty() || !same(plan_.lines.back())) plan_.lines.push_back(line);
+    const Instruction& in = module_[position];
+    plan_.lines.back().instructions += is_executed(module_, in) ? 1 : 0;
+    plan_.lines.back().texture_reads += spirv::reads_image(in.op()) ? 1 : 0;
+    plan_.lines.back().buffer_reads += reads_buffer(module_, in) ? 1 : 0;
   }
 
   /// Returns whether every invocation that gets here goes on to the next instruction.
@@ -98,6 +110,7 @@ class Planner {
     if (in.op() == Op::OpFunctionCall && module_.function(in[kCallee]) != nullptr &&
         !runtime_.is_switch(module_.callee(position))) {
       plan_.calls.push_back(here);
+      if (returns_early(module_, module_.callee(position))) plan_.rejoins.push_back(here);
       ends = may_end_.contains(in[kCallee]);
     }
     if (ends) may_end_.insert(function_.id);
@@ -168,10 +181,13 @@ class Planner {
   void count_construct(Region& region, uint32_t header_index) const {
     const Block& header = function_.blocks[header_index];
     region.entries = {{last_counter(header_index)}};
+    region.entry_counter = last_counter(header_index);
     if (region.kind != Region::Kind::Loop) return;
     // Iterations are the passes that went back to the header; all other arrivals are entries.
     region.entries = {{plan_.runs[plan_.first_runs[header_index]].counter}};
     for (const uint32_t from : header.predecessors) {
+      const bool only_enters = from < header_index && function_.blocks[from].successors.size() == 1;
+      if (only_enters) region.entry_counter = last_counter(from);
       if (from < header_index) continue;
       for (const Term& term : edge(from, header)) {
         region.iterations.push_back(term);

@@ -28,6 +28,9 @@ struct FunctionPlan {
   std::vector<uint32_t> first_runs;  ///< By block, and one more for the end.
   std::vector<uint32_t> merges;      ///< By block: the region that it ends, or none.
   std::vector<Crossing> calls;
+  /// The calls of functions that lanes may leave one after the other. The first ones wait behind
+  /// the call, and that time is the callee's.
+  std::vector<Crossing> rejoins;
   std::vector<Crossing> exits;  ///< Returns, discards and the like.
   std::vector<LineCounter> lines;
   std::vector<std::pair<const spirv::Block*, BranchCounter>> branches;

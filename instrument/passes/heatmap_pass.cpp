@@ -2,14 +2,21 @@
 
 #include <algorithm>
 
+#include "instrument/error.h"
 #include "instrument/passes/cells.h"
 #include "instrument/passes/cost_plan.h"
+#include "instrument/passes/lanes.h"
 #include "instrument/passes/selection.h"
 #include "instrument/passes/stopwatch.h"
 #include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
 namespace {
+
+/// A share's cell counts its invocations from this bit on, above the sum of their values.
+constexpr uint32_t kShareCountBit = 40;
+/// An invocation's value if all lanes were live all the time.
+constexpr uint32_t kAllLanes = 10000;
 
 class HeatmapPass {
  public:
@@ -21,6 +28,7 @@ class HeatmapPass {
         cost_(runtime.editor.private_variable(runtime.editor.uint_type())),
         inside_(runtime.editor.private_variable(runtime.editor.uint_type())) {
     selection_.follow_profiling_switch();
+    if (is_share(options.metric)) prepare_share();
     if (options.metric != Metric::Time) return;
     // Work that is shorter than one step of the clock still shows: 0 means that nothing ran.
     stopwatch_.emplace(runtime, options.clock, [&](Uint weight, Uint ticks) {
@@ -33,11 +41,17 @@ class HeatmapPass {
     const Id finish = runtime_.define_finish(
         [&](Code& code) { code.when(runtime_.matched(code), [&] { add_to_cell(code); }); });
     runtime_.finish_at_early_ends(finish);
+    if (lanes_) {
+      runtime_.finish_at_early_ends(
+          define_function(runtime_.editor, 0, [&](Code& code, const auto&) { lanes_->end(code); }));
+    }
     runtime_.wrap_entries([&](Code& code, const Runtime::Entry& entry, const InvocationKey&) {
       const uint32_t whole = options_.function.empty() ? 1 : 0;
       code.store(inside_, whole);
       selection_.test_inputs(code, entry);
       if (options_.metric == Metric::Invocations) code.store(cost_, whole);
+      if (lanes_) lanes_->begin(code, entry);
+      if (options_.metric == Metric::Helpers) code.store(cost_, lanes_->helpers(code));
       if (stopwatch_) stopwatch_->start(code, code.truth(true));
       Runtime::call_original(code, entry);
       if (stopwatch_ && whole != 0) {
@@ -50,6 +64,21 @@ class HeatmapPass {
   }
 
  private:
+  void prepare_share() {
+    const ProbeOptions& probe = runtime_.options;
+    if (options_.metric == Metric::Lanes && !probe.subgroup_ballot)
+      throw InputError(
+          "counting lanes takes subgroup ballots, which this stage lacks on this device");
+    if (options_.metric == Metric::Helpers && probe.stage != Stage::Fragment)
+      throw InputError("only fragment shaders have helper lanes");
+    if (options_.metric == Metric::Helpers && !probe.fine_derivatives)
+      throw InputError("counting helper lanes takes fine derivatives, which need OpenGL 4.5");
+    if (options_.metric == Metric::Helpers && !options_.function.empty())
+      throw InputError("helper lanes are a whole shader's, not a function's");
+    lanes_.emplace(runtime_);
+    live_ = runtime_.editor.private_variable(runtime_.editor.uint_type());
+  }
+
   bool is_target(const Region& region) const {
     return region.is_function() && region.name == options_.function;
   }
@@ -70,9 +99,11 @@ class HeatmapPass {
     };
     if (options_.metric == Metric::Invocations) count_entries(plan);
     for (const FunctionPlan::Run& run : plan.runs) {
-      if (options_.metric != Metric::Instructions) break;
+      if (options_.metric != Metric::Instructions && options_.metric != Metric::Lanes) break;
       Code code(runtime_.editor, run.position);
-      code.add_to(cost_, weight(code, run.region) * run.instructions);
+      const Uint instructions = weight(code, run.region) * run.instructions;
+      code.add_to(cost_, instructions);
+      if (lanes_) code.add_to(live_, instructions * lanes_->count_live(code));
     }
     for (const FunctionPlan::Crossing& probe : clock_probes(plan, in_target)) {
       Code code(runtime_.editor, probe.position);
@@ -110,6 +141,31 @@ class HeatmapPass {
     return probes;
   }
 
+  /// The mean share of live lanes over the invocation's instructions.
+  Uint live_share(Uint instructions) {
+    Code& code = *instructions.code;
+    const Id type = runtime_.editor.float_type();
+    const auto real = [&](Uint value) { return code.value(Op::OpConvertUToF, type, {value.id}); };
+    const auto times = [&](Uint a, Uint b) {
+      return code.value(Op::OpFMul, type, {real(a), real(b)});
+    };
+    return code.uint(Op::OpConvertFToU,
+                     {code.value(Op::OpFDiv, type,
+                                 {times(code.load_uint(live_), code.number(kAllLanes)),
+                                  times(instructions, lanes_->subgroup_size(code))})});
+  }
+
+  void add_share(Uint index, Uint cost) {
+    Code& code = *index.code;
+    const bool of_lanes = options_.metric == Metric::Lanes;
+    code.when(of_lanes ? cost.is_not(0U) : code.truth(true), [&] {
+      const Uint value = of_lanes ? live_share(cost) : cost;
+      const Uint old = runtime_.buffer.atomic(Op::OpAtomicIAdd, index, value);
+      const Uint carry = code.select(old + value < old, 1U, 0U);
+      runtime_.buffer.atomic(Op::OpAtomicIAdd, index + 1U, carry + (1U << (kShareCountBit - 32)));
+    });
+  }
+
   void add_to_cell(Code& code) {
     RecordBuffer& buffer = runtime_.buffer;
     const auto header = [&](uint32_t field) { return runtime_.header(code, field); };
@@ -118,9 +174,11 @@ class HeatmapPass {
     const Uint cost = code.load_uint(cost_);
     const Uint x = options_.tiled ? key.x / header(PART_FIELD(HeatmapPart, tile_width)) : key.x;
     const Uint y = options_.tiled ? key.y / header(PART_FIELD(HeatmapPart, tile_height)) : key.y;
-    with_cell(runtime_, PART_FIELD(HeatmapPart, grid), x, y,
-              [&](Uint cell) { buffer.add_wide(header(HEADER_FIELD(data)) + cell * 2U, cost); });
-    if (options_.metric == Metric::Time) return;
+    with_cell(runtime_, PART_FIELD(HeatmapPart, grid), x, y, [&](Uint cell) {
+      const Uint index = header(HEADER_FIELD(data)) + cell * 2U;
+      lanes_ ? add_share(index, cost) : buffer.add_wide(index, cost);
+    });
+    if (options_.metric == Metric::Time || lanes_) return;
     buffer.add_wide(header_index(PART_FIELD(HeatmapPart, invocations)), 1U);
     buffer.add_wide(header_index(PART_FIELD(HeatmapPart, total)), cost);
   }
@@ -132,10 +190,20 @@ class HeatmapPass {
   Id cost_;
   Id inside_;
   std::optional<Stopwatch> stopwatch_;
+  std::optional<Lanes> lanes_;
+  /// The sum of the live lanes over the instructions.
+  Id live_ = 0;
   bool found_function_ = false;
 };
 
 }  // namespace
+
+uint64_t percent_in(uint64_t cell, Metric metric) {
+  const uint64_t count = cell >> kShareCountBit;
+  const uint64_t sum = cell - (count << kShareCountBit);
+  const uint64_t whole = metric == Metric::Lanes ? count * kAllLanes : sum + count * kHelperUnit;
+  return sum == 0 || whole == 0 ? 0 : std::max<uint64_t>((100 * sum + whole / 2) / whole, 1);
+}
 
 std::vector<uint64_t> decode_heat(const StageHeader& header, const Records& records) {
   const auto words = records.at(header.data, header.part<HeatmapPart>().words());

@@ -5,9 +5,16 @@
 
 namespace shaderprobe {
 
-enum class Metric : uint8_t { Time, Instructions, Invocations };
-inline constexpr std::array<std::string_view, 3> kMetricNames = {"time", "instructions",
-                                                                 "invocations"};
+enum class Metric : uint8_t { Time, Instructions, Invocations, Lanes, Helpers };
+inline constexpr std::array<std::string_view, 5> kMetricNames = {"time", "instructions",
+                                                                 "invocations", "lanes", "helpers"};
+
+/// Whether a cell is a share of lanes, and no sum. Until percent_in() it is two sums.
+inline bool is_share(Metric metric) {
+  return metric >= Metric::Lanes;
+}
+/// At least 1 unless the share is 0.
+uint64_t percent_in(uint64_t cell, Metric metric);
 
 struct HeatmapOptions {
   Metric metric = Metric::Time;
@@ -22,7 +29,7 @@ struct HeatmapOptions {
 
 /// The data is a 64-bit sum for each cell.
 struct HeatmapPart {
-  // Written by the GPU, unless the metric is time, which cannot afford it.
+  // Written by the GPU, unless the metric is time, which cannot afford it, or a share.
   uint64_t invocations = 0;
   uint64_t total = 0;
 

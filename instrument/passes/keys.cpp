@@ -1,7 +1,6 @@
 #include "instrument/passes/keys.h"
 
-#include "instrument/spirv/operands.h"
-#include "instrument/spirv/reflection.h"
+#include "instrument/passes/built_ins.h"
 #include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
@@ -9,78 +8,6 @@ namespace {
 
 using spv::BuiltIn;
 using spv::Capability;
-
-class BuiltIns {
- public:
-  BuiltIns(spirv::Code& code, const spirv::EntryPoint& entry)
-      : code_(code), editor_(code.editor()), module_(editor_.module()), entry_(entry) {}
-
-  Uint integer(BuiltIn which) { return as_uint(load(which, editor_.uint_type())); }
-
-  std::array<Uint, 3> integers(BuiltIn which) {
-    const Loaded vector = load(which, editor_.vector_type(editor_.uint_type(), 3));
-    const Id declared = module_.definition(vector.type)[kElementType];
-    const Id element = declared != 0 ? declared : editor_.uint_type();
-    const auto at = [&](uint32_t index) {
-      return as_uint(
-          {code_.value(Op::OpCompositeExtract, element, {vector.value, index}), element});
-    };
-    return {at(0), at(1), at(2)};
-  }
-
-  std::array<Id, 3> floats(BuiltIn which, uint32_t count) {
-    const Id element = editor_.float_type();
-    const Id vector = load(which, editor_.vector_type(element, count)).value;
-    const auto at = [&](uint32_t i) {
-      return code_.value(Op::OpCompositeExtract, element, {vector, i});
-    };
-    return {at(0), at(1), at(2)};
-  }
-
- private:
-  struct Loaded {
-    Id value;
-    Id type;
-  };
-
-  Loaded load(BuiltIn which, Id type) {
-    for (const Id variable : entry_.interface) {
-      if (spirv::storage_of(module_, variable) != spv::StorageClass::Input) continue;
-      const Id declared = module_.pointee(module_.type_of(variable));
-      if (module_.decoration(variable, spv::Decoration::BuiltIn) == spirv::word(which))
-        return {code_.value(Op::OpLoad, declared, {variable}), declared};
-      // A stage may declare each built-in only once, and that may be as a member of a block.
-      const spirv::Instruction& block = module_.definition(declared);
-      for (uint32_t member = 0; block.op() == Op::OpTypeStruct && member + 2 < block.size();
-           ++member) {
-        if (module_.decoration(declared, spv::Decoration::BuiltIn, member) != spirv::word(which))
-          continue;
-        const Id own = block[size_t{2} + member];
-        const Id pointer =
-            code_.value(Op::OpAccessChain, editor_.pointer_type(spv::StorageClass::Input, own),
-                        {variable, editor_.constant(member)});
-        return {code_.value(Op::OpLoad, own, {pointer}), own};
-      }
-    }
-    const Id variable = editor_.variable(spv::StorageClass::Input, type);
-    editor_.decorate(variable, spv::Decoration::BuiltIn, {spirv::word(which)});
-    if (entry_.stage == Stage::Fragment && type == editor_.uint_type()) {
-      editor_.decorate(variable, spv::Decoration::Flat);
-    }
-    editor_.add_input(entry_, variable);
-    return {code_.value(Op::OpLoad, type, {variable}), type};
-  }
-
-  Uint as_uint(Loaded loaded) {
-    if (loaded.type == editor_.uint_type()) return {&code_, loaded.value};
-    return code_.uint(Op::OpBitcast, {loaded.value});
-  }
-
-  spirv::Code& code_;
-  spirv::Editor& editor_;
-  const spirv::Module& module_;
-  const spirv::EntryPoint& entry_;
-};
 
 Uint read_view(BuiltIns& built_ins, spirv::Editor& editor) {
   editor.require(Capability::MultiView);

@@ -16,24 +16,6 @@ bool has_tail(std::string_view path, std::string_view tail) {
   return path.empty() || path.ends_with('/') || path.ends_with('\\');
 }
 
-uint32_t find_file(const Runtime& runtime, const std::string& name) {
-  const SourceMap& map = runtime.source;
-  if (name.empty())
-    return map.scope_of(*runtime.module.function(runtime.entries[0].point.function)).location.file;
-  std::vector<std::string_view> all;
-  std::vector<uint32_t> fitting;
-  for (const SourceFile& file : map.source.files) {
-    if (file.name == name) return static_cast<uint32_t>(all.size());
-    if (has_tail(file.name, name) || has_tail(name, file.name))
-      fitting.push_back(static_cast<uint32_t>(all.size()));
-    all.emplace_back(file.name);
-  }
-  if (fitting.size() == 1) return fitting[0];
-  throw MissingFile(fmt::format("the shader has {} file called {}; it has {}",
-                                fitting.empty() ? "no" : "more than one", name,
-                                fmt::join(all, ", ")));
-}
-
 class LineEnds {
  public:
   LineEnds(Runtime& runtime, const spirv::Function& function, Location line)
@@ -112,8 +94,25 @@ class LineEnds {
 
 }  // namespace
 
+uint32_t find_file(const SourceMap& map, const spirv::Function& entry, const std::string& name) {
+  if (name.empty()) return map.scope_of(entry).location.file;
+  std::vector<std::string_view> all;
+  std::vector<uint32_t> fitting;
+  for (const SourceFile& file : map.source.files) {
+    if (file.name == name) return static_cast<uint32_t>(all.size());
+    if (has_tail(file.name, name) || has_tail(name, file.name))
+      fitting.push_back(static_cast<uint32_t>(all.size()));
+    all.emplace_back(file.name);
+  }
+  if (fitting.size() == 1) return fitting[0];
+  throw MissingFile(fmt::format("the shader has {} file called {}; it has {}",
+                                fitting.empty() ? "no" : "more than one", name,
+                                fmt::join(all, ", ")));
+}
+
 Location find_line(const Runtime& runtime, const LineName& wanted) {
-  const Location line{find_file(runtime, wanted.file), wanted.line};
+  const spirv::Function& entry = *runtime.module.function(runtime.entries[0].point.function);
+  const Location line{find_file(runtime.source, entry, wanted.file), wanted.line};
   uint32_t before = 0;
   uint32_t after = kNone;
   for (const spirv::Function* function : runtime.functions) {

@@ -10,6 +10,9 @@ class MissingFile : public InputError {
   using InputError::InputError;
 };
 
+/// The file whose path ends in `name`, or with no name the entry point's. Throws MissingFile.
+uint32_t find_file(const SourceMap& map, const spirv::Function& entry, const std::string& name);
+
 /// The line of the shader that `wanted` names. Throws InputError unless code runs on it.
 Location find_line(const Runtime& runtime, const LineName& wanted);
 

@@ -45,6 +45,8 @@ struct ProbeOptions {
 
   bool int64_atomics = false;
   bool subgroup_vote = false;
+  bool subgroup_ballot = false;
+  bool fine_derivatives = false;
 
   /// Built-ins that tell invocations apart, and that only some pipelines may read.
   bool read_primitive = false;

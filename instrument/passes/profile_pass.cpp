@@ -127,12 +127,14 @@ class ProfilePass {
 
   void add_counters(const Sums& counters, Id base_variable) {
     for (const FunctionPlan& plan : plans_) {
-      const Id base = pass_bases(plan, base_variable, &CallTree::Base::counter, [&](Id own) {
-        for (const FunctionPlan::Run& run : plan.runs) {
-          Code code(runtime_.editor, run.position);
-          if (run.counts) counters.add(Uint{&code, own} + run.counter, 1U);
-        }
-      });
+      const Id base = tree_.pass_bases(runtime_.editor, plan, base_variable,
+                                       &CallTree::Base::counter, [&](Id own) {
+                                         for (const FunctionPlan::Run& run : plan.runs) {
+                                           Code code(runtime_.editor, run.position);
+                                           if (run.counts)
+                                             counters.add(Uint{&code, own} + run.counter, 1U);
+                                         }
+                                       });
       for (const auto& [block, branch] : plan.branches)
         count_branch(counters, base, *block, branch);
     }
@@ -140,8 +142,8 @@ class ProfilePass {
 
   void add_timers(Stopwatch& stopwatch, const std::vector<bool>& stepped) {
     for (const FunctionPlan& plan : plans_) {
-      pass_bases(plan, base_, &CallTree::Base::region,
-                 [&](Id own) { time_function(stopwatch, plan, own, stepped); });
+      tree_.pass_bases(runtime_.editor, plan, base_, &CallTree::Base::region,
+                       [&](Id own) { time_function(stopwatch, plan, own, stepped); });
     }
   }
 
@@ -176,19 +178,6 @@ class ProfilePass {
            runtime_.header(code, PART_FIELD(ProfilePart, sample_limit));
   }
 
-  /// Reads the function's base, has `probe` use it, and hands each callee its own.
-  Id pass_bases(const FunctionPlan& plan, Id variable, uint32_t CallTree::Base::*field,
-                const std::function<void(Id)>& probe) {
-    const Id own = Code(runtime_.editor, plan.function->blocks[0].body).load_uint(variable).id;
-    probe(own);
-    for (const FunctionPlan::Crossing& call : plan.calls) {
-      Code code(runtime_.editor, call.position);
-      const Uint from = tree_.is_flat() ? code.number(0) : Uint{&code, own};
-      code.store(variable, from + tree_.base_of_call(call.position).*field);
-    }
-    return own;
-  }
-
   void count_branch(const Sums& counters, Id base, const spirv::Block& block,
                     const BranchCounter& branch) {
     Code code(runtime_.editor, block.tail);
@@ -213,6 +202,12 @@ class ProfilePass {
 
   void time_function(Stopwatch& stopwatch, const FunctionPlan& plan, Id base,
                      const std::vector<bool>& stepped) {
+    for (const FunctionPlan::Crossing& call : plan.rejoins) {
+      if (!stepped.empty() && !tree_.has_run(plan, call.counter, stepped)) continue;
+      Code code(runtime_.editor, call.position + 1);
+      stopwatch.probe(tree_.callee_base({&code, base}, call.position, &CallTree::Base::region) +
+                      kFirstRegionTimer);
+    }
     for (const auto& probes : {plan.crossings(std::identity()), plan.calls, plan.exits}) {
       for (const FunctionPlan::Crossing& probe : probes) {
         if (!stepped.empty() && !tree_.has_run(plan, probe.counter, stepped)) continue;

@@ -12,6 +12,9 @@ struct ProfilePart {
   uint32_t sample_phase = 0;    ///< A patch is timed if its hash plus this ...
   uint32_t sample_limit = ~0U;  ///< ... is at most this.
   uint32_t settle_ticks = 0;    ///< How long a timed invocation waits before it starts.
+  uint32_t experiment = 0;      ///< See Experiments.
+  /// For instrument_lanes: the target's size, if the pixels that are covered are to be marked.
+  uint32_t width = 0, height = 0;
 };
 
 struct ProfileModule {

@@ -8,13 +8,6 @@
 namespace shaderprobe {
 namespace {
 
-double weight_of(const Cost& cost) {
-  for (const Ticks& ticks : cost.ticks) {
-    if (ticks.measured()) return ticks.mean();
-  }
-  return static_cast<double>(cost.instructions);
-}
-
 void merge(ProfileNode& into, const ProfileNode& node) {
   into.calls += node.calls;
   into.iterations += node.iterations;
@@ -40,7 +33,7 @@ std::vector<ProfileNode> flatten(std::vector<ProfileNode> tree, bool functions) 
     }
   }
   std::ranges::stable_sort(flat, std::greater(),
-                           [](const ProfileNode& node) { return weight_of(node.total); });
+                           [](const ProfileNode& node) { return node.total.weight(); });
   return flat;
 }
 
@@ -65,10 +58,47 @@ Ticks& Ticks::operator+=(const Ticks& other) {
   return *this;
 }
 
+double Cost::weight() const {
+  for (const Ticks& of_clock : ticks) {
+    if (of_clock.measured()) return of_clock.mean();
+  }
+  return static_cast<double>(instructions);
+}
+
+std::optional<double> Cost::lane_use() const {
+  if (lanes == 0) return std::nullopt;
+  return static_cast<double>(instructions) / static_cast<double>(lanes);
+}
+
 Cost& Cost::operator+=(const Cost& other) {
   instructions += other.instructions;
+  lanes += other.lanes;
   for (size_t clock = 0; clock < ticks.size(); ++clock) ticks[clock] += other.ticks[clock];
   return *this;
+}
+
+RunCounts ShaderProfile::counts_at(uint32_t position) const {
+  const auto next = runs.upper_bound(position);
+  return next == runs.begin() ? RunCounts() : std::prev(next)->second;
+}
+
+const Saving* ShaderProfile::saving_of(const ProfileNode& node) const {
+  const auto found = std::ranges::find_if(savings, [&](const Saving& saving) {
+    return saving.method && saving.kind < Saving::Kind::Line && saving.name == node.name &&
+           saving.location == node.location;
+  });
+  return found == savings.end() ? nullptr : &*found;
+}
+
+const Saving* ShaderProfile::saving_of(Location line) const {
+  const Saving* best = nullptr;
+  for (const Saving& saving : savings) {
+    const bool is_of_a_line = saving.kind >= Saving::Kind::Line && saving.last_line <= line.line;
+    if (saving.method && is_of_a_line && saving.location == line &&
+        (best == nullptr || best->kind == Saving::Kind::Read))
+      best = &saving;
+  }
+  return best;
 }
 
 std::optional<double> Timers::ticks_per_probe(size_t timer) const {
@@ -98,6 +128,50 @@ uint64_t ProfileBuilder::invocations() const {
   return total;
 }
 
+void ProfileBuilder::set_lanes(std::vector<uint64_t> lanes) {
+  lanes_ = std::move(lanes);
+  // With a race, the two replays may have run other code. No code has fewer lanes than hits.
+  for (size_t counter = 0; counter < lanes_.size(); ++counter)
+    lanes_[counter] = counters_[counter] == 0 ? 0 : std::max(lanes_[counter], counters_[counter]);
+  for (size_t region = 0; region < costs_.size(); ++region) {
+    for (const Term& term : table_.regions[region].instructions)
+      costs_[region].lanes += lanes_at(term.counter) * static_cast<uint64_t>(term.weight);
+  }
+}
+
+/// A lane's clock runs on while it waits at a branch for the others. That time is the subgroup's,
+/// and belongs to the code that the others are running. So a region's time, with its children's, is
+/// scaled up from the lanes that entered it to all of the subgroup's, at its parent's expense.
+void ProfileBuilder::charge_idle_lanes(std::vector<double>& times) const {
+  const std::vector<Region>& regions = table_.regions;
+  const auto lane_use = [&](uint32_t region) {
+    const uint32_t counter = regions[region].entry_counter;
+    return lanes_at(counter) == 0
+               ? 1
+               : static_cast<double>(counters_[counter]) / static_cast<double>(lanes_[counter]);
+  };
+  for (size_t region = times.size(); region-- > 0;) {
+    if (regions[region].parent != kNone) times[regions[region].parent] += times[region];
+  }
+  std::vector<double> of_children(times.size());
+  std::vector<uint32_t> roots(times.size());
+  for (uint32_t region = 0; region < times.size(); ++region) {
+    const uint32_t parent = regions[region].parent;
+    roots[region] = parent == kNone ? region : roots[parent];
+    if (parent != kNone)
+      of_children[parent] += times[region] *= lane_use(roots[region]) / lane_use(region);
+  }
+  // Children cannot take longer than their parent, though lanes that end early make it seem so.
+
+  std::vector<double> totals = times;
+  for (uint32_t region = 0; region < times.size(); ++region) {
+    const uint32_t parent = regions[region].parent;
+    if (parent != kNone && of_children[parent] > totals[parent])
+      totals[region] *= totals[parent] / of_children[parent];
+    times[region] = std::max(totals[region] - of_children[region], 0.0);
+  }
+}
+
 double ProfileBuilder::add_times(Clock clock, const Timers& timers,
                                  std::optional<double> reference) {
   const double empty = timers.ticks_per_probe(kEmptyProbeTimer).value_or(0);
@@ -113,14 +187,18 @@ double ProfileBuilder::add_times(Clock clock, const Timers& timers,
   }
   // What the sample missed is rare, and is taken to cost as much for each instruction as the rest.
   const double rate = total / std::max(instructions, 1.0);
+  std::vector<double> charged;
   for (size_t region = 0; region < times.size(); ++region) {
-    if (!times[region])
-      total += *(times[region] = rate * static_cast<double>(costs_[region].instructions));
+    charged.push_back(
+        times[region].value_or(rate * static_cast<double>(costs_[region].instructions)));
+    if (!times[region]) total += charged.back();
   }
+  if (!lanes_.empty()) charge_idle_lanes(charged);
   const double expected = reference.value_or(0) * static_cast<double>(invocations());
   const double distortion = expected > 0 && total > 0 ? total / expected : 1;
   for (size_t region = 0; region < times.size(); ++region) {
-    costs_[region].ticks[static_cast<size_t>(clock)].repeats.push_back(*times[region] / distortion);
+    costs_[region].ticks[static_cast<size_t>(clock)].repeats.push_back(charged[region] /
+                                                                       distortion);
   }
   return distortion;
 }
@@ -158,17 +236,23 @@ std::vector<ProfileNode> ProfileBuilder::tree() const {
 }
 
 /// A line that spans several blocks, as the head of a for loop does, counts as its busiest one.
-std::vector<LineHits> ProfileBuilder::lines() const {
+std::vector<LineCost> ProfileBuilder::lines() const {
   std::map<std::pair<Location, uint32_t>, uint64_t> copies;
+  std::map<Location, LineCost> merged;
   for (const LineCounter& line : table_.lines) {
+    const uint64_t count = counters_[line.counter];
     uint64_t& hits = copies[{line.location, line.copy}];
-    hits = std::max(hits, counters_[line.counter]);
+    LineCost& sums = merged.try_emplace(line.location, LineCost{line.location}).first->second;
+    sums.hits += std::max(hits, count) - hits;
+    hits = std::max(hits, count);
+    sums.cost += {.instructions = count * line.instructions,
+                  .lanes = lanes_at(line.counter) * line.instructions};
+    sums.texture_reads += count * line.texture_reads;
+    sums.buffer_reads += count * line.buffer_reads;
   }
-  std::vector<LineHits> result;
-  for (const auto& [key, hits] : copies) {
-    if (result.empty() || result.back().location != key.first) result.push_back({key.first});
-    result.back().hits += hits;
-  }
+  std::vector<LineCost> result;
+  result.reserve(merged.size());
+  for (const auto& [location, line] : merged) result.push_back(line);
   return result;
 }
 
@@ -192,8 +276,14 @@ std::vector<BranchCounts> ProfileBuilder::branches() const {
 
 ShaderProfile ProfileBuilder::finish() const {
   const std::vector<ProfileNode> nodes = tree();
-  return {stage_,  table_.source, invocations(), nodes, flatten(nodes, true), flatten(nodes, false),
-          lines(), branches()};
+  ShaderProfile profile{
+      stage_,  table_.source, invocations(), nodes, flatten(nodes, true), flatten(nodes, false),
+      lines(), branches()};
+  for (const RunCounter& run : table_.runs) {
+    profile.runs[run.position].hits += counters_[run.counter];
+    profile.runs[run.position].lanes += lanes_at(run.counter);
+  }
+  return profile;
 }
 
 }  // namespace shaderprobe

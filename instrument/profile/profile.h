@@ -1,10 +1,12 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 
 #include "instrument/clock.h"
 #include "instrument/profile/table.h"
+#include "instrument/savings/saving.h"
 #include "instrument/stage.h"
 
 namespace shaderprobe {
@@ -23,8 +25,14 @@ struct Ticks {
 struct Cost {
   uint64_t instructions = 0;
   std::array<Ticks, 2> ticks;  ///< By Clock.
+  /// The instructions as if all lanes of their subgroups had been active. 0 if that is not known.
+  uint64_t lanes = 0;
 
   const Ticks& on(Clock clock) const { return ticks[static_cast<size_t>(clock)]; }
+  /// The ticks of the first clock that has any, or else the instructions.
+  double weight() const;
+  /// The share of lanes that were active.
+  std::optional<double> lane_use() const;
   Cost& operator+=(const Cost& other);
 };
 
@@ -45,9 +53,29 @@ struct ProfileNode {
   }
 };
 
-struct LineHits {
+struct LineCost {
   Location location;
   uint64_t hits = 0;
+  /// Without that of the functions that it calls, and without ticks.
+  Cost cost;
+  uint64_t texture_reads = 0;
+  uint64_t buffer_reads = 0;
+  /// Found to be the same in every invocation. Only the costliest lines are examined.
+  bool has_uniform_reads = false;
+  bool has_uniform_value = false;
+};
+
+/// How often some instructions ran, and in subgroups of how many lanes in all.
+struct RunCounts {
+  uint64_t hits = 0;
+  uint64_t lanes = 0;
+};
+
+/// A figure that the driver gives of the shader as it has compiled it, such as its registers.
+struct DriverStatistic {
+  std::string name;
+  std::string description;
+  double value = 0;
 };
 
 struct BranchCounts {
@@ -68,8 +96,23 @@ struct ShaderProfile {
   std::vector<ProfileNode> functions;
   /// Each loop and branch once, costliest first.
   std::vector<ProfileNode> regions;
-  std::vector<LineHits> lines;
+  std::vector<LineCost> lines;
   std::vector<BranchCounts> branches;
+  /// The largest first, and last those that could not be measured.
+  std::vector<Saving> savings;
+  /// Of the lanes that a fragment shader was started in.
+  std::optional<double> helper_share;
+  /// Fragments for each pixel that has any.
+  std::optional<double> overdraw;
+  std::vector<DriverStatistic> statistics;
+  /// By the position of their first instruction. A saved profile does not have these.
+  std::map<uint32_t, RunCounts> runs;
+
+  RunCounts counts_at(uint32_t position) const;
+  /// Null unless it was measured.
+  const Saving* saving_of(const ProfileNode& node) const;
+  /// That of the whole line, or else that of its reads.
+  const Saving* saving_of(Location line) const;
 };
 
 /// The sums of one timing replay.
@@ -94,6 +137,8 @@ class ProfileBuilder {
 
   uint64_t invocations() const;
 
+  /// LaneCounts::lanes. Call it before add_times.
+  void set_lanes(std::vector<uint64_t> lanes);
   /// Adds one repeat, in which some invocations were timed. Each region's time for each probe,
   /// less the probe's own cost, is multiplied by the exact number of its probes.
   ///
@@ -106,13 +151,17 @@ class ProfileBuilder {
 
  private:
   uint64_t sum(const Terms& terms) const;
+  uint64_t lanes_at(uint32_t counter) const {
+    return counter < lanes_.size() ? lanes_[counter] : 0;
+  }
+  void charge_idle_lanes(std::vector<double>& times) const;
   std::vector<ProfileNode> tree() const;
-  std::vector<LineHits> lines() const;
+  std::vector<LineCost> lines() const;
   std::vector<BranchCounts> branches() const;
 
   Stage stage_;
   const ProfileTable& table_;
-  std::vector<uint64_t> counters_;
+  std::vector<uint64_t> counters_, lanes_;
   std::vector<Cost> costs_;  ///< By region.
 };
 

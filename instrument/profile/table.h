@@ -23,6 +23,8 @@ struct Region {
   Terms iterations;
   Terms instructions;  ///< Its own, without its children's.
   Terms clock_reads;   ///< The probes whose cost falls into its own time.
+  /// The code that lanes enter it from. None if it never runs.
+  uint32_t entry_counter = kNone;
 
   bool is_function() const { return kind == Kind::Function || kind == Kind::Inlined; }
 };
@@ -33,6 +35,16 @@ struct LineCounter {
   Location location;
   /// Tells the copies of a line apart: one for each call path and each inlined call.
   uint32_t copy;
+  uint32_t counter;
+  // Each time that the counter is stepped.
+  uint32_t instructions = 0;
+  uint32_t texture_reads = 0;
+  uint32_t buffer_reads = 0;
+};
+
+/// The instructions from `position` up to the next such place run as often as the counter says.
+struct RunCounter {
+  uint32_t position;
   uint32_t counter;
 };
 
@@ -57,6 +69,7 @@ struct ProfileTable {
   std::vector<Region> regions;
   std::vector<LineCounter> lines;
   std::vector<BranchCounter> branches;
+  std::vector<RunCounter> runs;
   uint32_t counters = 0;
   /// To be worked out in this order.
   std::vector<DerivedCounter> derived;

@@ -197,6 +197,22 @@ void Editor::write_added_modes(Words& out) const {
   }
 }
 
+std::vector<Editor::Move> Editor::moves() const {
+  const auto count = [](const Words& code) {
+    uint32_t instructions = 0;
+    for (size_t at = 0; at < code.size(); at += code[at] >> spv::WordCountShift) ++instructions;
+    return instructions;
+  };
+  std::vector<Move> found;
+  uint32_t next = 0;
+  for (uint32_t position = module_.functions_start(); position < module_.size(); ++position) {
+    found.push_back({next, next + count(insertions_[position])});
+    const auto other = replacements_.find(position);
+    next = found.back().instruction + (other != replacements_.end() ? count(other->second) : 1);
+  }
+  return found;
+}
+
 Words Editor::finish() const {
   const auto& all = module_.instructions();
   const auto first_not = [&](auto belongs) {

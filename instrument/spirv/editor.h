@@ -61,9 +61,20 @@ class Editor {
     append(replacements_[position] = {}, op, operands);
   }
   void remove(uint32_t position) { replacements_[position] = {}; }
+  /// Code that takes the place of the instruction at `position`.
+  Words& instead_of(uint32_t position) { return replacements_[position]; }
   void add_function(const Words& function) { extend(functions_, function); }
 
   Words finish() const;
+
+  /// Where things have gone in the finished module, counted in instructions from its first
+  /// function.
+  struct Move {
+    uint32_t insertions;   ///< What before() has put in front of an instruction.
+    uint32_t instruction;  ///< The instruction, or what has taken its place.
+  };
+  /// For each position from the first function on, also counted from there.
+  std::vector<Move> moves() const;
 
  private:
   struct EntryEdit {

@@ -100,7 +100,7 @@ int run(cli::Context& context, const cli::UiCommand& command) {
     if (!command.selection.stages.empty()) choice.stage = command.selection.stages.back();
     if (!command.variable.empty()) choice.overlay = variable_overlay(command.variable, {});
     choice.edits = cli::read_edits(common, command.event);
-    for (const ShaderEdit& edit : choice.edits) {
+    for (const ShaderEdit& edit : choice.edits.shaders) {
       if (!edit.shader.empty())
         throw InputError("the panel's --replace takes a stage, not " + edit.shader);
     }

@@ -23,7 +23,7 @@ struct Choice {
   std::optional<PrintfRequest> messages;
   std::optional<CheckRequest> check;
   /// The shaders that run in place of the captured ones, one for each stage at most.
-  std::vector<ShaderEdit> edits;
+  Edits edits;
   /// Which of a saved profile's shaders is shown.
   std::optional<size_t> timed_shader;
 };
@@ -69,7 +69,7 @@ class Document : public QObject {
   /// Goes to its event, traces its example, and lays its mask over the picture.
   void select_finding(const Finding& finding);
   /// If they do not compile, the earlier ones stay.
-  void apply(const std::vector<ShaderEdit>& edits);
+  void apply(const Edits& edits);
 
   void cancel();
   /// Asks again for all that failed or was cancelled.

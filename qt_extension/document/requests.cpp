@@ -30,7 +30,7 @@ std::shared_ptr<TraceInfo> trace_or_explain(Session& session, const TraceRequest
   return info;
 }
 
-std::shared_ptr<EditInfo> try_edits(Session& session, const std::vector<ShaderEdit>& edits,
+std::shared_ptr<EditInfo> try_edits(Session& session, const Edits& edits,
                                     std::optional<uint32_t> event) {
   auto info = std::make_shared<EditInfo>();
   std::optional<Change> change;
@@ -167,7 +167,7 @@ void Document::ask_heatmap() {
 }
 
 void Document::ask_profile() {
-  ProfileRequest request{*choice_.event};
+  ProfileRequest request{.event = *choice_.event, .only_telling_ticks = true};
   if (choice_.time_selection && choice_.selection) request.selection = *choice_.selection;
   if (request.selection.stages.empty()) request.selection.stages = {choice_.stage};
   ask(ResultKind::Profile, results_.profile,
@@ -212,7 +212,7 @@ void Document::ask_overlay() {
       });
 }
 
-void Document::apply(const std::vector<ShaderEdit>& edits) {
+void Document::apply(const Edits& edits) {
   if (!can_replay()) return;
   ask(
       ResultKind::Edit, results_.edit,

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "qt_extension/models/text.h"
+#include "replay/report/advice_text.h"
 #include "replay/report/profile_report.h"
 #include "replay/text/text.h"
 
@@ -12,6 +13,21 @@ namespace {
 Cell count_cell(uint64_t count) {
   const auto number = static_cast<double>(count);
   return {text_of(short_number(number)), number, {}, text_of(grouped(count))};
+}
+
+Cell line_cell(const Source& source, Location at) {
+  if (!at.known()) return {"", 0.0};
+  return {QString::number(at.line), at.line, {}, text_of(place_text(source, at))};
+}
+
+/// `saving` may be null.
+Cell saving_cell(const ProfileResult& result, const Saving* saving) {
+  if (saving == nullptr) return {"", -1.0};
+  const std::string how = saving->method == SavingMethod::Skipped
+                              ? "It was skipped"
+                              : "It ran twice, since " + saving->reason;
+  return {text_of(saving_text(result, *saving)), saving->share, saving->share,
+          text_of(how + "; spread " + percent(saving->spread, 1))};
 }
 
 class EventTree {
@@ -111,18 +127,33 @@ std::vector<Row> function_rows(const ProfileResult& result, const ShaderProfile&
       return {text_of(percent(part, whole)), part, whole > 0 ? part / whole : 0, hint};
     };
     const Location at = node.location;
-    const QString place = text_of(shader.source.file_name(at)) + ':' + QString::number(at.line);
-    rows.push_back(
-        {{{text_of(node.is_function() ? node.name : node.name + " in " + node.function)},
-          share(node.self),
-          share(node.total),
-          count_cell(node.calls),
-          count_cell(node.total.instructions),
-          at.known() ? Cell{QString::number(at.line), at.line, {}, place} : Cell{"", 0.0}},
-         key_of(at)});
+
+    rows.push_back({{{text_of(node.is_function() ? node.name : node.name + " in " + node.function)},
+                     saving_cell(result, shader.saving_of(node)),
+                     share(node.self),
+                     share(node.total),
+                     count_cell(node.calls),
+                     count_cell(node.total.instructions),
+                     line_cell(shader.source, at)},
+                    key_of(at)});
   };
   for (const ProfileNode& node : shader.functions) add(node);
-  for (size_t i = 0; with_regions && i < shader.regions.size(); ++i) add(shader.regions[i]);
+  for (const ProfileNode& node : shader.regions) {
+    if (with_regions || shader.saving_of(node) != nullptr) add(node);
+  }
+  for (const Saving& saving : shader.savings) {
+    if (saving.kind < Saving::Kind::Line || !saving.method) continue;
+    const Cell none{"", -1.0};
+    rows.push_back(
+        {{{text_of(saving.name), {}, {}, text_of(excerpt(shader.source, saving.location))},
+          saving_cell(result, &saving),
+          none,
+          none,
+          none,
+          none,
+          line_cell(shader.source, saving.location)},
+         key_of(saving.location)});
+  }
   return rows;
 }
 

@@ -81,15 +81,16 @@ void EditPane::start() {
   editor_->setFocus();
 }
 
-std::vector<ShaderEdit> EditPane::other_edits() const {
-  std::vector<ShaderEdit> edits = document_.choice().edits;
-  std::erase_if(edits, [&](const ShaderEdit& edit) { return edit.stage == stage_; });
+Edits EditPane::other_edits() const {
+  Edits edits = document_.choice().edits;
+  std::erase_if(edits.shaders, [&](const ShaderEdit& edit) { return edit.stage == stage_; });
   return edits;
 }
 
 void EditPane::apply() {
-  std::vector<ShaderEdit> edits = other_edits();
-  edits.push_back({stage_, glsl_of(source_, file_, editor_->toPlainText().toStdString()), event_});
+  Edits edits = other_edits();
+  edits.shaders.push_back(
+      {stage_, glsl_of(source_, file_, editor_->toPlainText().toStdString()), event_});
   document_.apply(edits);
 }
 

@@ -30,7 +30,7 @@ class EditPane : public QWidget {
   void revert();
   void save();
   void show_outcome();
-  std::vector<ShaderEdit> other_edits() const;
+  Edits other_edits() const;
 
   Document& document_;
   const SourcePane& view_;

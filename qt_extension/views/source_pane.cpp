@@ -169,7 +169,7 @@ void SourcePane::show_hits() {
   for (size_t i = 0; profile && i < profile->shaders.size(); ++i) {
     const ShaderProfile& shader = profile->shaders[i];
     if (shader.stage != stage_ || !same_text(shader.source, source_)) continue;
-    for (const LineHits& line : shader.lines) {
+    for (const LineCost& line : shader.lines) {
       if (line.location.file == file_ && line.hits > 0) hits[line.location.line] = line.hits;
     }
   }

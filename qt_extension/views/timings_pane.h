@@ -29,6 +29,7 @@ class TimingsPane : public QWidget {
   QCheckBox* selection_only_;
   QCheckBox* regions_;
   Caption* summary_;
+  Caption* causes_;
   Banner* banner_;
   TreeView* table_;
   FlameGraph* flames_;

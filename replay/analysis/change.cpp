@@ -27,41 +27,49 @@ bool was_edited_into(const SourceFile& file, const std::string& text) {
 }
 
 /// The captured shaders' own texts, for the edits that began as those. OpenGL compiles both alike.
-std::vector<ShaderEdit> unedited_texts(Session& session, const std::vector<ShaderEdit>& edits,
-                                       uint32_t event) {
-  std::vector<ShaderEdit> texts;
-  for (const ShaderEdit& given : edits) {
-    const ShaderEdit edit = resolved(session, given);
-    const ShaderEvent& work = session.work(edit.event.value_or(event));
-    if (session.device().caps.glsl_version != 0 || work.use_of(edit.stage) == nullptr) continue;
-    const Source& source = session.shader(work, edit.stage).source().source;
+/// `edited` starts with their replacements, which must not be in effect.
+Edits unedited_texts(Session& session, const Edits& edits, const std::vector<Replacement>& edited) {
+  Edits texts;
+  for (size_t i = 0; i < edits.shaders.size() && session.device().caps.glsl_version == 0; ++i) {
+    const ShaderEvent& work = session.work(edited[i].events.at(0));
+    const Stage stage = edited[i].stage;
+    const Source& source = session.shader(work, stage).source().source;
     const SourceFile* file = main_file(source);
-    if (file != nullptr && was_edited_into(*file, edit.source.text))
-      texts.push_back({edit.stage, glsl_of(source), work.event.id});
+    if (file != nullptr && was_edited_into(*file, edits.shaders[i].source.text))
+      texts.shaders.push_back({stage, glsl_of(source), work.event.id});
   }
   return texts;
 }
 
 }  // namespace
 
-Change measure_change(Session& session, uint32_t event, const std::vector<ShaderEdit>& edits,
+Change measure_change(Session& session, std::optional<uint32_t> event, const Edits& edits,
                       std::optional<uint32_t> target) {
   Change change;
   const auto measure_cost = [&](EventOutcome& outcome) {
     const Ranking ranking = run(session, RankingRequest{.event = event});
-    outcome.instructions = ranking.events.at(0).instructions;
-    outcome.time = ranking.events[0].time;
+    outcome.instructions = 0;
+    outcome.time.reset();
+    for (const EventCost& cost : ranking.events) {
+      outcome.instructions += cost.instructions;
+      if (cost.time) outcome.time = outcome.time.value_or(0) + *cost.time;
+    }
     change.is_cut |= !ranking.info.is_complete();
   };
+  std::optional<uint32_t> shown = event;
+  for (const Event& each : session.events()) {
+    if (!event && each.is_draw()) shown = each.id;
+  }
+  const auto picture = [&] { return shown ? session.target(*shown, target) : std::nullopt; };
   apply_edits(session, edits);
   const std::vector<Replacement> edited = session.replacements();
 
   session.replace({});
   measure_cost(change.before);
-  change.before.picture = session.target(event, target);
+  change.before.picture = picture();
   try {
     const uint64_t captured = change.before.instructions;
-    apply_edits(session, unedited_texts(session, edits, event));
+    apply_edits(session, unedited_texts(session, edits, edited));
     if (!session.replacements().empty()) measure_cost(change.before);
     change.is_recompiled = change.before.instructions != captured;
   } catch (const InputError&) {
@@ -70,7 +78,7 @@ Change measure_change(Session& session, uint32_t event, const std::vector<Shader
 
   session.replace(edited);
   measure_cost(change.after);
-  change.after.picture = session.target(event, target);
+  change.after.picture = picture();
   return change;
 }
 

@@ -25,7 +25,8 @@ struct Change {
 };
 
 /// Leaves the edits applied. `target` is as for Session::target. Throws as apply_edits does.
-Change measure_change(Session& session, uint32_t event, const std::vector<ShaderEdit>& edits,
+/// Without an event, it is the whole frame's cost, and the picture after its last draw.
+Change measure_change(Session& session, std::optional<uint32_t> event, const Edits& edits,
                       std::optional<uint32_t> target = {});
 
 }  // namespace shaderprobe

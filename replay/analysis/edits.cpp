@@ -131,15 +131,15 @@ ShaderEdit read_edit(Stage stage, const fs::path& path) {
   return {stage, {path, os::read_file(path, limits::kModuleBytes), include}};
 }
 
-void apply_edits(Session& session, const std::vector<ShaderEdit>& edits,
-                 std::optional<uint32_t> loop_limit) {
+void apply_edits(Session& session, const Edits& edits, std::optional<uint32_t> loop_limit) {
   std::vector<Replacement> before = session.replacements();
   session.replace({});
   std::vector<Replacement> after;
   try {
-    for (const ShaderEdit& edit : edits)
+    for (const ShaderEdit& edit : edits.shaders)
       after.push_back(replacement_for(session, resolved(session, edit), loop_limit));
     session.replace(std::move(after));
+    if (!edits.settings.empty()) session.replace(with_settings(session, edits.settings));
   } catch (const InputError&) {
     session.replace(std::move(before));
     throw;

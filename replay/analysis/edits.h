@@ -1,6 +1,7 @@
 #pragma once
 
 #include "instrument/compile/glsl.h"
+#include "replay/analysis/settings.h"
 #include "replay/session/session.h"
 
 namespace shaderprobe {
@@ -18,6 +19,15 @@ struct ShaderEdit {
   std::string shader;
 };
 
+/// All that is changed of a capture.
+struct Edits {
+  std::vector<ShaderEdit> shaders;
+  /// They apply to the edited shaders too.
+  std::vector<Setting> settings;
+
+  bool empty() const { return shaders.empty() && settings.empty(); }
+};
+
 /// The frame's first use of the shader with that name. Throws InputError unless just one has it.
 std::pair<uint32_t, Stage> find_shader(Session& session, const std::string& name);
 /// The edit with its `stage` and `event` filled in, if it names its shader.
@@ -28,8 +38,7 @@ ShaderEdit read_edit(Stage stage, const std::filesystem::path& path);
 
 /// Makes these the session's replacements, or leaves it as it was. With a `loop_limit`, their loops
 /// are limited also in replays that have no probes. Throws CompileError and InputError.
-void apply_edits(Session& session, const std::vector<ShaderEdit>& edits,
-                 std::optional<uint32_t> loop_limit = {});
+void apply_edits(Session& session, const Edits& edits, std::optional<uint32_t> loop_limit = {});
 
 /// The file that the others are included in. Null if the text is not GLSL.
 const SourceFile* main_file(const Source& source);

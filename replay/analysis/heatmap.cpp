@@ -270,7 +270,7 @@ class Mapper {
       const auto part = setup.header.part<HeatmapPart>();
       if (map_.events.empty() || map_.events.back().id != work.event.id)
         map_.events.push_back({work.event.id});
-      if (HeatmapEvent& event = map_.events.back(); !map_.timing) {
+      if (HeatmapEvent& event = map_.events.back(); !map_.timing && !is_share(map_.metric)) {
         event.invocations = event.invocations.value_or(0) + part.invocations;
         event.total = event.total.value_or(0) + part.total;
       }
@@ -311,6 +311,9 @@ class Mapper {
     map_.width = repeats[0].size[0];
     map_.height = repeats[0].size[1];
     map_.cells = std::move(repeats[0].cells);
+    if (is_share(map_.metric)) {
+      for (uint64_t& cell : map_.cells) cell = percent_in(cell, map_.metric);
+    }
     add_warnings(map_.info.warnings, warnings_);
   }
 

@@ -34,7 +34,7 @@ struct HeatmapTarget {
 
 struct HeatmapEvent {
   uint32_t id = 0;
-  /// Not known for the metric time, whose probes do nothing that they need not.
+  /// Not known for shares, nor for the metric time, whose probes do nothing that they need not.
   std::optional<uint64_t> invocations, total;
 };
 
@@ -50,6 +50,7 @@ struct Heatmap {
   uint32_t height = 0;
   std::array<uint32_t, 2> tile = {1, 1};
   /// Row by row; 0 where nothing ran. Of times, each cell's median over the repeats.
+  /// Shares are in percent.
   std::vector<uint64_t> cells;
 
   /// All that the range draws to, in the order of their first use, and which one this is.

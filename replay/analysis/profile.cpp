@@ -1,10 +1,15 @@
 #include "replay/analysis/profile.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "instrument/passes/profile_pass.h"
 #include "instrument/passes/runtime.h"
+#include "replay/analysis/lane_counts.h"
+#include "replay/analysis/savings.h"
+#include "replay/error.h"
 #include "replay/target/probe_plan.h"
 
 namespace shaderprobe {
@@ -18,6 +23,9 @@ constexpr uint32_t kThinSample = 16;
 /// more their neighbours are gone, and the caches that they would have shared are cold.
 constexpr double kSettleTime = 0.6;
 
+/// Savings get half the time that the profile has taken so far, and at least this.
+constexpr std::chrono::milliseconds kSavingsTime(500);
+
 std::vector<uint64_t> sums_of(const ProbedRun& run, size_t stage) {
   return run.stages[stage].module<ProfileModule>()->decode(run.stages[stage].header, run.records);
 }
@@ -27,8 +35,15 @@ class Profiler {
   Profiler(Target& target, const ProfileRequest& request) : target_(target), request_(request) {}
 
   ProfileResult run() {
+    if (request_.savings > 0U || !request_.what_if.empty()) {
+      if (!target_.can_replay())
+        throw InputError("measuring a saving needs a capture, not a running program");
+      if (request_.selection.narrows())
+        throw InputError("a saving is the whole event's, and cannot have a selection");
+    }
     target_.can_replay() ? count_and_then_time() : count_and_time_at_once();
-    if (!request_.clocks.empty() && timings_for(counted_.stages[0].stage).empty()) {
+    result_.is_on_cpu = target_.quirks().times_mean_nothing;
+    if (wants_ticks() && timings_for(counted_.stages[0].stage).empty()) {
       result_.info.warnings.push_back(
           counted_.works[0]->event.traces_rays()
               ? "only the device clock can time ray tracing shaders, so costs are counts of "
@@ -37,6 +52,9 @@ class Profiler {
                     " has no such shader clock, so costs are counts of instructions");
     }
     for (const ProfileBuilder& builder : builders_) result_.shaders.push_back(builder.finish());
+    for (const auto& [stage, counts] : lane_counts_)
+      add_lane_findings(result_.shaders[stage], counts);
+    if (target_.can_replay() && !request_.selection.narrows()) add_statistics_and_savings();
     for (Timing& timing : result_.timings) {
       Ticks total;
       for (const ShaderProfile& shader : result_.shaders) {
@@ -50,9 +68,15 @@ class Profiler {
   }
 
  private:
+  bool wants_ticks() const {
+    return !request_.clocks.empty() &&
+           !(request_.only_telling_ticks && target_.quirks().times_mean_nothing);
+  }
+
   std::vector<Timing> timings_for(Stage stage) const {
     std::vector<Timing> timings;
     for (const Clock clock : request_.clocks) {
+      if (!wants_ticks() || (request_.only_telling_ticks && !timings.empty())) break;
       if (const auto found = can_time(clock, stage) ? target_.calibration(clock) : std::nullopt)
         timings.push_back({.clock = clock, .calibration = *found, .repeats = request_.repeats});
     }
@@ -120,9 +144,51 @@ class Profiler {
   void count_and_then_time() {
     counted_ = probe([](StageSetup& setup) { setup.instrument(instrument_counts); });
     for (size_t i = 0; i < counted_.stages.size(); ++i) add_builder(i);
+    for (const LineSpan& lines : request_.what_if) check_has_code(counted_.stages, lines);
     if (std::ranges::none_of(builders_, &ProfileBuilder::invocations)) return;
+    for (const StageSetup& setup : counted_.stages) {
+      if (request_.selection.narrows() || builders_[setup.index].invocations() == 0) continue;
+      attempt("lanes are not counted", [&] {
+        const LaneCounts& counts = lane_counts_[setup.index] =
+            count_lanes(target_, setup, builders_[setup.index].finish(), stepped_in(setup));
+        builders_[setup.index].set_lanes(counts.lanes);
+      });
+    }
     for (const Timing& timing : timings_for(counted_.stages[0].stage))
       time(result_.timings.emplace_back(timing));
+  }
+
+  /// A driver that refuses one more pipeline does not cost the rest of the result.
+  void attempt(const std::string& loss, const std::function<void()>& step) {
+    try {
+      step();
+    } catch (const ShaderRefused& error) {
+      add_warnings(result_.info.warnings, {loss + ": " + error.what()});
+    }
+  }
+
+  void add_statistics_and_savings() {
+    const bool times_a_gpu = !request_.clocks.empty() && !result_.is_on_cpu;
+    for (const layer::Statistic& each : times_a_gpu ? target_.driver_statistics(*counted_.works[0])
+                                                    : std::vector<layer::Statistic>()) {
+      for (ShaderProfile& shader : result_.shaders) {
+        if ((each.stages >> static_cast<uint32_t>(shader.stage) & 1) != 0)
+          shader.statistics.push_back({each.name, each.description, each.value});
+      }
+    }
+    const auto now = std::chrono::steady_clock::now();
+    const SavingsRequest request{
+        .parts = request_.savings.value_or(times_a_gpu ? kDefaultSavings : 0),
+        .ranges = request_.what_if,
+        .deadline = now + std::max<std::chrono::nanoseconds>((now - start_) / 2, kSavingsTime)};
+    for (const StageSetup& setup : counted_.stages) {
+      ShaderProfile& shader = result_.shaders[setup.index];
+      if (shader.tree.empty() || (request.parts == 0 && request.ranges.empty())) continue;
+      attempt("savings are not measured", [&] {
+        if (const auto time = measure_savings(target_, setup, request, shader))
+          result_.gpu_time = time;
+      });
+    }
   }
 
   /// A small shader gets all its timers, so that another selection needs no compile.
@@ -216,6 +282,8 @@ class Profiler {
   // By stage.
   std::vector<ProfilePart> parts_;
   std::vector<ProfileBuilder> builders_;
+  std::map<size_t, LaneCounts> lane_counts_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace

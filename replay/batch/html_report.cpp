@@ -142,7 +142,8 @@ void write_tables(std::ostream& out, const Measurement& measured) {
       for (const CodeCost& function : shader.functions) {
         functions.emplace_back(function.total_instructions,
                                number_cell(event.id) + cell(escaped(function.name)) +
-                                   cell(place_of(function.place)) + number_cell(function.calls) +
+                                   cell(place_of(function.place)) +
+                                   cell(event.saving_text(function)) + number_cell(function.calls) +
                                    change_cells(function.before, function.total_instructions) +
                                    number_cell(function.total_ticks));
       }
@@ -152,10 +153,10 @@ void write_tables(std::ostream& out, const Measurement& measured) {
   write_costliest(
       out, {"#Event", "Marker", "Kind", "#Before", "#Instructions", "#Change", "#ms before", "#ms"},
       std::move(events));
-  write_costliest(
-      out,
-      {"#Event", "Function", "Where", "#Calls", "#Before", "#Instructions", "#Change", "#Ticks"},
-      std::move(functions));
+  write_costliest(out,
+                  {"#Event", "Function", "Where", "Saving", "#Calls", "#Before", "#Instructions",
+                   "#Change", "#Ticks"},
+                  std::move(functions));
 }
 
 void write_capture(std::ostream& out, const Folder& folder, const std::string& id,

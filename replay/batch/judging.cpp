@@ -105,12 +105,15 @@ void Judging::fail_uncompared(const std::string& text) {
 void Judging::fail_cost(Regression::Kind kind, const EventRecord& event, const ShaderRecord& shader,
                         const ShaderRecord* old, const std::string& text) {
   const CodeCost* code = code_to_blame(shader, old);
+  const std::string saving = code != nullptr ? event.saving_text(*code) : "";
   fail({.kind = kind,
         .event = event.id,
         .marker = event.marker,
         .function = code != nullptr ? std::optional(code->name) : std::nullopt,
         .place = code != nullptr ? code->place : std::nullopt,
-        .text = text,
+        .text = saving.empty()
+                    ? text
+                    : fmt::format("without it the event would save {}; {}", saving, text),
         .command = command(
             "profile", fmt::format(" --event {} --stage {}", event.id, name_of(shader.stage)))});
 }

@@ -181,17 +181,28 @@ class Measurer {
         run(session_,
             ProfileRequest{
                 .event = event.id, .selection = {.stages = {shader.stage}}, .clocks = {clock}});
-    if (result.timings.empty()) return;
-    for (CodeCost& function : shader.functions) {
-      const std::vector<ProfileNode>& timed = result.shaders.at(0).functions;
-      const auto node = std::ranges::find_if(timed, [&](const ProfileNode& each) {
-        return function.name == each.name &&
-               function.place.value_or(SourceLine()).line == each.location.line;
-      });
-      if (node == timed.end() || result.below_resolution(*node)) continue;
-      function.total_ticks = std::llround(node->total.on(clock).mean());
-      function.self_ticks = std::llround(node->self.on(clock).mean());
-    }
+    const ShaderProfile& profile = result.shaders.at(0);
+    const auto add_times = [&](const std::vector<ProfileNode>& nodes,
+                               std::vector<CodeCost>& costs) {
+      for (const ProfileNode& node : nodes) {
+        const auto cost = std::ranges::find_if(costs, [&](const CodeCost& each) {
+          return node.kind != Region::Kind::Branch &&
+                 each.name == (node.is_function() ? node.name : node.function) &&
+                 each.place.value_or(SourceLine()).line == node.location.line;
+        });
+        if (cost == costs.end()) continue;
+        if (const Saving* saving = profile.saving_of(node)) {
+          cost->saving = saving->share;
+          cost->saving_method = kSavingMethodNames[static_cast<size_t>(*saving->method)];
+        }
+        if (result.timings.empty() || result.below_resolution(node) || !node.is_function())
+          continue;
+        cost->total_ticks = std::llround(node.total.on(clock).mean());
+        cost->self_ticks = std::llround(node.self.on(clock).mean());
+      }
+    };
+    add_times(profile.functions, shader.functions);
+    add_times(profile.regions, shader.loops);
   }
 
   const MeasureOptions& options_;

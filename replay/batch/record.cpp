@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "instrument/savings/saving.h"
 #include "replay/report/common.h"
 #include "replay/text/text.h"
 
@@ -17,6 +18,14 @@ const ShaderRecord* EventRecord::counterpart(const ShaderRecord& other) const {
     if (own.stage == other.stage && own.name == other.name) return &own;
   }
   return shader(other.stage);
+}
+
+std::string EventRecord::saving_text(const CodeCost& code) const {
+  if (!code.saving || !gpu_ms) return {};
+  const bool is_doubled =
+      code.saving_method == kSavingMethodNames[static_cast<size_t>(SavingMethod::Doubled)];
+  return fmt::format("{}{} ({})", is_doubled ? "up to " : "",
+                     duration(*code.saving * *gpu_ms * 1e6), percent(*code.saving, 1));
 }
 
 const ShaderRecord* EventRecord::costliest_shader() const {

@@ -24,6 +24,9 @@ struct CodeCost {
   uint64_t total_instructions = 0, self_instructions = 0;
   std::optional<uint64_t> iterations;
   std::optional<int64_t> total_ticks, self_ticks;
+  /// The share of the event's time that would go with it, and how that was measured.
+  std::optional<double> saving;
+  std::optional<std::string> saving_method;
   /// Its total in the baseline.
   std::optional<uint64_t> before;
 };
@@ -62,6 +65,8 @@ struct EventRecord {
   const ShaderRecord* counterpart(const ShaderRecord& other) const;
   /// Null if it has none.
   const ShaderRecord* costliest_shader() const;
+  /// As in `0.42 ms (61.0%)`. Empty unless the code's saving was measured.
+  std::string saving_text(const CodeCost& code) const;
 };
 
 /// What tells an output from others in another capture: see Resource.

@@ -57,6 +57,8 @@ Json code_to_json(const CodeCost& code) {
   put(json, "iterations", code.iterations);
   put(json, "total_ticks", code.total_ticks);
   put(json, "self_ticks", code.self_ticks);
+  put(json, "saving", code.saving);
+  put(json, "saving_method", code.saving_method);
   put(json, "before", code.before);
   return json;
 }
@@ -70,6 +72,8 @@ CodeCost code_from_json(const Json& json) {
   take(json, "iterations", code.iterations);
   take(json, "total_ticks", code.total_ticks);
   take(json, "self_ticks", code.self_ticks);
+  take(json, "saving", code.saving);
+  take(json, "saving_method", code.saving_method);
   take(json, "before", code.before);
   return code;
 }

@@ -116,6 +116,15 @@ ReplaceArgument parse_replacement(const std::string& text) {
   return {.shader = text.substr(0, equals), .file = text.substr(equals + 1)};
 }
 
+Setting parse_setting(const std::string& text) {
+  const size_t equals = text.find('=');
+  Setting setting{text.substr(0, equals), text.substr(equals + 1)};
+  std::erase(setting.name, ' ');
+  if (equals == std::string::npos || setting.name.empty() || setting.value.empty())
+    reject("--set", text, "NAME=VALUE, such as tint=1,0,0,1");
+  return setting;
+}
+
 bool SelectionArguments::has_second() const {
   const size_t most = std::max({pixel.size(), thread.size(), vertex.size(), primitive.size()});
   if (most > 2)

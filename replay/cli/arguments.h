@@ -3,6 +3,7 @@
 // Reads the values of options. All throw InputError, with the option's name.
 
 #include "instrument/trace/filter.h"
+#include "replay/analysis/settings.h"
 #include "replay/target/selection.h"
 
 namespace shaderprobe::cli {
@@ -30,6 +31,7 @@ struct ReplaceArgument {
   std::filesystem::path file;
 };
 ReplaceArgument parse_replacement(const std::string& text);
+Setting parse_setting(const std::string& text);
 
 /// SELECT, as it was typed.
 struct SelectionArguments {

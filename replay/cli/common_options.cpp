@@ -35,12 +35,12 @@ void check_has_capture(const Common& common, bool given, const std::string& opti
   if (common.live && given) throw InputError(option + " needs a capture, not a running program");
 }
 
-std::vector<ShaderEdit> read_edits(const Common& common, std::optional<uint32_t> event) {
-  std::vector<ShaderEdit> edits;
-  edits.reserve(common.replacements.size());
+Edits read_edits(const Common& common, std::optional<uint32_t> event) {
+  Edits edits{.settings = common.settings};
+  for (Setting& setting : edits.settings) setting.event = event;
   for (const auto& [shader, path] : common.replacements) {
     const auto stage = enum_named<Stage>(kStageNames, shader);
-    ShaderEdit& edit = edits.emplace_back(read_edit(stage.value_or(Stage::Fragment), path));
+    ShaderEdit& edit = edits.shaders.emplace_back(read_edit(stage.value_or(Stage::Fragment), path));
     edit.event = event;
     if (!stage) edit.shader = shader;
   }

@@ -21,8 +21,9 @@ Target& Context::target(std::optional<uint32_t> event, std::optional<uint32_t> l
   return opened;
 }
 
-std::optional<Change> Context::try_replacements(uint32_t event, std::optional<uint32_t> target) {
-  if (common.replacements.empty()) return std::nullopt;
+std::optional<Change> Context::try_edits(std::optional<uint32_t> event,
+                                         std::optional<uint32_t> target) {
+  if (!common.has_edits()) return std::nullopt;
   Session& opened = session();
   is_edited_ = true;
   return measure_change(opened, event, read_edits(common, event), target);

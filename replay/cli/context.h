@@ -19,11 +19,13 @@ class Context {
 
   /// The capture, which is opened at the first call.
   Session& session();
-  /// The running program, or else the capture after --replace, which applies to the shaders of
-  /// `event` if there is one.
+  /// The running program, or else the capture after --replace and --set, which apply to the shaders
+  /// of `event` if there is one.
   Target& target(std::optional<uint32_t> event, std::optional<uint32_t> loop_limit = {});
-  /// Applies --replace, and measures the event before and after. Nothing if it is not given.
-  std::optional<Change> try_replacements(uint32_t event, std::optional<uint32_t> target = {});
+  /// Applies --replace and --set, and measures the event or the frame before and after. Nothing if
+  /// neither is given.
+  std::optional<Change> try_edits(std::optional<uint32_t> event,
+                                  std::optional<uint32_t> target = {});
 
   void print(const Json& json) const;
   void warn(const std::vector<std::string>& warnings) const;

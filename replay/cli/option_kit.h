@@ -106,7 +106,7 @@ class OptionKit {
         ->group(group);
     command_
         ->add_option("--timeout", common.timeout,
-                     "The longest that one replay may take; 0 for no limit (300)")
+                     "The longest that a replay may go without progress; 0 for no limit (300)")
         ->type_name("SECONDS")
         ->check(CLI::Range(0.0, 1e7))
         ->group(group);
@@ -177,6 +177,10 @@ class OptionKit {
   }
 
   void add_replacements() {
+    value("--set", "NAME=VALUE",
+          "Run with this value of a uniform, push constant or specialisation constant; may repeat",
+          [this](const std::string& given) { common.settings.push_back(parse_setting(given)); })
+        ->trigger_on_parse();
     value("--replace", "STAGE=FILE",
           "Run this GLSL or SPIR-V in place of that stage's shader, or of one that `profile` "
           "names; may repeat",
@@ -234,6 +238,7 @@ class OptionKit {
     if (program->empty() || !common.capture.empty())
       throw InputError("--frame takes the place of the capture, and needs `-- PROGRAM` at the end");
     if (!common.replacements.empty()) throw InputError("--replace needs a capture");
+    if (!common.settings.empty()) throw InputError("--set needs a capture");
     program_.arguments = *program;
     common.live = program_;
   }

@@ -33,6 +33,8 @@ std::string trace_command(const Common& common) {
   std::string command = "shaderprobe trace " + shell_word(common.capture);
   for (const auto& [shader, path] : common.replacements)
     command += " --replace " + shell_word(shader + "=" + path.string());
+  for (const Setting& setting : common.settings)
+    command += " --set " + shell_word(setting.name + "=" + setting.value);
   return command;
 }
 

@@ -29,7 +29,7 @@ void declare(OptionKit& kit, HeatmapCommand& to) {
               request.first = ends.front();
               request.last = ends.back();
             });
-  kit.choice<Metric>("--metric", kMetricNames, "What to add up (time)", request.metric);
+  kit.choice<Metric>("--metric", kMetricNames, "What to show (time)", request.metric);
   kit.text("--function", "NAME", "Only this function, with what it calls", request.function);
   kit.text("--target", "N|NAME", "The render target (the last one drawn to)", request.target);
   kit.value("--tile", "N|WxH", "Add up this many pixels or threads in a cell (1)",

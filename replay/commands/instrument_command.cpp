@@ -47,7 +47,9 @@ void declare(OptionKit& kit, InstrumentCommand& to) {
       ->type_name("STAGE");
   kit.path("--sites", "The site table to write (OUTPUT.json)", to.sites);
   kit.choice<Detail>("--detail", kDetailNames, "Of a trace (everything)", to.detail, 1);
-  kit.choice<Metric>("--metric", kMetricNames, "Of a heatmap (time)", to.metric);
+  // Shares need a device that is known, and cells that the host works out.
+  static constexpr std::array kSums = {kMetricNames[0], kMetricNames[1], kMetricNames[2]};
+  kit.choice<Metric>("--metric", kSums, "Of a heatmap (time)", to.metric);
   kit.choice<Clock>("--clock", kClockNames, "Time with this clock; without it, a profile counts",
                     to.clock);
   kit.add_log_point(to.point);

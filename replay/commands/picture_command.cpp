@@ -31,7 +31,7 @@ int execute(Context& context, const PictureCommand& command) {
   check_grid_path(command.output);
   check_outputs(common, {command.output});
   Session& session = context.session();
-  const std::optional<Change> change = context.try_replacements(command.event, command.target);
+  const std::optional<Change> change = context.try_edits(command.event, command.target);
   const std::optional<Image> image = session.target(command.event, command.target);
   if (!image)
     throw InputError("event " + std::to_string(command.event) +

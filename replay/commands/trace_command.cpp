@@ -66,9 +66,10 @@ std::vector<TraceResult> gather(Context& context, const TraceCommand& command) {
   }
   std::vector<TraceResult> results;
   if (!common.live && is_saved_result(common.capture)) {
-    if (command.event || command.request.selection.narrows() || !common.replacements.empty()) {
-      throw InputError(common.capture.string() +
-                       " is a saved trace, which takes no --event, no selection and no --replace");
+    if (command.event || command.request.selection.narrows() || common.has_edits()) {
+      throw InputError(
+          common.capture.string() +
+          " is a saved trace, which takes no --event, no selection, no --replace and no --set");
     }
     results.push_back(load_trace(common.capture));
   } else {

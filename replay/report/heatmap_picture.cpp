@@ -45,13 +45,13 @@ Canvas draw_heatmap(const Heatmap& map, const HeatmapStyle& style) {
        .is_target = map.target.has_value(),
        .color = [&](uint32_t x, uint32_t y) { return color_at(map, style, range, x, y); },
        .title = style.title.empty() ? title_of(map) : style.title,
-       .footer = fmt::format("min {}  median {}  max {}{}  {}: {}", grouped(found.min),
-                             grouped(found.median), grouped(found.max),
-                             style.locates_maximum
-                                 ? fmt::format(" at {},{}", found.hottest[0], found.hottest[1])
+       .footer = fmt::format(
+           "min {}  median {}  max {}{}  {}: {}", grouped(found.min), grouped(found.median),
+           grouped(found.max),
+           style.locates_maximum ? fmt::format(" at {},{}", found.hottest[0], found.hottest[1])
                                  : "",
-                             style.backdrop != nullptr ? "grey" : "black",
-                             style.title.empty() ? "never ran" : "none"),
+           style.backdrop != nullptr ? "grey" : "black",
+           style.title.empty() && map.metric != Metric::Helpers ? "never ran" : "none"),
        .range = range,
        .exceeded = {static_cast<double>(found.min) < range[0],
                     static_cast<double>(found.max) > range[1]}});

@@ -40,10 +40,10 @@ HeatmapStatistics statistics_of(const Heatmap& map) {
 }
 
 std::string unit_of(const Heatmap& map) {
-  const std::string what = map.metric == Metric::Time           ? "ticks"
-                           : map.metric == Metric::Instructions ? "instructions"
-                           : map.function.empty()               ? "invocations"
-                                                                : "calls";
+  static constexpr std::array kUnits = {"ticks", "instructions", "invocations", "% of lanes active",
+                                        "% of lanes helpers"};
+  const bool of_calls = map.metric == Metric::Invocations && !map.function.empty();
+  const std::string what = of_calls ? "calls" : kUnits.at(static_cast<size_t>(map.metric));
   const char* cell = map.stage == Stage::Fragment ? "pixel"
                      : map.stage == Stage::Vertex ? "vertex"
                      : traces_rays(map.stage)     ? "launch id"
@@ -73,13 +73,13 @@ void save_heatmap(const std::filesystem::path& path, const Heatmap& map,
 
 void write_heatmap_text(std::ostream& out, const Heatmap& map) {
   const HeatmapStatistics found = statistics_of(map);
-  out << fmt::format("{}x{} cells of {}{}; {} ran\n", map.width, map.height, unit_of(map),
+  out << fmt::format("{}x{} cells of {}{}; {} {}\n", map.width, map.height, unit_of(map),
                      map.function.empty() ? "" : " in " + printable(map.function),
-                     grouped(found.covered));
+                     grouped(found.covered), map.metric == Metric::Helpers ? "have any" : "ran");
   if (found.covered > 0) {
-    out << fmt::format("min {}, median {}, max {} at {},{}; sum {}\n", grouped(found.min),
+    out << fmt::format("min {}, median {}, max {} at {},{}{}\n", grouped(found.min),
                        grouped(found.median), grouped(found.max), found.hottest[0],
-                       found.hottest[1], grouped(found.sum));
+                       found.hottest[1], is_share(map.metric) ? "" : "; sum " + grouped(found.sum));
   }
   if (map.targets.size() > 1) {
     Table table({"<", "--target", "<name", "size", "draws"});

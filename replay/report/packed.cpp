@@ -1,6 +1,7 @@
 #include "replay/report/packed.h"
 
 #include <zlib.h>
+#include <nlohmann/json.hpp>
 
 #include "instrument/error.h"
 #include "replay/text/base64.h"

@@ -10,6 +10,44 @@
 namespace shaderprobe {
 namespace {
 
+Json or_null(std::optional<double> value) {
+  return value ? Json(*value) : Json();
+}
+
+/// `saving` may be null.
+Json saving_fields(const Saving* saving) {
+  if (saving == nullptr || !saving->method)
+    return {{"saving", nullptr}, {"saving_method", nullptr}};
+  return {{"saving", saving->share},
+          {"saving_method", kSavingMethodNames[static_cast<size_t>(*saving->method)]},
+          {"saving_spread", saving->spread}};
+}
+
+Json saving_to_json(const ProfileResult& result, const ShaderProfile& shader,
+                    const Saving& saving) {
+  Json json = {{"name", saving.name},
+               {"kind", kSavingKindNames[static_cast<size_t>(saving.kind)]},
+               {"stage", name_of(shader.stage)},
+               {"shader", &shader - result.shaders.data()}};
+  add_location(json, shader.source, saving.location);
+  if (saving.kind == Saving::Kind::Range) json["last_line"] = saving.last_line;
+  json.update(saving_fields(&saving));
+  json["saving_ms"] = milliseconds(result.time_saved(saving));
+  if (!saving.reason.empty()) json["reason"] = saving.reason;
+  return json;
+}
+
+Json line_fields(const ShaderProfile& shader, const LineCost& line) {
+  Json json = {{"instructions", line.cost.instructions},
+               {"texture_reads", line.texture_reads},
+               {"buffer_reads", line.buffer_reads},
+               {"lane_use", or_null(line.cost.lane_use())}};
+  if (line.has_uniform_reads) json["uniform_reads"] = true;
+  if (line.has_uniform_value) json["uniform_value"] = true;
+  json.update(saving_fields(shader.saving_of(line.location)));
+  return json;
+}
+
 Json node_to_json(const ProfileResult& result, const ShaderProfile& shader,
                   const ProfileNode& node) {
   Json json = {{"name", node.name},
@@ -34,7 +72,9 @@ Json node_to_json(const ProfileResult& result, const ShaderProfile& shader,
   json.update({{"share", whole > 0 ? weight_of(result, node.total) / whole : 0},
                {"below_resolution", result.below_resolution(node)},
                {"total_instructions", node.total.instructions},
-               {"self_instructions", node.self.instructions}});
+               {"self_instructions", node.self.instructions},
+               {"lane_use", or_null(node.total.lane_use())}});
+  json.update(saving_fields(shader.saving_of(node)));
   return json;
 }
 
@@ -55,8 +95,9 @@ void add_shader(Json& json, const ProfileResult& result, const ShaderProfile& sh
     json["tree"].back()["parent"] = node.parent == kNone ? Json() : Json(first + node.parent);
   }
   Json not_run = Json::array();
-  for (const LineHits& line : shader.lines) {
-    if (line.hits > 0) json["lines"].push_back(at(line.location, line.hits));
+  for (const LineCost& line : shader.lines) {
+    if (line.hits > 0)
+      json["lines"].emplace_back(at(line.location, line.hits)).update(line_fields(shader, line));
     if (line.hits == 0)
       add_location(not_run.emplace_back(Json::object()), shader.source, line.location);
   }
@@ -66,9 +107,19 @@ void add_shader(Json& json, const ProfileResult& result, const ShaderProfile& sh
     entry["divergent"] = branch.divergent ? Json(*branch.divergent) : Json();
     json["branches"].push_back(std::move(entry));
   }
-  json["shaders"].push_back({{"stage", name_of(shader.stage)},
-                             {"invocations", shader.invocations},
-                             {"lines_not_run", not_run}});
+  for (const Saving& saving : shader.savings)
+    json["savings"].push_back(saving_to_json(result, shader, saving));
+  Json statistics = Json::array();
+  for (const auto& [name, description, value] : shader.statistics)
+    statistics.push_back({{"name", name}, {"description", description}, {"value", value}});
+  json["shaders"].push_back(
+      {{"stage", name_of(shader.stage)},
+       {"invocations", shader.invocations},
+       {"lane_use", or_null(shader.tree.empty() ? std::nullopt : shader.tree[0].total.lane_use())},
+       {"helper_share", or_null(shader.helper_share)},
+       {"overdraw", or_null(shader.overdraw)},
+       {"statistics", statistics},
+       {"lines_not_run", not_run}});
   json["shaders"].back().update(source_to_json(shader.source));
 }
 
@@ -84,8 +135,10 @@ std::vector<uint32_t> path_to(const ShaderProfile& shader, uint32_t index) {
 Json profile_to_json(const ProfileResult& result) {
   Json json = provenance_to_json(result.info, "profile");
   json["invocations"] = result.invocations();
+  json["gpu_ms"] = milliseconds(result.gpu_time);
+  json["cpu_driver"] = result.is_on_cpu;
   for (const char* key :
-       {"timings", "functions", "regions", "tree", "lines", "branches", "shaders"}) {
+       {"savings", "timings", "functions", "regions", "tree", "lines", "branches", "shaders"}) {
     json[key] = Json::array();
   }
   for (const Timing& timing : result.timings) json["timings"].push_back(timing_to_json(timing));

@@ -9,7 +9,7 @@ namespace shaderprobe {
 
 struct ProfileTextOptions {
   size_t max_rows = 20;
-  /// Also list the whole source, with each line's hits.
+  /// Also list the whole source, with each line's costs.
   bool annotate = false;
 };
 

@@ -34,6 +34,30 @@ Timing timing_from_json(const Json& json) {
           json.at("plain_ms").is_null() ? std::nullopt : optional_at<double>(json, "overhead")};
 }
 
+Cost cost_from_json(const Json& json, const char* instructions) {
+  Cost cost{json.value(instructions, uint64_t{0})};
+  // No subgroup has more lanes than this.
+  constexpr double kLeastUse = 1.0 / 128;
+  const double lanes =
+      static_cast<double>(cost.instructions) /
+      std::clamp(optional_at<double>(json, "lane_use").value_or(1), kLeastUse, 1.0);
+  if (optional_at<double>(json, "lane_use") && lanes < 0x1p63) cost.lanes = std::llround(lanes);
+  return cost;
+}
+
+Saving saving_from_json(const Json& json, const Source& source) {
+  Saving saving{.kind = enum_at<Saving::Kind>(json, "kind", kSavingKindNames),
+                .name = json.at("name"),
+                .location = location_at(json, source),
+                .last_line = json.value("last_line", 0U),
+                .reason = json.value("reason", "")};
+  if (json.at("saving").is_null()) return saving;
+  saving.method = enum_at<SavingMethod>(json, "saving_method", kSavingMethodNames);
+  saving.share = json["saving"];
+  saving.spread = json.at("saving_spread");
+  return saving;
+}
+
 ProfileNode node_from_json(const Json& json, const Source& source) {
   ProfileNode node{.kind = enum_at<Region::Kind>(json, "kind", kRegionKindNames),
                    .name = json.at("name"),
@@ -42,7 +66,7 @@ ProfileNode node_from_json(const Json& json, const Source& source) {
                    .calls = json.at("calls"),
                    .iterations = json.value("iterations", uint64_t{0}),
                    .self = {json.at("self_instructions")},
-                   .total = {json.at("total_instructions")}};
+                   .total = cost_from_json(json, "total_instructions")};
   for (size_t clock = 0; clock < kClockNames.size() && json.contains("clocks"); ++clock) {
     const auto ticks = json["clocks"].find(kClockNames[clock]);
     if (ticks == json["clocks"].end()) continue;
@@ -77,11 +101,21 @@ ShaderProfile shader_from_json(const Json& profile, const Json& json, size_t ind
     shader.tree.push_back(std::move(node));
   });
   read("lines", [&](const Json& at) {
-    shader.lines.push_back({location_at(at, source), at.at("hits")});
+    shader.lines.push_back(
+        {location_at(at, source), at.at("hits"), cost_from_json(at, "instructions"),
+         at.value("texture_reads", uint64_t{0}), at.value("buffer_reads", uint64_t{0}),
+         at.value("uniform_reads", false), at.value("uniform_value", false)});
   });
+  if (profile.contains("savings"))
+    read("savings",
+         [&](const Json& at) { shader.savings.push_back(saving_from_json(at, source)); });
+  shader.helper_share = optional_at<double>(json, "helper_share");
+  shader.overdraw = optional_at<double>(json, "overdraw");
+  for (const Json& at : json.value("statistics", Json::array()))
+    shader.statistics.push_back({at.at("name"), at.at("description"), at.at("value")});
   for (const Json& at : json.value("lines_not_run", Json::array()))
     shader.lines.push_back({location_at(at, source)});
-  std::ranges::stable_sort(shader.lines, {}, &LineHits::location);
+  std::ranges::stable_sort(shader.lines, {}, &LineCost::location);
   read("branches", [&](const Json& at) {
     shader.branches.push_back({location_at(at, source), at.at("hits"),
                                optional_at<uint64_t>(at, "taken"),
@@ -150,7 +184,9 @@ Ranking ranking_from_json(const Json& json) {
 }
 
 ProfileResult profile_from_json(const Json& json) {
-  ProfileResult result{provenance_from_json(json)};
+  ProfileResult result{.info = provenance_from_json(json),
+                       .gpu_time = nanoseconds_at(json, "gpu_ms"),
+                       .is_on_cpu = json.value("cpu_driver", false)};
   for (const Json& timing : json.at("timings")) result.timings.push_back(timing_from_json(timing));
   size_t first_node = 0;
   for (const Json& shader : json.at("shaders")) {

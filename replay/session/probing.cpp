@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "instrument/compile/apply_settings.h"
 #include "replay/session/matching.h"
 #include "replay/session/session.h"
 #include "replay/session/slots.h"
@@ -150,6 +151,7 @@ ProbedRun Session::probe_batch(const ProbePlan& plan, ShaderEvents batch) {
   if (baseline_for(id).event != id) take_baseline(id);
   layer::ReplayPlan for_layer = layer_plan(plan, run, space);
   variant_names_ = names_of(for_layer.variants, run);
+  set_uniforms_in(for_layer, batch);
   backend_->translate(for_layer, batch, *this);
   layer::ReplayReport report;
   try {
@@ -177,6 +179,20 @@ ProbedRun Session::probe_batch(const ProbePlan& plan, ShaderEvents batch) {
   run.info.fidelity.uncaptured = report.uncaptured;
   if (plan.checks_fidelity) run.info.fidelity.merge(compare_with_plain(id));
   return run;
+}
+
+/// Probes go into the shader as it was, so that its text and its counts stay the same.
+void Session::set_uniforms_in(layer::ReplayPlan& plan, const ShaderEvents& batch) const {
+  if (set_uniforms_.empty()) return;
+  for (layer::Variant& variant : plan.variants) {
+    const ShaderEvent& work = **std::ranges::find(
+        batch, variant.pipeline, [](const ShaderEvent* each) { return each->pipeline.id; });
+    for (layer::Swap& swap : variant.swaps) {
+      const auto found = set_uniforms_.find(work.use_of(swap.stage)->module);
+      if (found != set_uniforms_.end())
+        swap.words = with_uniforms(spirv::Module(std::move(swap.words)), found->second);
+    }
+  }
 }
 
 Fidelity Session::compare_with_plain(uint32_t id) {

@@ -43,10 +43,13 @@ void check_opengl_device(const std::string& identity, const std::string& rendere
       renderer));
 }
 
-void replace_in(Worker& worker, const std::vector<Replacement>& replacements) {
+void replace_in(Worker& worker, const std::vector<Replacement>& replacements, bool is_opengl) {
   Json list = Json::array();
   spirv::Words all;
+  std::vector<opengl::UniformOverride> overrides;
   for (const Replacement& shader : replacements) {
+    overrides.insert(overrides.end(), shader.overrides.begin(), shader.overrides.end());
+    if (shader.words.empty()) continue;
     const spirv::Words& words = shader.unprobed.empty() ? shader.words : shader.unprobed;
     list.push_back({{"stage", name_of(shader.stage)},
                     {"events", shader.events},
@@ -54,6 +57,7 @@ void replace_in(Worker& worker, const std::vector<Replacement>& replacements) {
                     {"size", words.size() * 4}});
     spirv::extend(all, words);
   }
+  if (is_opengl) worker.call_layer(layer::Call::Override, overrides);
   worker.write_bulk(std::as_bytes(std::span(all)));
   worker.call("replace", {{"shaders", list}}, "replacing shaders");
 }
@@ -85,7 +89,7 @@ void Session::open() {
                                        layer::Swap{stage, opengl::pack({{text}})});
     };
     if (!backend_) backend_ = ApiBackend::of(device_, compiler_, driver_compiles);
-    if (has_replaced_) replace_in(*worker_, replacements_);
+    if (has_replaced_) replace_in(*worker_, replacements_, api_ != kVulkan);
   } catch (const ReplayError& error) {
     worker_.reset();
     if (!is_hang_or_loss(error) || api_ != kVulkan) throw;
@@ -134,6 +138,7 @@ void Session::replace(std::vector<Replacement> replacements) {
   for (const uint64_t module : std::exchange(edited_modules_, {})) {
     forget_shaders(module);
     backend_->forget(module);
+    set_uniforms_.erase(module);
   }
   replacements_.clear();
   worker();
@@ -141,8 +146,9 @@ void Session::replace(std::vector<Replacement> replacements) {
   has_replaced_ = true;
   try {
     forget_replays();
-    replace_in(*worker_, replacements_);
+    replace_in(*worker_, replacements_, api_ != kVulkan);
     for (const Replacement& shader : replacements_) {
+      if (shader.words.empty()) continue;
       backend_->check_replaced(shader.name, shader.words, [&] {
         const uint64_t module = work(shader.events.at(0)).use_of(shader.stage)->module;
         return worker().call_layer<layer::Words>(layer::Call::Module, module);
@@ -173,7 +179,7 @@ layer::ReplayReport Session::replay(uint32_t id, layer::ReplayPlan plan,
   // The last event is always the end of the capture, so all draws come before it.
   const uint32_t last = whole ? events_.back().id : id;
   const auto again = [&](Worker& fresh, std::optional<uint32_t>& replayed) {
-    if (has_replaced_) replace_in(fresh, replacements_);
+    if (has_replaced_) replace_in(fresh, replacements_, false);
     fresh.call_layer(layer::Call::Arm, plan);
     replayed = last;
     fresh.call("replay", {{"event", last}}, activity);
@@ -324,8 +330,13 @@ std::map<uint64_t, Resource> Session::resources() {
 
 Provenance Session::provenance(std::optional<uint32_t> event) const {
   Provenance info{.capture = capture_.filename(), .device = device_.name, .event = event};
-  for (const Replacement& shader : replacements_)
-    info.replaced.push_back(std::string(name_of(shader.stage)) + "=" + shader.name);
+  for (const Replacement& shader : replacements_) {
+    if (!shader.name.empty())
+      info.replaced.push_back(std::string(name_of(shader.stage)) + "=" + shader.name);
+    for (const std::string& setting : shader.settings) {
+      if (std::ranges::count(info.replaced, setting) == 0) info.replaced.push_back(setting);
+    }
+  }
   return info;
 }
 
@@ -338,7 +349,10 @@ spirv::Words Session::code_of(const layer::ShaderUse& use) {
   if (std::ranges::count(replacements_, use.stage, &Replacement::stage) != 0)
     edited_modules_.insert(use.module);
   const auto own = std::ranges::find(replacements_, words, &Replacement::unprobed);
-  return own != replacements_.end() ? own->words : backend_->to_spirv(use, std::move(words));
+  if (own == replacements_.end()) return backend_->to_spirv(use, std::move(words));
+  edited_modules_.insert(use.module);
+  if (!own->uniforms.empty()) set_uniforms_[use.module] = own->uniforms;
+  return own->words;
 }
 
 std::vector<std::optional<double>> Session::time_plain(const ShaderEvents& works) {
@@ -359,6 +373,12 @@ std::vector<std::optional<double>> Session::time_plain(const ShaderEvents& works
     result.push_back(found == times.end() ? std::nullopt : std::optional(found->second));
   }
   return result;
+}
+
+std::vector<layer::Statistic> Session::driver_statistics(const ShaderEvent& work) {
+  if (!device_.caps.statistics) return {};
+  return worker().call_layer<std::vector<layer::Statistic>>(
+      layer::Call::Statistics, layer::PipelineName{work.pipeline.id, work.command.pipeline_serial});
 }
 
 std::optional<ClockCalibration> Session::calibration(Clock clock) {

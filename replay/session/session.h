@@ -3,6 +3,8 @@
 #include <functional>
 #include <set>
 
+#include "capture/opengl/control.h"
+#include "instrument/compile/settings.h"
 #include "replay/session/api_backend.h"
 #include "replay/session/resources.h"
 #include "replay/session/worker.h"
@@ -24,12 +26,19 @@ struct SessionOptions {
 /// A shader to run in place of a captured one, in every event that uses the same module.
 struct Replacement {
   Stage stage;
+  /// Empty if it is the captured shader with other values.
   std::string name;
+  /// Empty if it has only `overrides`.
   spirv::Words words;
   /// Events that use the captured shader. A program may have made several modules of one code.
   std::vector<uint32_t> events;
-  /// If not empty, what runs where there are no probes: the same, with its loops limited.
+  /// If not empty, what runs where there are no probes: the same, with its loops limited or
+  /// with the `uniforms`.
   spirv::Words unprobed;
+  /// What --set gave, as typed; for Vulkan; and for OpenGL.
+  std::vector<std::string> settings;
+  ScalarSettings uniforms;
+  std::vector<opengl::UniformOverride> overrides;
 
   bool operator==(const Replacement&) const = default;
 };
@@ -81,6 +90,7 @@ class Session : public Target {
   Provenance provenance(std::optional<uint32_t> event) const override;
   std::optional<ClockCalibration> calibration(Clock clock) override;
   std::vector<std::optional<double>> time_plain(const ShaderEvents& works) override;
+  std::vector<layer::Statistic> driver_statistics(const ShaderEvent& work) override;
   std::optional<uint32_t> flipped_rows(const ShaderEvent& work,
                                        const Shader& shader) const override {
     return backend_->flipped_rows(work, shader);
@@ -109,6 +119,7 @@ class Session : public Target {
   /// Those whose shaders can be read. The others are listed in `about`.
   ShaderEvents readable_works(EventRange events, Provenance& info);
   ProbedRun probe_batch(const ProbePlan& plan, ShaderEvents batch);
+  void set_uniforms_in(layer::ReplayPlan& plan, const ShaderEvents& batch) const;
   /// Compares what the last replay of `id` wrote with a plain replay.
   Fidelity compare_with_plain(uint32_t id);
   void forget_replays();
@@ -147,6 +158,8 @@ class Session : public Target {
   bool has_replaced_ = false;
   /// Those that may have come from the replacements, and so go with them.
   std::set<uint64_t> edited_modules_;
+  /// Of those, the ones whose probed forms need Replacement::uniforms too.
+  std::map<uint64_t, ScalarSettings> set_uniforms_;
   std::map<uint32_t, ShaderEvent> works_;
   std::optional<std::vector<ShaderEvent>> frame_;
   std::map<Clock, std::optional<ClockCalibration>> calibrations_;

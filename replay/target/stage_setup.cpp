@@ -149,6 +149,10 @@ ProbeOptions options_for(const layer::DeviceReport& device, const ShaderEvent& w
           .by_address = by_address,
           .int64_atomics = caps.int64_atomics,
           .subgroup_vote = (caps.vote_stages >> static_cast<uint32_t>(stage) & 1) != 0,
+          // A ray's invocation may move to another subgroup at each call of a shader.
+          .subgroup_ballot =
+              (caps.ballot_stages >> static_cast<uint32_t>(stage) & 1) != 0 && !traces_rays(stage),
+          .fine_derivatives = caps.fine_derivatives,
           .driver_caps_loops = quirks_of(caps).caps_loops,
           .driver_recomputes_after_loops = quirks_of(caps).recomputes_after_loops};
 }

@@ -44,6 +44,9 @@ class Target {
     return std::vector<std::optional<double>>(works.size());
   }
 
+  /// What the driver says of the event's pipeline without probes, if it says anything.
+  virtual std::vector<layer::Statistic> driver_statistics(const ShaderEvent&) { return {}; }
+
   const layer::DeviceReport& device() const { return device_; }
   layer::Quirks quirks() const { return quirks_of(device_.caps); }
   /// Throws InputError if the event has no such stage.

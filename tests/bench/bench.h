@@ -19,6 +19,7 @@ struct Context {
 
 void measure_overhead(Context& context);
 void measure_shares(Context& context);
+void measure_savings(Context& context);
 void measure_hidden_draws(Context& context);
 void measure_trace_speed(Context& context);
 void measure_first_answers(Context& context);
@@ -27,7 +28,9 @@ void measure_scaling(Context& context);
 void measure_instrumenting(Context& context);
 void measure_panel(Context& context);
 
-/// One of the files in shaders/, compiled under `name` for a size of `width` by `height`.
+/// One of the files in shaders/ or beneath it.
+std::string shader_text(const std::string& file);
+/// The same, compiled under `name` for a size of `width` by `height`.
 test::Words compile(const std::string& file, const std::string& name, uint32_t width,
                     uint32_t height, const std::vector<std::string>& defines = {});
 

@@ -26,10 +26,11 @@ void Context::report(const std::string& what, double figure, const std::string& 
 int main(int count, char** arguments) {
   using namespace shaderprobe::bench;
   std::vector<std::pair<std::string, void (*)(Context&)>> groups = {
-      {"overhead", measure_overhead},   {"shares", measure_shares},
-      {"hidden", measure_hidden_draws}, {"trace", measure_trace_speed},
-      {"cold", measure_first_answers},  {"serve", measure_serving},
-      {"scaling", measure_scaling},     {"instrument", measure_instrumenting}};
+      {"overhead", measure_overhead},       {"shares", measure_shares},
+      {"savings", measure_savings},         {"hidden", measure_hidden_draws},
+      {"trace", measure_trace_speed},       {"cold", measure_first_answers},
+      {"serve", measure_serving},           {"scaling", measure_scaling},
+      {"instrument", measure_instrumenting}};
 #ifdef SHADERPROBE_PANEL
   groups.emplace_back("panel", measure_panel);
 #endif

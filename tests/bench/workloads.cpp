@@ -24,12 +24,16 @@ gpu::Image noise_texture(gpu::Device& device, uint32_t side) {
   return texture;
 }
 
+std::string shader_text(const std::string& file) {
+  return os::read_file(data_file(file));
+}
+
 test::Words compile(const std::string& file, const std::string& name, uint32_t width,
                     uint32_t height, const std::vector<std::string>& defines) {
   std::vector<std::string> flags = {"-g", fmt::format("-DW={}u", width),
                                     fmt::format("-DH={}u", height)};
   for (const std::string& define : defines) flags.push_back("-D" + define);
-  return test::compile_glsl(name, os::read_file(data_file(file)), flags);
+  return test::compile_glsl(name, shader_text(file), flags);
 }
 
 test::Capture capture_draws(Context& context, const test::Words& fragment, uint32_t width,

@@ -3,14 +3,18 @@
 
 #include "instrument/check/check_pass.h"
 #include "instrument/check/loop_guard.h"
+#include "instrument/compile/apply_settings.h"
 #include "instrument/compile/interface.h"
 #include "instrument/passes/heatmap_pass.h"
+#include "instrument/passes/lanes_pass.h"
 #include "instrument/passes/printf_pass.h"
 #include "instrument/passes/profile_pass.h"
 #include "instrument/passes/runtime.h"
 #include "instrument/passes/trace_pass.h"
 #include "instrument/passes/watch_pass.h"
 #include "instrument/profile/table_json.h"
+#include "instrument/savings/savings_pass.h"
+#include "instrument/savings/skip_safety.h"
 #include "instrument/trace/trace_json.h"
 #include "replay/target/shader.h"
 #include "tests/fuzz/readers.h"
@@ -21,6 +25,24 @@ namespace {
 void trace(const spirv::Module& module, const SourceMap& source, const ProbeOptions& probe) {
   std::ostringstream out;
   write_site_table_json(out, instrument_trace(module, source, probe).table, {{"format", 1}});
+}
+
+/// Skips or doubles a stretch of code from a place that `choice` picks, if that is allowed.
+void experiment(const spirv::Module& module, const SourceMap& source,
+                const spirv::EntryPoint& entry, uint32_t choice) {
+  const uint32_t first = module.functions_start() + choice % 256;
+  CodeSpans spans;
+  for (const spirv::Function* function : module.reachable_from({entry.function})) {
+    const auto is_wanted = [&](uint32_t position) { return position - first < choice / 256; };
+    std::ranges::copy(find_spans(module, *function, is_wanted), std::back_inserter(spans));
+  }
+  std::ranges::sort(spans);
+  Experiments experiments;
+  if (judge_doubling(module, entry.stage, spans).empty())
+    experiments.list.push_back({spans, SavingMethod::Doubled});
+  if (judge_skipping(module, entry, spans, std::vector(module.size(), true)).hazard.empty())
+    experiments.list.push_back({spans, SavingMethod::Skipped});
+  instrument_experiments(module, source, {.entry = entry.name, .stage = entry.stage}, experiments);
 }
 
 /// The first name in the module from a place that `choice` picks.
@@ -44,6 +66,8 @@ void read_spirv(std::string_view input) {
   const ProbeOptions probe{.by_address = bit(4),
                            .int64_atomics = bit(5),
                            .subgroup_vote = bit(6),
+                           .subgroup_ballot = bit(6),
+                           .fine_derivatives = bit(6),
                            .read_primitive = bit(7),
                            .read_layer = bit(7),
                            .watched = bit(8) && bit(9) ? name : "",
@@ -64,6 +88,13 @@ void read_spirv(std::string_view input) {
     case 2:
       return void(instrument_printf(module, source, probe,
                                     bit(3) ? std::optional(LogPoint{line, {name}}) : std::nullopt));
+    case 3:
+      if (bit(14)) return experiment(module, source, entry, choice >> 16);
+      if (bit(13))
+        return void(
+            instrument_lanes(module, source, probe, {.watched = {{{0, line.line}, bit(3)}}}));
+      if (bit(15)) return void(with_uniforms(module, find_setting(module, entry, name, "1")));
+      return trace(module, source, probe);
     case 4:
       return void(instrument_check(module, source, probe));
     case 5:

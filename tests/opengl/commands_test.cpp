@@ -16,6 +16,51 @@ void main() {
   color = vec4(left, sqrt(7.0 - gl_FragCoord.x), 0.0, 1.0);
 })";
 
+TEST_F(OpenGl, SetChangesLooseUniformsAndBlocksForOneShader) {
+  GLuint buffer = 0;
+  glGenBuffers(1, &buffer);
+  glBindBufferBase(GL_UNIFORM_BUFFER, 0, buffer);
+  const std::vector<float> twos(32, 2);
+  glBufferData(GL_UNIFORM_BUFFER, 128, twos.data(), GL_STATIC_DRAW);
+  const std::string head = R"(#version 450
+layout(std140, binding = 0) uniform Scene { float weights[2]; layout(row_major) mat2 turn; } scene;
+out vec4 color;
+)";
+  const GLuint first = use(head + R"(uniform vec2 shifts[2];
+uniform bool on;
+void main() { color = vec4(shifts[1].y, on ? scene.weights[1] : 0.0, scene.turn * vec2(1, 10)); })");
+  const GLuint second = use(head + "void main() { color = vec4(scene.weights[1]); }");
+  const Capture draws = capture([&] {
+    for (const GLuint program : {first, second}) {
+      glUseProgram(program);
+      glDrawArrays(GL_TRIANGLES, 0, 3);
+    }
+  });
+  Arguments given = {"--set", "shifts[1]=7,8", "--set",   "on=true", "--set", "scene.weights[1]=9",
+                     "--set", "turn[1].x=5",   "--pixel", "1,1"};
+  const Json trace = draws.trace(given);
+  EXPECT_EQ(trace["invocations"][0]["outputs"][0]["value"], Json({8, 9, 52, 22}));
+  EXPECT_EQ(trace["fidelity"]["identical"], true);
+  // The other shader reads the same buffer.
+  const Json frame =
+      shaderprobe_json({"profile", draws.path, "--set", "on=true", "--set", "turn=1,2,3,4"});
+  EXPECT_EQ(frame["change"]["changed_pixels"], 0);
+  EXPECT_EQ(shaderprobe_json(
+                {"profile", draws.path, "--set", "weights[1]=1"})["change"]["changed_pixels"],
+            8 * 5);
+}
+
+TEST_F(OpenGl, SavingsAndLanesAreMeasured) {
+  use(kRows);
+  const Json profile = capture().profile({"--what-if", "6"});
+  EXPECT_EQ(find(profile["savings"], "name", "line 6")["saving_method"], "skipped");
+  // The fifth row has half of its quads.
+  EXPECT_EQ(profile["shaders"][0]["helper_share"], 8.0 / 48);
+  EXPECT_EQ(profile["shaders"][0]["overdraw"], 1);
+  EXPECT_LT(find(profile["functions"], "name", "halve")["lane_use"].get<double>(), 1);
+  EXPECT_EQ(profile["warnings"], Json::array());
+}
+
 TEST_F(OpenGl, EveryAnalysisWorks) {
   use(kRows);
   const Capture draw = capture();

@@ -17,7 +17,7 @@ class Edits : public Surviving {
     const std::string text = fmt::format(
         "#version 450\nlayout(location = 0) out vec4 color;\nvoid main() {{ color = vec4({}); }}",
         expression);
-    apply_edits(session, {{Stage::Fragment, {"edit.frag", text}, capture.events[0]}});
+    apply_edits(session, {{{Stage::Fragment, {"edit.frag", text}, capture.events[0]}}});
     return run(session, TraceRequest{.event = capture.events[0],
                                      .selection = {.pixels = Selection::Pixels{1, 1}}})
         .trace.invocations.size();

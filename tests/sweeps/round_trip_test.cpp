@@ -77,7 +77,7 @@ TEST(RoundTrip, EveryKindOfResultReadsBackWhole) {
       .trace = with_every_note(run(
           session, TraceRequest{.event = event, .selection = {.pixels = PixelBox{1, 1, 2, 7}}})),
       .heatmap = with_every_note(run(session, HeatmapRequest{})),
-      .profile = with_every_note(run(session, ProfileRequest{.event = event})),
+      .profile = with_every_note(run(session, ProfileRequest{.event = event, .savings = 2})),
       .ranking = with_every_note(run(session, RankingRequest{})),
       .messages = with_every_note(run(session, PrintfRequest{})),
       .findings = with_every_note(run(session, CheckRequest{})),

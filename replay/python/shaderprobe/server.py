@@ -90,6 +90,8 @@ class Server:
         if isinstance(params.get("replace"), dict):
             params["replace"] = [f"{shader}={os.fspath(file)}"
                                  for shader, file in params["replace"].items()]
+        if isinstance(params.get("set"), dict):
+            params["set"] = [f"{name}={json.dumps(value)}" for name, value in params["set"].items()]
         with self._lock:
             self._last_id += 1
             self._send(id=self._last_id, method=method, params={**params, "progress": True})
