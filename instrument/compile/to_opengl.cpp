@@ -190,6 +190,10 @@ std::string to_opengl(const spirv::Words& words, const OpenGlNotes& notes, bool 
   try {
     std::string text = OpenGlWriter(words).write(notes, is_es, version);
     for (const auto& [block, layout] : notes.block_layouts) restore_layout(text, block, layout);
+    // For ballots, SPIRV-Cross asks for this extension by a name that it does not have.
+    constexpr std::string_view kMisspelt = "GL_ARB_shader_int64";
+    for (size_t at = 0; (at = text.find(kMisspelt, at)) != std::string::npos;)
+      text.replace(at, kMisspelt.size(), "GL_ARB_gpu_shader_int64");
     return text;
   } catch (const cross::CompilerError& error) {
     throw InputError(std::string("SPIRV-Cross cannot write the shader as GLSL: ") + error.what());

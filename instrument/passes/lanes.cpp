@@ -9,7 +9,7 @@ Lanes::Lanes(Runtime& runtime)
     : runtime_(runtime),
       is_live_(runtime.editor.private_variable(runtime.editor.bool_type())),
       size_(runtime.editor.private_variable(runtime.editor.uint_type())),
-      index_(runtime.editor.private_variable(runtime.editor.uint_type())),
+
       subgroup_(runtime.editor.constant(word(spv::Scope::Subgroup))) {
   if (!runtime.options.subgroup_ballot) return;
   runtime.editor.require_version(0x10300);
@@ -23,7 +23,6 @@ void Lanes::begin(Code& code, const Runtime::Entry& entry) {
                            : code.truth(true));
   if (!runtime_.options.subgroup_ballot) return;
   code.store(size_, built_ins.integer(spv::BuiltIn::SubgroupSize));
-  code.store(index_, built_ins.integer(spv::BuiltIn::SubgroupLocalInvocationId));
 }
 
 /// Helpers need not take part in subgroup operations, but they always do in derivatives. Of a value
@@ -55,8 +54,10 @@ Uint Lanes::count_live(Code& code) const {
 }
 
 Bool Lanes::is_first(Code& code) const {
-  return code.uint(Op::OpGroupNonUniformBallotFindLSB, {subgroup_, ballot(code)})
-      .is(code.load_uint(index_));
+  const Uint before =
+      code.uint(Op::OpGroupNonUniformBallotBitCount,
+                {subgroup_, word(spv::GroupOperation::ExclusiveScan), ballot(code)});
+  return before.is(0U) & code.load_bool(is_live_);
 }
 
 }  // namespace shaderprobe

@@ -31,7 +31,7 @@ class Lanes {
   spirv::Id ballot(spirv::Code& code) const;
 
   Runtime& runtime_;
-  spirv::Id is_live_, size_, index_;
+  spirv::Id is_live_, size_;
   spirv::Id subgroup_;
 };
 

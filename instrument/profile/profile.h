@@ -5,8 +5,8 @@
 #include <span>
 
 #include "instrument/clock.h"
+#include "instrument/profile/saving.h"
 #include "instrument/profile/table.h"
-#include "instrument/savings/saving.h"
 #include "instrument/stage.h"
 
 namespace shaderprobe {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "instrument/passes/profile_pass.h"
-#include "instrument/savings/saving.h"
+#include "instrument/profile/saving.h"
 #include "instrument/savings/spans.h"
 
 namespace shaderprobe {

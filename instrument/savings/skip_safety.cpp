@@ -25,6 +25,10 @@ bool is_barrier(Op op) {
   return op == Op::OpControlBarrier || op == Op::OpMemoryBarrier;
 }
 
+bool may_see_other_lanes(Op op) {
+  return (op >= Op::OpDPdx && op <= Op::OpFwidthCoarse) || op >= Op::OpGroupNonUniformElect;
+}
+
 /// A value or a piece of memory is *tainted* if it may differ once the spans are skipped. A block
 /// is *unsettled* if a tainted branch decides whether it runs. Taint only grows, so the walk
 /// repeats each loop until nothing changes, and the whole shader too, for what other invocations
@@ -139,15 +143,15 @@ class TaintWalk {
       ++shared_changes_;
     if (!at.is_skipped) check_hazards(at, uses_taint);
 
-    bool differs = uses_taint || at.is_unsettled || at.is_skipped;
+    bool differs = uses_taint || at.is_skipped || (at.is_unsettled && may_see_other_lanes(in.op()));
     // A pointer or an image is named again after the skipped code, from the same operands.
     if (names_memory(module_, in)) differs = uses_taint;
     if (in.op() == Op::OpPhi) differs |= depends_on_path(at);
     const Access access = access_of(module_, in);
     if (access.read != 0) differs |= tainted_memory_.contains(memory_at(at.call, access.read));
-    if (access.written != 0) note_write(at, access.written, differs);
+    if (access.written != 0) note_write(at, access.written, differs || at.is_unsettled);
     if (differs && in.result() != 0 && in.op() != Op::OpVariable) taint(at.call, in.result());
-    if (in.op() == Op::OpReturnValue) raise(at.call.returns_taint, differs);
+    if (in.op() == Op::OpReturnValue) raise(at.call.returns_taint, differs || at.is_unsettled);
     const bool chooses = in.op() == Op::OpBranchConditional || in.op() == Op::OpSwitch;
     if (chooses && uses_taint && !at.is_skipped) unsettle(at.call, at.block);
   }

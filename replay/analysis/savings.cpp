@@ -9,11 +9,12 @@ namespace shaderprobe {
 namespace {
 
 constexpr uint32_t kFewestRounds = 2;
-/// If the branches around the parts change the event's time by more, they have changed how the
-/// driver compiles it, and so what each part costs.
+/// If the branches around the parts change the event's time by more than this, they have changed
+/// how the driver compiles it, and so what each part costs. The parts then get a pipeline each.
 constexpr double kHarmlessOverhead = 0.03;
-/// So many parts then get a pipeline of their own whatever the time.
-constexpr size_t kLeaders = 3;
+/// Up to this, the shared pipeline can still tell which parts save next to nothing.
+constexpr double kTellingOverhead = 0.15;
+constexpr double kNextToNothing = 0.02;
 
 /// Whatever disturbs a GPU makes it slower, such as a clock that drops while it idles between
 /// replays. So the fastest time is the best, and the gap to the next one shows how sure it is.
@@ -52,73 +53,71 @@ class SavingsMeter {
       : target_(target), counted_(counted), request_(request) {}
 
   std::optional<double> measure(const std::vector<ShaderPart*>& parts) {
-    const std::vector<ExperimentGroup> groups = group_experiments(parts);
-    std::vector<std::vector<Times>> times;
-    times.reserve(groups.size());
-    for (const ExperimentGroup& group : groups) times.emplace_back(group.parts.size() + 1);
     std::vector<ShaderPart*> distorted;
-    for (uint32_t round = 0; round < request_.most_rounds && (round < kFewestRounds || has_time());
-         ++round) {
-      plain_.add(target_.time_plain({counted_.work})[0]);
-      for (size_t group = 0; group < groups.size(); ++group) {
-        for (uint32_t number = 0; number < times[group].size(); ++number)
-          times[group][number].add(time(groups[group].experiments, number));
+    for (const ExperimentGroup& group : group_experiments(parts)) {
+      const double overhead = measure_together(group);
+      for (ShaderPart* part : group.parts) {
+        if (overhead <= kHarmlessOverhead || !part->saving.method) continue;
+        if (overhead > kTellingOverhead || part->saving.share > kNextToNothing)
+          distorted.push_back(part);
       }
-      if (round + 1 >= kFewestRounds) distorted = conclude_all(groups, times);
-      // The time that is left is better spent on the other pipelines.
-      if (round >= kFewestRounds && !distorted.empty()) break;
     }
-    measure_apart(distorted);
+    if (!distorted.empty()) measure_apart(distorted);
     return plain_.is_known() ? std::optional(plain_.best()) : std::nullopt;
   }
 
  private:
-  bool has_time() const { return std::chrono::steady_clock::now() < request_.deadline; }
+  bool wants_round(uint32_t round) const {
+    return round < kFewestRounds ||
+           (round < request_.most_rounds && std::chrono::steady_clock::now() < request_.deadline);
+  }
 
-  std::optional<double> time(const Experiments& experiments, uint32_t number) {
+  std::optional<double> time(const Experiments& experiments, uint32_t number = 0) {
     return run_experiment(target_, counted_, experiments, number).nanoseconds;
   }
 
-  /// Returns the parts whose pipeline is not as fast as the plain one.
-  std::vector<ShaderPart*> conclude_all(const std::vector<ExperimentGroup>& groups,
-                                        const std::vector<std::vector<Times>>& times) {
-    std::vector<ShaderPart*> distorted;
-    for (size_t group = 0; group < groups.size(); ++group) {
-      const Times& before = times[group][0];
-      const bool is_faithful = !before.is_known() || !plain_.is_known() ||
-                               std::abs(before.best() / plain_.best() - 1) <= kHarmlessOverhead;
-      for (size_t index = 0; index < groups[group].parts.size(); ++index) {
-        ShaderPart* part = groups[group].parts[index];
+  /// Some drivers finish compiling in a pipeline's first draw.
+  void warm_up(const Experiments& experiments) { time(experiments); }
 
-        conclude(part->saving, before, times[group][index + 1]);
-        if (!is_faithful) distorted.push_back(part);
-      }
+  /// Returns the pipeline's overhead. If that is too high to tell anything, no part is measured.
+  double measure_together(const ExperimentGroup& group) {
+    Times before;
+    const auto overhead = [&] {
+      plain_.add(target_.time_plain({counted_.work})[0]);
+      before.add(time(group.experiments));
+      return before.is_known() && plain_.is_known() ? std::abs(before.best() / plain_.best() - 1)
+                                                    : 0;
+    };
+    warm_up(group.experiments);
+    double found = 0;
+    for (uint32_t round = 0; round <= kFewestRounds; ++round) found = overhead();
+    if (found > kTellingOverhead) return found;
+    std::vector<Times> after(group.parts.size());
+    // The time that is left is better spent on the parts' own pipelines, if they need any.
+    for (uint32_t round = 0;
+         wants_round(round) && (round < kFewestRounds || found <= kHarmlessOverhead); ++round) {
+      for (uint32_t index = 0; index < after.size(); ++index)
+        after[index].add(time(group.experiments, index + 1));
+      found = overhead();
     }
-    return distorted;
+    for (size_t index = 0; index < after.size(); ++index)
+      conclude(group.parts[index]->saving, before, after[index]);
+    return found;
   }
 
   /// With one experiment built into a pipeline, the driver compiles what an edit would leave.
-  void measure_apart(std::vector<ShaderPart*> parts) {
-    std::ranges::stable_sort(parts, comes_first, &ShaderPart::saving);
-    Times before;
-    std::vector<Times> after;
-    const auto fixed = [&](size_t index) {
-      return Experiments{.list = {{parts[index]->spans, *parts[index]->saving.method}},
-                         .is_fixed = true};
-    };
-    std::erase_if(parts, [](const ShaderPart* part) { return !part->saving.method; });
-    for (uint32_t round = 0;
-         !parts.empty() && round < request_.most_rounds && (round < kFewestRounds || has_time());
-         ++round) {
-      before.add(time({}, 0));
-      for (size_t index = 0; index < parts.size(); ++index) {
-        if (round == 0 && (index < kLeaders || has_time())) after.emplace_back();
-        if (index >= after.size()) break;
-        after[index].add(time(fixed(index), 0));
-      }
+  void measure_apart(const std::vector<ShaderPart*>& parts) {
+    std::vector<Experiments> pipelines(1);
+    for (const ShaderPart* part : parts)
+      pipelines.push_back({.list = {{part->spans, *part->saving.method}}, .is_fixed = true});
+    for (const Experiments& pipeline : pipelines) warm_up(pipeline);
+    std::vector<Times> times(pipelines.size());
+    for (uint32_t round = 0; wants_round(round); ++round) {
+      for (size_t index = 0; index < pipelines.size(); ++index)
+        times[index].add(time(pipelines[index]));
     }
-    for (size_t index = 0; index < after.size(); ++index)
-      conclude(parts[index]->saving, before, after[index]);
+    for (size_t index = 0; index < parts.size(); ++index)
+      conclude(parts[index]->saving, times[0], times[index + 1]);
   }
 
   Target& target_;

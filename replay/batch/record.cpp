@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "instrument/savings/saving.h"
+#include "instrument/profile/saving.h"
 #include "replay/report/common.h"
 #include "replay/text/text.h"
 

@@ -121,10 +121,11 @@ TEST(Skipping, ABarrierTaintsWhatItWouldHaveProtected) {
 
 TEST(Skipping, TrustsOnlyUniformsToKeepHelperLanesOutOfCodeThatNeverRan) {
   const auto behind = [](const std::string& condition) {
-    return judge("a.frag",
-                 std::string(kFragmentHead) +
-                     "void main() {\nfloat x = sin(gl_FragCoord.x); // part\nif (" + condition +
-                     ") {\nwhile (x < 9.0) x *= 2.0; // never\n} // never\ncolor = vec4(x);\n}")
+    return judge("a.frag", std::string(kFragmentHead) +
+                               "void main() {\nfloat x = sin(gl_FragCoord.x); // part\nif (" +
+                               condition +
+                               ") {\nx += 1.0; // never\nwhile (x < 9.0) x *= 2.0; // never\n} // "
+                               "never\ncolor = vec4(x);\n}")
         .skipping.hazard;
   };
   EXPECT_EQ(behind("on"), "");
