@@ -24,6 +24,8 @@ struct Quirks {
   bool reads_stale_views;
   /// It is a program on the host, so its times say nothing of a GPU's.
   bool times_mean_nothing;
+  /// It runs both sides of a branch, with a mask, even if no lane takes one of them.
+  bool runs_both_sides;
 };
 
 inline Quirks quirks_of(const Capabilities& caps) {
@@ -34,7 +36,8 @@ inline Quirks quirks_of(const Capabilities& caps) {
           .timestamps_by_tile = caps.is_cpu,
           .drops_draws_after_an_empty_one = caps.is_cpu,
           .reads_stale_views = caps.is_cpu,
-          .times_mean_nothing = caps.is_cpu};
+          .times_mean_nothing = caps.is_cpu,
+          .runs_both_sides = caps.is_cpu};
 }
 
 }  // namespace shaderprobe::layer

@@ -78,7 +78,7 @@ class Guards {
     const Id run = editor_.new_id();
     const Id merge = editor_.new_id();
     Code before(editor_, span.begin);
-    branch(before, skipped, run, merge);
+    branch(number_ == 0 ? before.truth(true) : is_chosen(before), skipped, run, merge);
     const std::map<Id, Id> stand_ins = stand_ins_.replace(before, span, results);
     before.statement(Op::OpBranch, {merge});
     before.statement(Op::OpLabel, {run});
@@ -109,7 +109,8 @@ class Guards {
     const Id copy = editor_.new_id();
     const Id merge = editor_.new_id();
     Code code(editor_, span.begin);
-    branch(code, copy, merge, merge);
+    // Always a real branch, or the compiler might interleave the two copies.
+    branch(is_chosen(code), copy, merge, merge);
     Renaming ids = {{label_at(span.begin), copy}};
     const StandIns::Saved saved = stand_ins_.begin_copy(code, span, ids);
     for (uint32_t position = span.begin; position < span.end; ++position) {
@@ -155,12 +156,14 @@ class Guards {
     return last_pieces_.try_emplace(label_at(position), label_at(position)).first->second;
   }
 
-  /// Leaves `code` in the block `yes`.
-  void branch(Code& code, Id yes, Id no, Id merge) const {
-    const Bool is_chosen = number_ == 0 ? code.truth(true) : code.load_uint(chosen_).is(number_);
+  Bool is_chosen(Code& code) const { return code.load_uint(chosen_).is(number_); }
+
+  /// Leaves the code in the block `yes`.
+  static void branch(Bool condition, Id yes, Id no, Id merge) {
+    Code& code = *condition.code;
     // A flattened branch would run the skipped code all the same.
     code.statement(Op::OpSelectionMerge, {merge, word(spv::SelectionControlMask::DontFlatten)});
-    code.statement(Op::OpBranchConditional, {is_chosen.id, yes, no});
+    code.statement(Op::OpBranchConditional, {condition.id, yes, no});
     code.statement(Op::OpLabel, {yes});
   }
 

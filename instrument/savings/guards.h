@@ -6,7 +6,7 @@
 namespace shaderprobe {
 
 /// Puts each of the experiment's spans, or a copy of it, under a branch on whether the chosen
-/// experiment is `number`. With 0, the branch is on a constant, and always runs the experiment.
+/// experiment is `number`. With 0, skipped code is behind a constant, and so is not compiled.
 void guard_spans(spirv::Editor& editor, const ExperimentVariables& variables, Stage stage,
                  const Experiment& experiment, uint32_t number);
 

@@ -203,7 +203,7 @@ ShaderPart PartFinder::part(Saving saving, const Predicate& holds) const {
   }
   std::ranges::sort(found.spans);
 
-  if (found.spans.empty()) found.saving.reason = "none of it ran";
+  if (found.spans.empty()) found.saving.reason = "it did no work";
   if (covered < kNearlyAll * wanted)
     found.saving.reason = "it lies in a loop's first block, which cannot be split";
   return found;

@@ -18,7 +18,7 @@ struct Experiment {
 struct Experiments {
   /// ProfilePart::experiment chooses one, from 1. Each must be able to nest in all before it.
   std::vector<Experiment> list;
-  /// They always run, and the driver compiles only what is left.
+  /// They all run if it is 0, and the driver compiles only what is left.
   bool is_fixed = false;
   /// The labels of blocks whose runs are counted, each into one of the module's sums.
   std::vector<spirv::Id> counted;

@@ -25,6 +25,20 @@ bool is_barrier(Op op) {
   return op == Op::OpControlBarrier || op == Op::OpMemoryBarrier;
 }
 
+/// The member of its variable that a pointer leads into, if that is a struct.
+uint32_t member_of(const Module& module, Id pointer) {
+  const Instruction* in = &module.definition(pointer);
+  while (spirv::is_access_chain(in->op())) {
+    const Instruction& base = module.definition((*in)[kChainBase]);
+    if (base.op() == Op::OpVariable &&
+        module.definition(module.pointee(base.type())).op() == Op::OpTypeStruct)
+      return module.constant((*in)[kChainFirstIndex]).value_or(Module::kWhole);
+    if (&base >= in) break;
+    in = &base;
+  }
+  return Module::kWhole;
+}
+
 bool may_see_other_lanes(Op op) {
   return (op >= Op::OpDPdx && op <= Op::OpFwidthCoarse) || op >= Op::OpGroupNonUniformElect;
 }
@@ -41,7 +55,13 @@ class TaintWalk {
         entry_(entry),
         spans_(spans),
         has_run_(has_run),
-        may_run_(blocks_that_may_run(module, entry.stage, has_run)) {}
+        may_run_(blocks_that_may_run(module, entry.stage, has_run)) {
+    for (uint32_t position = 0, end = module.functions_start(); position < end; ++position) {
+      const Id id = module[position].result();
+      if (module[position].op() == Op::OpVariable && memory_of(module, id) != id)
+        aliased_.insert(memory_of(module, id));
+    }
+  }
 
   SkipVerdict run() {
     Call root{module_.function(entry_.function)};
@@ -52,8 +72,14 @@ class TaintWalk {
 
  private:
   struct Call;
-  /// A variable, with the call that it is local to.
-  using Memory = std::pair<const Call*, Id>;
+  struct Memory {
+    /// The one that the variable is local to.
+    const Call* call = nullptr;
+    Id variable = kUnnamedMemory;
+    uint32_t member = Module::kWhole;
+
+    auto operator<=>(const Memory&) const = default;
+  };
 
   /// One way of reaching a function. Shaders have no recursion.
   struct Call {
@@ -90,9 +116,22 @@ class TaintWalk {
     const auto [known, is_new] = roots_.try_emplace(pointer);
     if (is_new) known->second = memory_of(module_, pointer);
     const Id root = known->second;
-    if (const auto given = call.arguments.find(root); given != call.arguments.end())
+    Memory memory{spirv::storage_of(module_, root) == StorageClass::Function ? &call : nullptr,
+                  root};
+    if (const auto given = call.arguments.find(root); given != call.arguments.end()) {
+      // It may be a part of its variable, and then its members are not the variable's.
       return given->second;
-    return {spirv::storage_of(module_, root) == StorageClass::Function ? &call : nullptr, root};
+    }
+    if (!aliased_.contains(root)) memory.member = member_of(module_, pointer);
+    return memory;
+  }
+
+  bool holds_taint(Memory memory) const {
+    const Memory whole{memory.call, memory.variable};
+    if (memory.member != Module::kWhole)
+      return tainted_memory_.contains(memory) || tainted_memory_.contains(whole);
+    return tainted_memory_.lower_bound({memory.call, memory.variable, 0}) !=
+           tainted_memory_.upper_bound(whole);
   }
 
   const BlockOrder& order_of(const Function& function) {
@@ -148,7 +187,7 @@ class TaintWalk {
     if (names_memory(module_, in)) differs = uses_taint;
     if (in.op() == Op::OpPhi) differs |= depends_on_path(at);
     const Access access = access_of(module_, in);
-    if (access.read != 0) differs |= tainted_memory_.contains(memory_at(at.call, access.read));
+    if (access.read != 0) differs |= holds_taint(memory_at(at.call, access.read));
     if (access.written != 0) note_write(at, access.written, differs || at.is_unsettled);
     if (differs && in.result() != 0 && in.op() != Op::OpVariable) taint(at.call, in.result());
     if (in.op() == Op::OpReturnValue) raise(at.call.returns_taint, differs || at.is_unsettled);
@@ -161,7 +200,7 @@ class TaintWalk {
     const Instruction& in = module_[at.position];
     const auto points_to_taint = [&](uint32_t word) {
       return module_.pointee(module_.type_of(in[word])) != 0 &&
-             tainted_memory_.contains(memory_at(at.call, in[word]));
+             holds_taint(memory_at(at.call, in[word]));
     };
     if (uses_taint || at.is_unsettled || std::ranges::any_of(operands.words, points_to_taint))
       refuse("an instruction whose effects are not known depends on it");
@@ -220,7 +259,7 @@ class TaintWalk {
     bool is_risky = by_texel || picks_part || spirv::is_atomic(op) || op == Op::OpArrayLength;
     for (const Id pointer : {access.read, access.written}) {
       if (pointer == 0) continue;
-      const Id memory = memory_at(at.call, pointer).second;
+      const Id memory = memory_at(at.call, pointer).variable;
       const bool is_bound = has_run || is_own_memory(module_, memory, entry_.stage) ||
                             spirv::storage_of(module_, memory) == StorageClass::Input;
       is_risky |= memory == kUnnamedMemory || !is_bound || is_indexed(at.call, pointer);
@@ -236,14 +275,14 @@ class TaintWalk {
 
   void note_write(const Step& at, Id pointer, bool differs) {
     const Memory memory = memory_at(at.call, pointer);
-    const bool is_own = is_own_memory(module_, memory.second, entry_.stage);
+    const bool is_own = is_own_memory(module_, memory.variable, entry_.stage);
     if ((!differs && (is_own || !loses_barrier_)) || !tainted_memory_.insert(memory).second) return;
     ++changes_;
     shared_changes_ += is_own ? 0 : 1;
     switch (spirv::storage_of(module_, pointer)) {
       case StorageClass::Output:
         if (entry_.stage != Stage::Fragment) refuse("the next stage depends on it");
-        if (module_.decoration(memory.second, spv::Decoration::BuiltIn))
+        if (module_.decoration(memory.variable, spv::Decoration::BuiltIn))
           refuse("the depth or the coverage depends on it");
         break;
       case StorageClass::Function:
@@ -281,6 +320,8 @@ class TaintWalk {
   std::list<Call> calls_;
   std::map<Id, BlockOrder> orders_;
   std::unordered_map<Id, Id> roots_;
+  /// Variables that stand for others too, whose members may lie elsewhere.
+  std::set<Id> aliased_ = {kUnnamedMemory};
   std::set<Memory> tainted_memory_;
   bool loses_barrier_ = false;
   size_t changes_ = 0;

@@ -42,7 +42,22 @@ bool stores_whole(const Module& module, CodeSpan span, Id variable) {
   return false;
 }
 
+bool indexes_descriptors(const Module& module) {
+  return std::ranges::any_of(module.instructions(), [&](const Instruction& in) {
+    if (!spirv::is_access_chain(in.op()) || module.constant(in[kChainFirstIndex])) return false;
+    return module.decoration(in[kChainBase], spv::Decoration::Binding).has_value();
+  });
+}
+
 }  // namespace
+
+StandIns::StandIns(spirv::Editor& editor, const ExperimentVariables& variables, Stage stage)
+    : module_(editor.module()),
+      values_(editor, false),
+      effects_(module_),
+      variables_(variables),
+      stage_(stage),
+      indexes_descriptors_(indexes_descriptors(module_)) {}
 
 bool StandIns::is_small(Id type) {
   return plain_words(module_, type, kMaxDisguisedWords) != 0 && values_.type(type) != kNone;
@@ -109,7 +124,7 @@ Id StandIns::mixed(Id value, Id type, Uint seed, uint32_t float_bits) {
   const auto noise = [&] { return (seed + ++leaves_) & code.load_uint(variables_.zero); };
   if (in.op() == Op::OpTypeBool) return (Bool{&code, value} != noise().is_not(0U)).id;
   if (in.op() == Op::OpTypeInt || in.op() == Op::OpTypeFloat) {
-    if (in[kScalarBits] != 32) return value;
+    if (in[kScalarBits] != 32 || (in.op() == Op::OpTypeInt && indexes_descriptors_)) return value;
     if (type == code.editor().uint_type()) return (Uint{&code, value} ^ noise()).id;
     const Uint bits =
         code.uint(Op::OpBitcast, {value}) | (in.op() == Op::OpTypeFloat ? float_bits : 0);
@@ -157,7 +172,7 @@ std::map<Id, Id> StandIns::replace(Code& code, CodeSpan span, const std::vector<
       values_.flatten(code, input, module_.type_of(input), words);
   }
   for (const Id variable : variables_read(span, effects)) {
-    if (!effects.writes.contains(variable) && (words.empty() || !used_later.contains(variable)))
+    if (!used_later.contains(variable) || (words.empty() && !effects.writes.contains(variable)))
       values_.flatten(code, load(code, variable), type_in(variable), words);
   }
 

@@ -23,12 +23,7 @@ inline constexpr uint32_t kMaxDisguisedWords = 16;
 /// copies of doubled code.
 class StandIns {
  public:
-  StandIns(spirv::Editor& editor, const ExperimentVariables& variables, Stage stage)
-      : module_(editor.module()),
-        values_(editor, false),
-        effects_(module_),
-        variables_(variables),
-        stage_(stage) {}
+  StandIns(spirv::Editor& editor, const ExperimentVariables& variables, Stage stage);
 
   /// Writes what runs in place of a span. Returns a value for each of its `results` that is a
   /// number.
@@ -63,6 +58,8 @@ class StandIns {
   EffectFinder effects_;
   ExperimentVariables variables_;
   Stage stage_;
+  /// A driver may rely on folding an index into an array of descriptors, so integers stay plain.
+  bool indexes_descriptors_;
   uint32_t leaves_ = 0;
 };
 

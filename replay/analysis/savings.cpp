@@ -53,8 +53,10 @@ class SavingsMeter {
       : target_(target), counted_(counted), request_(request) {}
 
   std::optional<double> measure(const std::vector<ShaderPart*>& parts) {
-    std::vector<ShaderPart*> distorted;
-    for (const ExperimentGroup& group : group_experiments(parts)) {
+    const bool can_switch = !target_.quirks().runs_both_sides;
+    std::vector<ShaderPart*> distorted = can_switch ? std::vector<ShaderPart*>() : parts;
+    for (const ExperimentGroup& group :
+         can_switch ? group_experiments(parts) : std::vector<ExperimentGroup>()) {
       const double overhead = measure_together(group);
       for (ShaderPart* part : group.parts) {
         if (overhead <= kHarmlessOverhead || !part->saving.method) continue;
@@ -113,6 +115,7 @@ class SavingsMeter {
     for (const Experiments& pipeline : pipelines) warm_up(pipeline);
     std::vector<Times> times(pipelines.size());
     for (uint32_t round = 0; wants_round(round); ++round) {
+      plain_.add(target_.time_plain({counted_.work})[0]);
       for (size_t index = 0; index < pipelines.size(); ++index)
         times[index].add(time(pipelines[index]));
     }

@@ -95,6 +95,15 @@ TEST(Skipping, IsRefusedWhereItCouldHangOrFaultOrMoveARead) {
     EXPECT_THAT(judge_before(rest).skipping.hazard, HasSubstr(hazard)) << rest;
 }
 
+TEST(Skipping, KeepsTheMembersOfAStructApart) {
+  const std::string types = "struct Hit { float distance; int index; };\n";
+  const std::string hit = "Hit hit; hit.index = int(ID); hit.distance = x; ";
+  EXPECT_EQ(judge_before(hit + "outputs[hit.index] = hit.distance;", types).skipping.hazard, "");
+  EXPECT_NE(judge_before(hit + "Hit copy = hit; outputs[int(copy.distance)] = 1.0;", types)
+                .skipping.hazard,
+            "");
+}
+
 TEST(Skipping, KeepsTheCallsOfOneFunctionApart) {
   const std::string functions =
       "float twice(float v) { return 2.0 * v; }\n"
