@@ -9,12 +9,11 @@ namespace shaderprobe {
 namespace {
 
 constexpr uint32_t kFewestRounds = 2;
+/// Some drivers finish compiling in a pipeline's first draw, so a new one gets a round more.
+constexpr uint32_t kFewestRoundsIfNew = kFewestRounds + 1;
 /// If the branches around the parts change the event's time by more than this, they have changed
 /// how the driver compiles it, and so what each part costs. The parts then get a pipeline each.
 constexpr double kHarmlessOverhead = 0.03;
-/// Up to this, the shared pipeline can still tell which parts save next to nothing.
-constexpr double kTellingOverhead = 0.15;
-constexpr double kNextToNothing = 0.02;
 
 /// Whatever disturbs a GPU makes it slower, such as a clock that drops while it idles between
 /// replays. So the fastest time is the best, and the gap to the next one shows how sure it is.
@@ -53,24 +52,18 @@ class SavingsMeter {
       : target_(target), counted_(counted), request_(request) {}
 
   std::optional<double> measure(const std::vector<ShaderPart*>& parts) {
-    const bool can_switch = !target_.quirks().runs_both_sides;
-    std::vector<ShaderPart*> distorted = can_switch ? std::vector<ShaderPart*>() : parts;
-    for (const ExperimentGroup& group :
-         can_switch ? group_experiments(parts) : std::vector<ExperimentGroup>()) {
-      const double overhead = measure_together(group);
-      for (ShaderPart* part : group.parts) {
-        if (overhead <= kHarmlessOverhead || !part->saving.method) continue;
-        if (overhead > kTellingOverhead || part->saving.share > kNextToNothing)
-          distorted.push_back(part);
-      }
+    std::vector<ShaderPart*> distorted;
+    for (const ExperimentGroup& group : group_experiments(parts)) {
+      if (target_.quirks().runs_both_sides || !measure_together(group))
+        distorted.insert(distorted.end(), group.parts.begin(), group.parts.end());
     }
     if (!distorted.empty()) measure_apart(distorted);
     return plain_.is_known() ? std::optional(plain_.best()) : std::nullopt;
   }
 
  private:
-  bool wants_round(uint32_t round) const {
-    return round < kFewestRounds ||
+  bool wants_round(uint32_t round, uint32_t fewest) const {
+    return round < fewest ||
            (round < request_.most_rounds && std::chrono::steady_clock::now() < request_.deadline);
   }
 
@@ -78,33 +71,31 @@ class SavingsMeter {
     return run_experiment(target_, counted_, experiments, number).nanoseconds;
   }
 
-  /// Some drivers finish compiling in a pipeline's first draw.
-  void warm_up(const Experiments& experiments) { time(experiments); }
+  void time_plain() { plain_.add(target_.time_plain({counted_.work})[0]); }
 
-  /// Returns the pipeline's overhead. If that is too high to tell anything, no part is measured.
-  double measure_together(const ExperimentGroup& group) {
+  /// Measures nothing, and returns false, if the pipeline's overhead is not harmless.
+  bool measure_together(const ExperimentGroup& group) {
     Times before;
-    const auto overhead = [&] {
-      plain_.add(target_.time_plain({counted_.work})[0]);
+    const auto time_unchanged = [&] {
+      time_plain();
       before.add(time(group.experiments));
-      return before.is_known() && plain_.is_known() ? std::abs(before.best() / plain_.best() - 1)
-                                                    : 0;
     };
-    warm_up(group.experiments);
-    double found = 0;
-    for (uint32_t round = 0; round <= kFewestRounds; ++round) found = overhead();
-    if (found > kTellingOverhead) return found;
+    for (uint32_t round = 0; round < kFewestRoundsIfNew; ++round) time_unchanged();
+    if (getenv("SP_DEBUG"))
+      fprintf(stderr, "    [shared %zu parts: overhead %.3f]\n", group.parts.size(),
+              before.best() / plain_.best());
+    if (before.is_known() && plain_.is_known() &&
+        std::abs(before.best() / plain_.best() - 1) > kHarmlessOverhead)
+      return false;
     std::vector<Times> after(group.parts.size());
-    // The time that is left is better spent on the parts' own pipelines, if they need any.
-    for (uint32_t round = 0;
-         wants_round(round) && (round < kFewestRounds || found <= kHarmlessOverhead); ++round) {
+    for (uint32_t round = 0; wants_round(round, kFewestRounds); ++round) {
       for (uint32_t index = 0; index < after.size(); ++index)
         after[index].add(time(group.experiments, index + 1));
-      found = overhead();
+      time_unchanged();
     }
     for (size_t index = 0; index < after.size(); ++index)
       conclude(group.parts[index]->saving, before, after[index]);
-    return found;
+    return true;
   }
 
   /// With one experiment built into a pipeline, the driver compiles what an edit would leave.
@@ -112,10 +103,10 @@ class SavingsMeter {
     std::vector<Experiments> pipelines(1);
     for (const ShaderPart* part : parts)
       pipelines.push_back({.list = {{part->spans, *part->saving.method}}, .is_fixed = true});
-    for (const Experiments& pipeline : pipelines) warm_up(pipeline);
+
     std::vector<Times> times(pipelines.size());
-    for (uint32_t round = 0; wants_round(round); ++round) {
-      plain_.add(target_.time_plain({counted_.work})[0]);
+    for (uint32_t round = 0; wants_round(round, kFewestRoundsIfNew); ++round) {
+      if (!plain_.is_known()) time_plain();
       for (size_t index = 0; index < pipelines.size(); ++index)
         times[index].add(time(pipelines[index]));
     }

@@ -152,6 +152,13 @@ void measure_savings(Context& context) {
               {"mixed.comp", {{"chain"}, {"chase"}, {"products"}}},
               {"scattered.comp", {{"walk"}, {"polish"}}},
               {"streams.comp", {{"gather"}, {"curve"}}}});
+  check_half(context, "not tuned on",
+             {{"march.frag", {{"march"}, {"occlusion"}, {"fog"}}},
+              {"bokeh.frag", {{"spread"}, {"grade"}, {"grain"}}},
+              {"layers.frag", {{"rock"}, {"snow"}, {"grass"}}},
+              {"convolve.comp", {{"convolve"}, {"compress"}}},
+              {"bodies.comp", {{"pull", 64}, {"integrate", 300}, {"neighbours", 5}}},
+              {"search.comp", {{"collatz"}, {"search"}, {"normalise"}}}});
 }
 
 }  // namespace shaderprobe::bench
