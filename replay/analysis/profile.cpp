@@ -54,7 +54,10 @@ class Profiler {
     for (const ProfileBuilder& builder : builders_) result_.shaders.push_back(builder.finish());
     for (const auto& [stage, counts] : lane_counts_)
       add_lane_findings(result_.shaders[stage], counts);
-    if (target_.can_replay() && !request_.selection.narrows()) add_statistics_and_savings();
+    if (target_.can_replay() && !request_.selection.narrows()) {
+      if (times_a_gpu()) attempt("the driver gave no statistics", [&] { add_statistics(); });
+      add_savings();
+    }
     for (Timing& timing : result_.timings) {
       Ticks total;
       for (const ShaderProfile& shader : result_.shaders) {
@@ -158,27 +161,30 @@ class Profiler {
       time(result_.timings.emplace_back(timing));
   }
 
-  /// A driver that refuses one more pipeline does not cost the rest of the result.
+  /// A driver that fails at one more pipeline does not cost the rest of the result.
   void attempt(const std::string& loss, const std::function<void()>& step) {
     try {
       step();
-    } catch (const ShaderRefused& error) {
+    } catch (const ReplayError& error) {
       add_warnings(result_.info.warnings, {loss + ": " + error.what()});
     }
   }
 
-  void add_statistics_and_savings() {
-    const bool times_a_gpu = !request_.clocks.empty() && !result_.is_on_cpu;
-    for (const layer::Statistic& each : times_a_gpu ? target_.driver_statistics(*counted_.works[0])
-                                                    : std::vector<layer::Statistic>()) {
+  bool times_a_gpu() const { return !request_.clocks.empty() && !result_.is_on_cpu; }
+
+  void add_statistics() {
+    for (const layer::Statistic& each : target_.driver_statistics(*counted_.works[0])) {
       for (ShaderProfile& shader : result_.shaders) {
         if ((each.stages >> static_cast<uint32_t>(shader.stage) & 1) != 0)
           shader.statistics.push_back({each.name, each.description, each.value});
       }
     }
+  }
+
+  void add_savings() {
     const auto now = std::chrono::steady_clock::now();
     const SavingsRequest request{
-        .parts = request_.savings.value_or(times_a_gpu ? kDefaultSavings : 0),
+        .parts = request_.savings.value_or(times_a_gpu() ? kDefaultSavings : 0),
         .ranges = request_.what_if,
         .deadline = now + std::max<std::chrono::nanoseconds>((now - start_) / 2, kSavingsTime)};
     for (const StageSetup& setup : counted_.stages) {

@@ -81,9 +81,6 @@ class SavingsMeter {
       before.add(time(group.experiments));
     };
     for (uint32_t round = 0; round < kFewestRoundsIfNew; ++round) time_unchanged();
-    if (getenv("SP_DEBUG"))
-      fprintf(stderr, "    [shared %zu parts: overhead %.3f]\n", group.parts.size(),
-              before.best() / plain_.best());
     if (before.is_known() && plain_.is_known() &&
         std::abs(before.best() / plain_.best() - 1) > kHarmlessOverhead)
       return false;

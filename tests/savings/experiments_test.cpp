@@ -10,6 +10,7 @@
 #include "replay/analysis/lane_counts.h"
 #include "replay/analysis/profile.h"
 #include "replay/session/session.h"
+#include "tests/support/mocking.h"
 #include "tests/support/tracing.h"
 #include "tests/trace/random_shader.h"
 
@@ -72,6 +73,28 @@ TEST_F(Savings, APartIsSkippedOnlyIfTheRestThenRunsAsBefore) {
   EXPECT_LT(text.find("if it were free"), text.find("call tree"));
   EXPECT_THAT(text, HasSubstr("need not add up to 100%"));
   EXPECT_THAT(text, HasSubstr("upper estimate"));
+}
+
+TEST_F(Savings, OnAGpuTheyLeadTheTextAndBatchsRegressions) {
+  const Environment gpu = mock_layer(device.folder(), "gpu");
+  const Capture capture = capture_fragments(device, compile_glsl("a.frag", kParts), 32, 32);
+  const std::string text = shaderprobe(capture.on("profile", 0), gpu).out;
+  EXPECT_LT(text.find("if it were free"), text.find("total ticks")) << text;
+  EXPECT_THAT(text, HasSubstr("The driver says: Register Count 20."));
+
+  std::string longer = kParts;
+  longer.replace(longer.find("40"), 2, "90");
+  const Capture slower = capture_fragments(device, compile_glsl("a.frag", longer), 32, 32);
+  const std::filesystem::path frame = device.folder() / "frame.rdc";
+  std::filesystem::copy_file(capture.path, frame);
+  ASSERT_EQ(shaderprobe({"batch", frame, "-o", device.folder() / "old"}, gpu).status, 0);
+  std::filesystem::copy_file(slower.path, frame, std::filesystem::copy_options::overwrite_existing);
+  const test::Run run = shaderprobe(
+      {"batch", frame, "-o", device.folder() / "new", "--baseline", device.folder() / "old"}, gpu);
+  EXPECT_EQ(run.status, 1);
+  EXPECT_THAT(run.out,
+              testing::ContainsRegex(
+                  "tint at a.frag:4: without it the event would save [0-9.]+ .s \\([0-9.]+%\\)"));
 }
 
 TEST_F(Savings, RequestsThatCannotBeMetSayWhy) {

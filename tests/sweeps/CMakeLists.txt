@@ -1,8 +1,4 @@
-add_library(shaderprobe_losing_layer MODULE losing_layer.cpp)
-target_link_libraries(shaderprobe_losing_layer PRIVATE Vulkan::Headers)
-set_target_properties(shaderprobe_losing_layer PROPERTIES
-                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
-
+add_mock_layer(losing)
 add_suite(sweep-tests check_test.cpp format_test.cpp incomplete_test.cpp printf_test.cpp
                       replace_test.cpp round_trip_test.cpp watch_test.cpp)
 target_link_libraries(sweep-tests PRIVATE OpenEXR::OpenEXR PNG::PNG)

@@ -1,26 +1,14 @@
 // A layer that plays a lost device. Once work has been submitted after the first pipeline with a
 // record buffer was bound, and has run, every wait, submission and mapping fails.
 
-#include <array>
 #include <atomic>
 
-#include "capture/loader_chain.h"
+#include "tests/support/mock_layer.h"
 
+namespace shaderprobe::mock {
 namespace {
 
-using namespace shaderprobe;
-
-/// One instance and one device at a time are enough for a replay.
-PFN_vkGetInstanceProcAddr next_instance_function;
-PFN_vkGetDeviceProcAddr next_device_function;
-VkInstance instance;
-VkDevice device;
 std::atomic<bool> probing, lost;
-
-template <class Function>
-Function next(const char* name) {
-  return loader::function<Function>(next_device_function, device, name);
-}
 
 VKAPI_ATTR void VKAPI_CALL bind_sets(VkCommandBuffer commands, VkPipelineBindPoint point,
                                      VkPipelineLayout layout, uint32_t first, uint32_t count,
@@ -54,49 +42,25 @@ VKAPI_ATTR VkResult VKAPI_CALL map(VkDevice handle, VkDeviceMemory memory, VkDev
               : next<PFN_vkMapMemory>("vkMapMemory")(handle, memory, offset, size, flags, data);
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo* info,
-                                               const VkAllocationCallbacks* allocator,
-                                               VkInstance* handle) {
-  next_instance_function = loader::take_link(*info)->pfnNextGetInstanceProcAddr;
-  const VkResult result = loader::function<PFN_vkCreateInstance>(
-      next_instance_function, VkInstance{}, "vkCreateInstance")(info, allocator, handle);
-  instance = *handle;
-  return result;
-}
+}  // namespace
 
-VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
-                                             const VkDeviceCreateInfo* info,
-                                             const VkAllocationCallbacks* allocator,
-                                             VkDevice* handle) {
-  next_device_function = loader::take_link(*info)->pfnNextGetDeviceProcAddr;
-  const VkResult result = loader::function<PFN_vkCreateDevice>(
-      next_instance_function, instance, "vkCreateDevice")(physical, info, allocator, handle);
-  device = *handle;
-  return result;
-}
-
-VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL device_function(VkDevice handle, const char* name) {
-  static const std::array<loader::Intercept, 6> table{{{"vkGetDeviceProcAddr", device_function},
-                                                       {"vkCmdBindDescriptorSets", bind_sets},
+std::span<const loader::Intercept> intercepts() {
+  static const std::array<loader::Intercept, 5> table{{{"vkCmdBindDescriptorSets", bind_sets},
                                                        {"vkQueueSubmit", submit},
                                                        {"vkDeviceWaitIdle", wait_for_device},
                                                        {"vkQueueWaitIdle", wait_for_queue},
                                                        {"vkMapMemory", map}}};
-  return loader::intercept_or(next_device_function(handle, name), table, name);
+  return table;
 }
 
-VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL instance_function(VkInstance handle, const char* name) {
-  const std::string_view wanted = name;
-  if (wanted == "vkGetInstanceProcAddr")
-    return reinterpret_cast<PFN_vkVoidFunction>(instance_function);
-  if (wanted == "vkCreateInstance") return reinterpret_cast<PFN_vkVoidFunction>(create_instance);
-  if (wanted == "vkCreateDevice") return reinterpret_cast<PFN_vkVoidFunction>(create_device);
-  return handle == VK_NULL_HANDLE ? nullptr : next_instance_function(handle, name);
+VkDeviceCreateInfo adjusted(const VkDeviceCreateInfo& info) {
+  return info;
 }
 
-}  // namespace
+}  // namespace shaderprobe::mock
 
 extern "C" __attribute__((visibility("default"))) VKAPI_ATTR VkResult VKAPI_CALL
 vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface* interface) {
-  return loader::negotiate(interface, instance_function, device_function);
+  using namespace shaderprobe;
+  return loader::negotiate(interface, mock::instance_function, mock::device_function);
 }

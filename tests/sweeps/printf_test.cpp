@@ -1,4 +1,5 @@
 #include "tests/replay/tiles.h"
+#include "tests/support/mocking.h"
 #include "tests/support/tracing.h"
 
 namespace shaderprobe::test {
@@ -186,17 +187,8 @@ TEST_F(Printf, ALogPointThatDoesNotFitSaysWhy) {
 TEST_F(Printf, WhatWasPrintedSurvivesTheLossOfTheDevice) {
   const Capture capture =
       dispatch(kStart + R"(void main() { debugPrintfEXT("last words %u", data[0]); })", {42});
-  const Json layer = {{"name", "VK_LAYER_TEST_losing"},
-                      {"type", "GLOBAL"},
-                      {"library_path", sibling_program("libshaderprobe_losing_layer.so")},
-                      {"api_version", "1.3.239"},
-                      {"implementation_version", "1"},
-                      {"description", "Plays a lost device"}};
-  const auto manifest = device.folder().write(
-      "layers/losing.json", Json({{"file_format_version", "1.2.0"}, {"layer", layer}}).dump());
-  const test::Run run = shaderprobe(capture.on("printf", 0, {"--json"}),
-                                    {{"VK_ADD_LAYER_PATH", manifest.parent_path()},
-                                     {"VK_INSTANCE_LAYERS", "VK_LAYER_TEST_losing"}});
+  const test::Run run =
+      shaderprobe(capture.on("printf", 0, {"--json"}), mock_layer(device.folder(), "losing"));
   EXPECT_EQ(run.status, 3);
   EXPECT_THAT(run.err, HasSubstr("the messages are those from before that"));
   EXPECT_EQ(column(run.json()["messages"], "text"), Json({"last words 42"}));
