@@ -15,6 +15,9 @@ constexpr uint32_t kFewestRoundsIfNew = kFewestRounds + 1;
 /// how the driver compiles it, and so what each part costs. The parts then get a pipeline each.
 constexpr double kHarmlessOverhead = 0.03;
 
+/// Times whose two fastest lie further apart get more rounds, even past the deadline.
+constexpr double kSteadyGap = 0.03;
+
 /// Whatever disturbs a GPU makes it slower, such as a clock that drops while it idles between
 /// replays. So the fastest time is the best, and the gap to the next one shows how sure it is.
 class Times {
@@ -24,6 +27,7 @@ class Times {
   }
   bool is_known() const { return times_.size() >= kFewestRounds; }
   double best() const { return *times_.begin(); }
+  bool is_steady() const { return !is_known() || gap() <= kSteadyGap * best(); }
   double gap() const { return *std::next(times_.begin()) - best(); }
 
  private:
@@ -41,9 +45,37 @@ void conclude(Saving& saving, const Times& before, const Times& after) {
   saving.spread = std::hypot(before.gap(), after.gap()) / before.best();
 }
 
+void conclude(const std::vector<ShaderPart*>& parts, const std::vector<Times>& times) {
+  for (size_t index = 0; index < parts.size(); ++index)
+    conclude(parts[index]->saving, times[0], times[index + 1]);
+}
+
 bool comes_first(const Saving& one, const Saving& other) {
-  return std::pair(one.method.has_value(), one.share) >
-         std::pair(other.method.has_value(), other.share);
+  const auto rank = [](const Saving& saving) {
+    return std::tuple(saving.method.has_value(), saving.share,
+                      saving.method == SavingMethod::Skipped);
+  };
+  return rank(one) > rank(other);
+}
+
+/// A doubled function, loop or branch cannot save more than a skipped part that holds all its runs.
+void cap_estimates(ShaderProfile& profile) {
+  std::map<const Saving*, std::set<const Saving*>> holders;
+  for (const ProfileNode& node : profile.tree) {
+    const Saving* own = profile.saving_of(node);
+    if (own == nullptr || own->method != SavingMethod::Doubled) continue;
+    std::set<const Saving*> above;
+    for (uint32_t at = node.parent; at != kNone; at = profile.tree[at].parent) {
+      const Saving* outer = profile.saving_of(profile.tree[at]);
+      if (outer != nullptr && outer->method == SavingMethod::Skipped) above.insert(outer);
+    }
+    std::erase_if(holders.try_emplace(own, above).first->second,
+                  [&](const Saving* outer) { return !above.contains(outer); });
+  }
+  for (Saving& saving : profile.savings) {
+    for (const Saving* outer : holders[&saving])
+      saving.share = std::min(saving.share, outer->share);
+  }
 }
 
 class SavingsMeter {
@@ -62,9 +94,18 @@ class SavingsMeter {
   }
 
  private:
-  bool wants_round(uint32_t round, uint32_t fewest) const {
-    return round < fewest ||
-           (round < request_.most_rounds && std::chrono::steady_clock::now() < request_.deadline);
+  /// Takes turns, so that a drift of the device's speed is the same for all. 0 is the one that the
+  /// others are compared with.
+  void time_in_rounds(std::vector<Times>& times, uint32_t fewest,
+                      const std::function<std::optional<double>(uint32_t)>& time_one) {
+    for (uint32_t round = 0; round < request_.most_rounds; ++round) {
+      const bool times_all = round < fewest || std::chrono::steady_clock::now() < request_.deadline;
+      if (!times_all && std::ranges::all_of(times, &Times::is_steady)) return;
+      if (round < fewest || !plain_.is_steady()) time_plain();
+      for (uint32_t index = 0; index < times.size(); ++index) {
+        if (times_all || index == 0 || !times[index].is_steady()) times[index].add(time_one(index));
+      }
+    }
   }
 
   std::optional<double> time(const Experiments& experiments, uint32_t number = 0) {
@@ -75,23 +116,18 @@ class SavingsMeter {
 
   /// Measures nothing, and returns false, if the pipeline's overhead is not harmless.
   bool measure_together(const ExperimentGroup& group) {
-    Times before;
-    const auto time_unchanged = [&] {
+    std::vector<Times> times(group.parts.size() + 1);
+    const Times& before = times[0];
+    for (uint32_t round = 0; round < kFewestRoundsIfNew; ++round) {
       time_plain();
-      before.add(time(group.experiments));
-    };
-    for (uint32_t round = 0; round < kFewestRoundsIfNew; ++round) time_unchanged();
+      times[0].add(time(group.experiments));
+    }
     if (before.is_known() && plain_.is_known() &&
         std::abs(before.best() / plain_.best() - 1) > kHarmlessOverhead)
       return false;
-    std::vector<Times> after(group.parts.size());
-    for (uint32_t round = 0; wants_round(round, kFewestRounds); ++round) {
-      for (uint32_t index = 0; index < after.size(); ++index)
-        after[index].add(time(group.experiments, index + 1));
-      time_unchanged();
-    }
-    for (size_t index = 0; index < after.size(); ++index)
-      conclude(group.parts[index]->saving, before, after[index]);
+    time_in_rounds(times, kFewestRounds,
+                   [&](uint32_t number) { return time(group.experiments, number); });
+    conclude(group.parts, times);
     return true;
   }
 
@@ -102,13 +138,9 @@ class SavingsMeter {
       pipelines.push_back({.list = {{part->spans, *part->saving.method}}, .is_fixed = true});
 
     std::vector<Times> times(pipelines.size());
-    for (uint32_t round = 0; wants_round(round, kFewestRoundsIfNew); ++round) {
-      if (!plain_.is_known()) time_plain();
-      for (size_t index = 0; index < pipelines.size(); ++index)
-        times[index].add(time(pipelines[index]));
-    }
-    for (size_t index = 0; index < parts.size(); ++index)
-      conclude(parts[index]->saving, times[0], times[index + 1]);
+    time_in_rounds(times, kFewestRoundsIfNew,
+                   [&](uint32_t index) { return time(pipelines[index]); });
+    conclude(parts, times);
   }
 
   Target& target_;
@@ -155,6 +187,7 @@ std::optional<double> measure_savings(Target& target, const StageSetup& counted,
   for (ShaderPart& part : parts) {
     profile.savings.push_back(std::move(part.saving));
   }
+  cap_estimates(profile);
   std::ranges::stable_sort(profile.savings, comes_first);
   return plain;
 }

@@ -12,7 +12,7 @@ struct SavingsRequest {
   /// How many of the costliest parts to measure.
   uint32_t parts = 0;
   std::vector<LineSpan> ranges;
-  /// Each part is timed twice in any case, and up to this often while there is time.
+  /// Each part is timed at least twice, and up to this often while there is time or its times vary.
   uint32_t most_rounds = 7;
   std::chrono::steady_clock::time_point deadline;
 };

@@ -107,11 +107,11 @@ TEST_F(Frame, ZoomAndPanKeepThePixelUnderTheCursor) {
 TEST_F(Frame, TimingsSortAndLeadToTheSource) {
   ui.open(capture_fragments(device, looping_shader()).path);
   // The sum of x + y over 8x8 pixels.
-  EXPECT_EQ(ui.row("functions", "twice")[3], "448");
+  EXPECT_EQ(ui.row("functions", "twice")[4], "448");
   EXPECT_EQ(ui.source().hits().at(4), 448);
   EXPECT_EQ(ui.source().hits().at(13), 64);
   QHeaderView& header = *ui.widget<QTreeView>("functions").header();
-  const QPoint calls(header.sectionViewportPosition(3) + 15, 5);
+  const QPoint calls(header.sectionViewportPosition(4) + 15, 5);
   ui.click(*header.viewport(), calls);
   EXPECT_THAT(ui.column("functions"), ElementsAre("main", "twice"));
   ui.click(*header.viewport(), calls);
@@ -130,7 +130,7 @@ TEST_F(Frame, TimingsSortAndLeadToTheSource) {
 
   ui.click_cell(2, 3);
   ui.click("time-selection");
-  EXPECT_EQ(ui.row("functions", "twice")[3], "5");
+  EXPECT_EQ(ui.row("functions", "twice")[4], "5");
 }
 
 TEST_F(Frame, OtherStagesHaveTheirOwnSelectors) {

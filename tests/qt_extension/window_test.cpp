@@ -35,7 +35,7 @@ class Window : public testing::Test {
   /// What the panel shows for pixel 3,1 of looping_shader, with its heatmap of invocations.
   static void expect_results(Driver& ui) {
     EXPECT_EQ(ui.note(11), "sum = 12");
-    EXPECT_EQ(ui.row("functions", "twice")[3], "448");
+    EXPECT_EQ(ui.row("functions", "twice")[4], "448");
     EXPECT_EQ(ui.source().hits().at(4), 448);
     EXPECT_THAT(ui.row("state", "viewport")[1], testing::StartsWith("8x8"));
     ui.hover_cell(2, 2);
@@ -77,7 +77,7 @@ TEST_F(Window, OpensFormat1AndWhatTheCommandsSave) {
   ui.open(sibling_program("results_format1.json"));
   expect_results(ui);
   ui.open(device.folder().write("profile.json", capture.profile().dump()));
-  EXPECT_EQ(ui.row("functions", "twice")[3], "448");
+  EXPECT_EQ(ui.row("functions", "twice")[4], "448");
   ui.open(device.folder().write("trace.json",
                                 capture.trace({"--rect", "5,7,3,1", "--max-bytes", "1K"}).dump()));
   EXPECT_EQ(ui.note(8), "at = {7, 7}");
@@ -94,9 +94,9 @@ TEST_F(Window, OpensTheResultsOfALiveRun) {
   ui.open(live({"trace", "--event", "1", "--pixel", "2,3"}));
   EXPECT_EQ(ui.note(5), "color = {2.5, 3.5, 0.25, 1}");
   ui.open(live({"profile", "--event", "1", "--stage", "vertex", "--stage", "fragment"}));
-  EXPECT_EQ(ui.row("functions", "main")[3], "64");
+  EXPECT_EQ(ui.row("functions", "main")[4], "64");
   ui.choose("timed-shader", "vertex: cover.vert");
-  EXPECT_EQ(ui.row("functions", "main")[3], "3");
+  EXPECT_EQ(ui.row("functions", "main")[4], "3");
   ui.open(live({"profile"}));
   EXPECT_EQ(ui.column("events").size(), 4);
   live({"heatmap", "--metric", "invocations", "-o", device.folder() / "heat.json"});
@@ -114,7 +114,7 @@ TEST_F(Window, ShowsAnOpenGlCaptureTheRightWayUp) {
   // The top left corner is at (-1.6, 0.9), and a pixel is 0.005 wide. The picture is shown smaller
   // than it is, so a click may land on a neighbour.
   EXPECT_THAT(ui.variable("point"), testing::ContainsRegex(R"(-1\.5[45].*, 0\.8[45])"));
-  EXPECT_EQ(ui.row("functions", "escape")[3], "230K");
+  EXPECT_EQ(ui.row("functions", "escape")[4], "230K");
   EXPECT_EQ(ui.row("state", "limit")[1], "200");
 }
 
@@ -154,7 +154,7 @@ TEST_F(Window, RemembersItsLayoutThemeAndFiles) {
   recent.setActiveAction(recent.actions().at(0));
   QTest::keyClick(&recent, Qt::Key_Return);
   ui.wait();
-  EXPECT_EQ(ui.row("functions", "twice")[3], "448");
+  EXPECT_EQ(ui.row("functions", "twice")[4], "448");
   ui.widget<QAction>("Reset Layout").trigger();
   EXPECT_FALSE(ui.widget("state-view").isHidden());
 }

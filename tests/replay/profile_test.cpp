@@ -273,7 +273,7 @@ TEST(Profile, TextAndExports) {
     weights[stack] = sampled["weights"][i];
   }
   EXPECT_EQ(weights.at("/main/loop at line 11/twice/leaf"), 3 * 2 * kIterations);
-  EXPECT_THAT(shaderprobe(capture.on("profile", 0)).out,
+  EXPECT_THAT(shaderprobe(capture.on("profile", 0, {"--clock", "subgroup"})).out,
               testing::ContainsRegex("function +calls +total ticks +self ticks +average +share"));
 }
 

@@ -14,6 +14,15 @@ namespace {
 constexpr std::string_view kExtension = VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME;
 std::set<VkPipeline> with_statistics;
 
+void set_feature(void* chain, VkBool32 value) {
+  for (auto* item = static_cast<VkBaseOutStructure*>(chain); item != nullptr; item = item->pNext) {
+    if (item->sType ==
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR)
+      reinterpret_cast<VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR*>(item)
+          ->pipelineExecutableInfo = value;
+  }
+}
+
 VKAPI_ATTR void VKAPI_CALL get_properties(VkPhysicalDevice physical,
                                           VkPhysicalDeviceProperties2* properties) {
   next_of_instance<PFN_vkGetPhysicalDeviceProperties2>("vkGetPhysicalDeviceProperties2")(
@@ -25,13 +34,7 @@ VKAPI_ATTR void VKAPI_CALL get_features(VkPhysicalDevice physical,
                                         VkPhysicalDeviceFeatures2* features) {
   next_of_instance<PFN_vkGetPhysicalDeviceFeatures2>("vkGetPhysicalDeviceFeatures2")(physical,
                                                                                      features);
-  for (auto* item = static_cast<VkBaseOutStructure*>(features->pNext); item != nullptr;
-       item = item->pNext) {
-    if (item->sType ==
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR)
-      reinterpret_cast<VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR*>(item)
-          ->pipelineExecutableInfo = VK_TRUE;
-  }
+  set_feature(features->pNext, VK_TRUE);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL list_extensions(VkPhysicalDevice physical, const char* layer,
@@ -97,6 +100,7 @@ VkDeviceCreateInfo adjusted(const VkDeviceCreateInfo& info) {
   extensions.assign(info.ppEnabledExtensionNames,
                     info.ppEnabledExtensionNames + info.enabledExtensionCount);
   std::erase(extensions, kExtension);
+  set_feature(const_cast<void*>(info.pNext), VK_FALSE);
   VkDeviceCreateInfo own = info;
   own.enabledExtensionCount = static_cast<uint32_t>(extensions.size());
   own.ppEnabledExtensionNames = extensions.data();
