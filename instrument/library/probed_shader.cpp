@@ -47,7 +47,7 @@ struct HeaderWriter {
   StageHeader header{.data = kSlotWords};
 
   template <class Part>
-  const Part& set(const Part& part) {
+  Part set(const Part& part) {
     header.set_part(part);
     return part;
   }

@@ -38,7 +38,7 @@ std::shared_ptr<EditInfo> try_edits(Session& session, const Edits& edits,
     if (edits.empty() || !event) {
       apply_edits(session, edits);
     } else {
-      change = measure_change(session, *event, edits);
+      change = measure_change(session, event, edits);
     }
   } catch (const CompileError& error) {
     info->errors = error.diagnostics;

@@ -243,7 +243,7 @@ CheckResult run(Target& target, const CheckRequest& request) {
 
 Heatmap run(Target& target, const MaskRequest& request) {
   CheckRequest check = request.check;
-  const ShaderEvent& work = *target.known_works(EventRange::of(check.event.value())).at(0);
+  const ShaderEvent& work = *target.known_works(EventRange::of(check.event)).at(0);
   if (request.finding) check.selection.stages = {request.finding->example.stage};
   const Stage stage = single_stage_for(target, work, check.selection);
   check.selection.stages = {stage};

@@ -144,7 +144,7 @@ class Judge {
     return {fragment.key.x, fragment.key.y, fragment.key.z, 0, 0};
   }
 
-  static TracerJob job_with(const ProbeOptions& probe, TraceOptions options) {
+  static TracerJob job_with(const ProbeOptions& probe, const TraceOptions& options) {
     return {.options = options, .adjust = [probe](StageSetup& setup) {
               setup.options = probe;
               return setup.stage == Stage::Fragment;

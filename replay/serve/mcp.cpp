@@ -61,7 +61,7 @@ std::string shortened(const std::string& text, size_t offset, size_t most,
 
 /// Removes a parameter of the tool's own from those of the command.
 Json take(Json& arguments, const char* name, const Json& otherwise) {
-  const Json value = arguments.value(name, Json());
+  Json value = arguments.value(name, Json());
   arguments.erase(name);
   if (value.is_null()) return otherwise;
   if (value.type() != otherwise.type())

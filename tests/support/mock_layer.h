@@ -4,8 +4,8 @@
 // are enough for a replay.
 
 #include <array>
-#include <span>
 #include <map>
+#include <span>
 #include <string>
 
 #include "capture/loader_chain.h"
@@ -38,7 +38,8 @@ inline VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo
                                                       const VkAllocationCallbacks* allocator,
                                                       VkInstance* handle) {
   next_instance_function = loader::take_link(*info)->pfnNextGetInstanceProcAddr;
-  const VkResult result = loader::function<PFN_vkCreateInstance>(next_instance_function, VkInstance{}, "vkCreateInstance")(info, allocator, handle);
+  const VkResult result = loader::function<PFN_vkCreateInstance>(
+      next_instance_function, VkInstance{}, "vkCreateInstance")(info, allocator, handle);
   instance = *handle;
   for (const loader::Intercept& own : intercepts())
     instance_functions[own.name] = next_instance_function(instance, std::string(own.name).c_str());
@@ -51,8 +52,8 @@ inline VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
                                                     VkDevice* handle) {
   next_device_function = loader::take_link(*info)->pfnNextGetDeviceProcAddr;
   const VkDeviceCreateInfo own = adjusted(*info);
-  const VkResult result =
-      loader::function<PFN_vkCreateDevice>(next_instance_function, instance, "vkCreateDevice")(physical, &own, allocator, handle);
+  const VkResult result = loader::function<PFN_vkCreateDevice>(
+      next_instance_function, instance, "vkCreateDevice")(physical, &own, allocator, handle);
   device = *handle;
   return result;
 }
