@@ -1,6 +1,6 @@
 sanitize_from_here()
 
-sources_in(sources check compile messages passes profile savings source spirv trace values)
+sources_in(sources check compile flow messages passes profile savings slice source spirv trace values)
 add_library(shaderprobe_instrument STATIC ${sources})
 embed_shaders(shaderprobe_instrument
               SOURCES profile/calibrate_device.comp profile/calibrate_subgroup.comp)

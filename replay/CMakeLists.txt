@@ -8,7 +8,7 @@ add_subdirectory(compiler)
 add_subdirectory(launch)
 add_subdirectory(live)
 
-sources_in(sources analysis queue report saved session target text)
+sources_in(sources analysis history queue report saved session target text)
 add_library(shaderprobe_replay STATIC ${sources} compiler/compiler.cpp)
 target_link_libraries(shaderprobe_replay
   PUBLIC shaderprobe_instrument shaderprobe_os

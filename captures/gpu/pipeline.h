@@ -60,6 +60,9 @@ struct GraphicsDescription {
   /// In place of the vertex shader. They need DeviceOptions::mesh_shaders.
   Shader task;
   Shader mesh;
+  /// In place of the Pass's own, with the same targets in that subpass.
+  VkRenderPass pass = VK_NULL_HANDLE;
+  uint32_t subpass = 0;
 };
 
 struct ComputeDescription {

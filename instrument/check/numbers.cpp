@@ -3,6 +3,7 @@
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include "instrument/passes/operation_names.h"
+#include "instrument/spirv/id_operands.h"
 #include "instrument/spirv/operands.h"
 #include "instrument/spirv/vocabulary.h"
 
@@ -101,7 +102,7 @@ class NumberCheck {
     if (op == Op::OpStore || op == Op::OpImageWrite) return check_write();
     if (!has_floats(in_.type())) return;
     if (op == Op::OpLoad) return check_load();
-    if (reads_texture(op))
+    if (spirv::reads_image(op))
       return check_read(built_in_function(module_, in_),
                         {operand("coordinate", in_[kReadCoordinate])});
     if (module_.instruction_set(in_) == "GLSL.std.450")
@@ -217,7 +218,7 @@ class NumberCheck {
     }
     for (const Id value : used) screen(value);
     if (op == Op::OpFDiv) screen_divisor();
-    if (reads_texture(op)) screen(in_[kReadCoordinate]);
+    if (spirv::reads_image(op)) screen(in_[kReadCoordinate]);
     if (spirv::is_atomic(op) && op != Op::OpAtomicStore) screen(in_[kAtomicValue]);
   }
 

@@ -2,6 +2,7 @@
 
 #include "instrument/source/disassemble.h"
 #include "instrument/source/identifiers.h"
+#include "instrument/spirv/id_operands.h"
 #include "instrument/spirv/operands.h"
 #include "instrument/spirv/reflection.h"
 #include "instrument/spirv/vocabulary.h"
@@ -71,12 +72,6 @@ const std::map<Op, const char*>& core_functions() {
 
 }  // namespace
 
-bool reads_texture(Op op) {
-  return (op >= Op::OpImageSampleImplicitLod && op <= Op::OpImageRead) ||
-         (op >= Op::OpImageSparseSampleImplicitLod && op <= Op::OpImageSparseDrefGather) ||
-         op == Op::OpImageSparseRead;
-}
-
 std::string built_in_function(const spirv::Module& module, const spirv::Instruction& in) {
   const Op op = in.op();
   if (module.instruction_set(in) == "GLSL.std.450") {
@@ -86,7 +81,7 @@ std::string built_in_function(const spirv::Module& module, const spirv::Instruct
   if (const auto found = core_functions().find(op); found != core_functions().end()) {
     return found->second;
   }
-  if (reads_texture(op)) return "texture";
+  if (spirv::reads_image(op)) return "texture";
   if (spirv::is_atomic(op)) return "a" + opcode_name(op).substr(1);
   if (op >= Op::OpGroupNonUniformElect && op <= Op::OpGroupNonUniformQuadSwap) {
     return "subgroup" + opcode_name(op).substr(std::string_view("GroupNonUniform").size());

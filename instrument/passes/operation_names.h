@@ -8,6 +8,4 @@ namespace shaderprobe {
 /// rare ones. Nothing for operators, conversions and other instructions that are no function.
 std::string built_in_function(const spirv::Module& module, const spirv::Instruction& instruction);
 
-bool reads_texture(spirv::Op op);
-
 }  // namespace shaderprobe

@@ -1,6 +1,7 @@
 #include "instrument/passes/trace_operations.h"
 
 #include "instrument/passes/operation_names.h"
+#include "instrument/spirv/id_operands.h"
 #include "instrument/spirv/operands.h"
 #include "instrument/spirv/vocabulary.h"
 
@@ -30,7 +31,7 @@ void OperationTracer::trace(Code& code, const Instruction& in) {
     recorder_.add_operand(code, "coordinate", in[kWriteCoordinate]);
   } else if (detail_ < Detail::Everything) {
     return;
-  } else if (reads_texture(op)) {
+  } else if (spirv::reads_image(op)) {
     recorder_.add_at(code, StepKind::Read, resource_of(in[kReadImage]), name + "(", ")");
     recorder_.add_value(code, in.result(), in.type());
     recorder_.add_operand(code, "coordinate", in[kReadCoordinate]);

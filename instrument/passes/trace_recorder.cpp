@@ -14,7 +14,7 @@ namespace {
 
 /// Values wait in registers until their record is written, so records are kept short.
 constexpr size_t kRecordWords = 24;
-constexpr uint32_t kMaxValueWords = 1024;
+constexpr uint32_t kMaxRecordedWords = 1024;
 constexpr uint32_t kMaxWholeElements = 16;
 
 uint64_t low_bits(uint32_t count) {
@@ -82,7 +82,7 @@ void TraceRecorder::take_uses(Site& site) {
 
 bool TraceRecorder::can_record(Id type, const std::string& name) {
   const uint32_t words = runtime_.values.words(type);
-  if (words != 0 && words <= kMaxValueWords) return true;
+  if (words != 0 && words <= kMaxRecordedWords) return true;
   if (is_handle(runtime_.module.definition(type).op())) return false;
   warn(name + " is left out where it is " +
        (words == 0 ? "used whole: its type cannot be recorded" : "copied whole: it is too large"));
@@ -116,7 +116,7 @@ void TraceRecorder::add_value(Code& code, Id value, Id type) {
 
 void TraceRecorder::add_operand(Code& code, std::string name, Id value) {
   const Id type = runtime_.module.type_of(value);
-  if (runtime_.values.words(type) - 1 >= kMaxValueWords) return;
+  if (runtime_.values.words(type) - 1 >= kMaxRecordedWords) return;
   table_.sites.back().operand_name = std::move(name);
   table_.sites.back().operand_type = runtime_.values.type(type);
   add_words(code, value, type);

@@ -6,9 +6,9 @@
 #include <map>
 #include <numeric>
 
+#include "instrument/flow/effects.h"
 #include "instrument/passes/lines.h"
 #include "instrument/passes/regions.h"
-#include "instrument/savings/effects.h"
 #include "instrument/spirv/id_operands.h"
 #include "instrument/spirv/operands.h"
 #include "instrument/spirv/vocabulary.h"

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "instrument/flow/spans.h"
 #include "instrument/profile/profile.h"
-#include "instrument/savings/spans.h"
 #include "instrument/source/source_map.h"
 #include "instrument/trace/filter.h"
 

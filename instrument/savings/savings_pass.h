@@ -1,8 +1,8 @@
 #pragma once
 
+#include "instrument/flow/spans.h"
 #include "instrument/passes/profile_pass.h"
 #include "instrument/profile/saving.h"
-#include "instrument/savings/spans.h"
 
 namespace shaderprobe {
 

@@ -6,8 +6,8 @@
 #include <unordered_set>
 #include <utility>
 
-#include "instrument/savings/block_order.h"
-#include "instrument/savings/effects.h"
+#include "instrument/flow/block_order.h"
+#include "instrument/flow/effects.h"
 #include "instrument/savings/live_blocks.h"
 #include "instrument/spirv/id_operands.h"
 #include "instrument/spirv/operands.h"

@@ -3,7 +3,7 @@
 #include <set>
 #include <string>
 
-#include "instrument/savings/spans.h"
+#include "instrument/flow/spans.h"
 
 namespace shaderprobe {
 

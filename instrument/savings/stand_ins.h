@@ -2,8 +2,8 @@
 
 #include <map>
 
+#include "instrument/flow/effects.h"
 #include "instrument/passes/value_words.h"
-#include "instrument/savings/effects.h"
 
 namespace shaderprobe {
 

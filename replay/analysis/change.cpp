@@ -82,19 +82,4 @@ Change measure_change(Session& session, std::optional<uint32_t> event, const Edi
   return change;
 }
 
-std::optional<uint64_t> Change::changed_pixels() const {
-  if (!before.picture || !after.picture) return std::nullopt;
-  const Image& old = *before.picture;
-  const Image& now = *after.picture;
-  uint64_t count = 0;
-  for (size_t i = 0; i < old.texels.size(); ++i) {
-    using Bits = std::array<uint32_t, 4>;
-    const bool same = old.integers.empty() ? std::bit_cast<Bits>(old.texels[i]) ==
-                                                 std::bit_cast<Bits>(now.texels.at(i))
-                                           : old.integers[i] == now.integers.at(i);
-    count += same ? 0 : 1;
-  }
-  return count;
-}
-
 }  // namespace shaderprobe

@@ -21,7 +21,9 @@ struct Change {
   bool is_cut = false;
 
   /// Nothing if there is no picture.
-  std::optional<uint64_t> changed_pixels() const;
+  std::optional<uint64_t> changed_pixels() const {
+    return count_differences(before.picture, after.picture);
+  }
 };
 
 /// Leaves the edits applied. `target` is as for Session::target. Throws as apply_edits does.

@@ -44,6 +44,9 @@ TracerOutput trace_with_best_strategy(Target& target, const TraceRequest& reques
   const bool is_known = known && std::ranges::count(strategies, *known) != 0;
   if (is_known && *known != TraceStrategy{}) strategies.insert(strategies.begin(), *known);
   if (is_known && *known == TraceStrategy{}) strategies.resize(1);
+  if (!request.seeks_fidelity)
+    return trace_with(target, request,
+                      is_known ? *known : TraceStrategy{.skip_primitive_id = may_skip});
 
   TracerOutput direct;
   for (const TraceStrategy strategy : strategies) {

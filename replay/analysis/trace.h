@@ -16,6 +16,8 @@ struct TraceRequest {
   uint64_t max_bytes = uint64_t{256} << 20;
   /// Whether sums and products may be recorded from a copy, where that keeps the outputs identical.
   bool may_recompute = true;
+  /// Whether other ways of tracing are tried if the first changes the outputs.
+  bool seeks_fidelity = true;
 };
 
 struct TraceResult {

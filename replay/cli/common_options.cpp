@@ -35,6 +35,15 @@ void check_has_capture(const Common& common, bool given, const std::string& opti
   if (common.live && given) throw InputError(option + " needs a capture, not a running program");
 }
 
+std::string capture_words(const Common& common) {
+  std::string words = shell_word(common.capture);
+  for (const auto& [shader, path] : common.replacements)
+    words += " --replace " + shell_word(shader + "=" + path.string());
+  for (const Setting& setting : common.settings)
+    words += " --set " + shell_word(setting.name + "=" + setting.value);
+  return words;
+}
+
 Edits read_edits(const Common& common, std::optional<uint32_t> event) {
   Edits edits{.settings = common.settings};
   for (Setting& setting : edits.settings) setting.event = event;

@@ -28,6 +28,9 @@ struct Common {
 SessionOptions session_options(const Common& common);
 /// Throws InputError if `option` is given with a program in place of a capture.
 void check_has_capture(const Common& common, bool given, const std::string& option);
+/// The capture with its --replace and --set, as words of a command that is suggested.
+std::string capture_words(const Common& common);
+
 Edits read_edits(const Common& common, std::optional<uint32_t> event);
 
 /// Fails early, before a long replay, if an output cannot be written, or is an input or another

@@ -1,5 +1,6 @@
 #include "replay/cli/context.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include "replay/live/live_target.h"
 
@@ -19,6 +20,13 @@ Target& Context::target(std::optional<uint32_t> event, std::optional<uint32_t> l
   Session& opened = session();
   if (!std::exchange(is_edited_, true)) apply_edits(opened, read_edits(common, event), loop_limit);
   return opened;
+}
+
+Session& Context::edited_session(std::optional<uint32_t> event) {
+  const std::vector<Event>& events = session().events();
+  const auto found = std::ranges::find(events, event.value_or(0), &Event::id);
+  target(found != events.end() && found->runs_shaders() ? event : std::nullopt);
+  return session();
 }
 
 std::optional<Change> Context::try_edits(std::optional<uint32_t> event,

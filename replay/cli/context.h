@@ -22,6 +22,9 @@ class Context {
   /// The running program, or else the capture after --replace and --set, which apply to the shaders
   /// of `event` if there is one.
   Target& target(std::optional<uint32_t> event, std::optional<uint32_t> loop_limit = {});
+  /// The capture after them, for a command whose event may be any. They apply to its shaders if it
+  /// has any.
+  Session& edited_session(std::optional<uint32_t> event);
   /// Applies --replace and --set, and measures the event or the frame before and after. Nothing if
   /// neither is given.
   std::optional<Change> try_edits(std::optional<uint32_t> event,

@@ -10,6 +10,7 @@
 #include "instrument/passes/printf_pass.h"
 #include "replay/cli/arguments.h"
 #include "replay/cli/command.h"
+#include "replay/history/texel.h"
 
 namespace shaderprobe::cli {
 
@@ -193,6 +194,18 @@ class OptionKit {
                             enum_named<Stage>(kStageNames, shader) ? "stage" : "shader"));
           })
         ->trigger_on_parse();
+  }
+
+  /// `--layer` and `--sample` are left to a selection if the command has one.
+  void add_image_choice(ImageChoice& choice, const std::string& event_help,
+                        bool has_selection = false) {
+    number("--event", event_help, choice.event);
+    text("--resource", "NAME|ID", "An image (what the event writes, or else the final image)",
+         choice.resource);
+    number("--mip", "One of its mips", choice.mip);
+    if (has_selection) return;
+    number("--layer", "One of its layers, or a slice of a 3D image", choice.layer);
+    number("--sample", "One of its samples (0)", choice.sample);
   }
 
   void add_no_recompute(bool& may_recompute) {

@@ -30,12 +30,7 @@ std::string trace_command(const Common& common) {
     return "shaderprobe trace --frame " + std::to_string(live->frame) +
            (live->count_submissions ? " --submissions" : "");
   }
-  std::string command = "shaderprobe trace " + shell_word(common.capture);
-  for (const auto& [shader, path] : common.replacements)
-    command += " --replace " + shell_word(shader + "=" + path.string());
-  for (const Setting& setting : common.settings)
-    command += " --set " + shell_word(setting.name + "=" + setting.value);
-  return command;
+  return "shaderprobe trace " + capture_words(common);
 }
 
 std::string program_words(const Common& common) {

@@ -1,3 +1,4 @@
+#include <nlohmann/json.hpp>
 #include "replay/analysis/profile.h"
 #include "replay/cli/option_kit.h"
 #include "replay/commands/commands.h"

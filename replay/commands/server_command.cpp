@@ -1,5 +1,6 @@
 // The commands that open the others to scripts and agents.
 
+#include <nlohmann/json.hpp>
 #include "replay/cli/option_kit.h"
 #include "replay/commands/commands.h"
 #include "replay/serve/schemas.h"

@@ -1,3 +1,4 @@
+#include <nlohmann/json.hpp>
 #include "instrument/source/source_json.h"
 #include "replay/cli/option_kit.h"
 #include "replay/commands/commands.h"

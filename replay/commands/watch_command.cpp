@@ -1,3 +1,4 @@
+#include <nlohmann/json.hpp>
 #include "replay/cli/option_kit.h"
 #include "replay/commands/commands.h"
 #include "replay/report/common.h"

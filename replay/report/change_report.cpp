@@ -54,11 +54,12 @@ Json change_to_json(const Change& change) {
           {"changed_pixels", changed ? Json(*changed) : Json()}};
 }
 
-void save_picture(const std::filesystem::path& path, const Image& image) {
+void save_picture(const std::filesystem::path& path, const Image& image, double exposure) {
   const auto draw = [&] {
     Canvas canvas(static_cast<int>(image.width), static_cast<int>(image.height), {});
     for (int y = 0; y < canvas.height(); ++y) {
-      for (int x = 0; x < canvas.width(); ++x) canvas.fill(x, y, 1, 1, image.display(x, y));
+      for (int x = 0; x < canvas.width(); ++x)
+        canvas.fill(x, y, 1, 1, image.display(x, y, std::exp2(static_cast<float>(exposure))));
     }
     return canvas;
   };

@@ -1,5 +1,6 @@
 #include "replay/saved/saved_results.h"
 
+#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "instrument/trace/trace_json.h"

@@ -28,8 +28,8 @@ std::pair<Json, std::string> form_of(const std::string& placeholder) {
     return std::ranges::count(all, placeholder) != 0;
   };
   if (placeholder.size() == 1) return {whole, ""};
-  if (is_one_of({"SECONDS", "PERCENT", "0..1"})) return {number, ""};
-  if (is_one_of({"N|NAME", "N|depth", "SIZE", "[FILE:]LINE", "FILE:LINE"}))
+  if (is_one_of({"SECONDS", "STOPS", "PERCENT", "0..1"})) return {number, ""};
+  if (is_one_of({"N|NAME", "NAME|ID", "N|depth", "SIZE", "[FILE:]LINE", "FILE:LINE"}))
     return {either(whole, text), ""};
   if (placeholder == "X,Y") return {tuple(whole, 2, 2), ","};
   if (placeholder == "X,Y,Z") return {tuple(whole, 1, 3), ","};

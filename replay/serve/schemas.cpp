@@ -26,6 +26,8 @@ constexpr std::string_view kParts = R"({
     "differences": [{"resource": "string", "unit": "string", "count": "integer", "of": "integer",
       "largest": "number|string|null", "slight": "boolean"}]},
   "#location": {"file?": "string", "line?": "integer"},
+  "#place": {"resource?": "string", "id?": "integer", "pixel?": ["integer"], "mip?": "integer|null",
+    "layer?": "integer", "sample?": "integer"},
   "#source": {"origin": "string", "files": [{"name": "string", "text?": "string"}]},
   "#invocation": {"stage": "string", "pixel?": ["integer"], "thread?": ["integer"],
     "vertex?": "integer", "instance?": "integer", "primitive?": "integer", "sample?": "integer",
@@ -59,7 +61,11 @@ Json schema_of(const Json& form, bool closed) {
     if (name.starts_with('#')) return schema_of(parts.at(name), closed);
     return name == "any" ? Json::object() : Json{{"type", CLI::detail::split(name, '|')}};
   }
-  Json schema = form.contains("...") ? schema_of(form["..."], closed) : Json{{"type", "object"}};
+  // "..." names one part or several, whose fields it has too. Only the first may require any.
+  const Json bases = form.value("...", Json::array());
+  Json schema = {{"type", "object"}};
+  for (const Json& base : bases.is_array() ? bases : Json::array({bases}))
+    schema.merge_patch(schema_of(base, closed));
   schema["additionalProperties"] = !closed || form.contains("*");
   for (const auto& [key, field] : form.items()) {
     if (key == "..." || key == "*") continue;

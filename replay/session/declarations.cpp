@@ -1,5 +1,6 @@
 #include "replay/session/declarations.h"
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include "instrument/spirv/operands.h"
 
 namespace shaderprobe {
@@ -26,31 +27,6 @@ bool is_read_only(const spirv::Module& module, const spirv::Instruction& variabl
   return true;
 }
 
-/// The variables behind a resource or a block of constants. Several may share a binding.
-std::vector<const spirv::Instruction*> variables_of(const spirv::Module& module, const Json& entry,
-                                                    bool by_name) {
-  const std::string whole_name = entry.at("name");
-  const std::string name = whole_name.substr(0, whole_name.find('['));
-  const auto is_it = [&](const spirv::Instruction& variable) {
-    const auto has = [&](spv::Decoration decoration, const char* key) {
-      return entry.contains(key) &&
-             module.decoration(variable.result(), decoration) == entry[key].get<uint32_t>();
-    };
-    if (by_name)
-      return module.name(variable.result()) == name ||
-             module.name(block_of(module, variable)) == name;
-    if (entry.value("kind", "") == "push")
-      return variable[kVariableStorage] == spirv::word(spv::StorageClass::PushConstant);
-    return has(spv::Decoration::DescriptorSet, "set") && has(spv::Decoration::Binding, "binding");
-  };
-  std::vector<const spirv::Instruction*> found;
-  for (uint32_t position = 0; position < module.functions_start(); ++position) {
-    if (module[position].op() == spirv::Op::OpVariable && is_it(module[position]))
-      found.push_back(&module[position]);
-  }
-  return found;
-}
-
 /// Empty unless the shader's text is decompiled, and has that id.
 std::string decompiled_name(Shader& shader, spirv::Id id) {
   const SourceMap& map = shader.source();
@@ -75,6 +51,30 @@ void name_specialisation_constants(Json& values, const spirv::Module& module) {
 }
 
 }  // namespace
+
+std::vector<const spirv::Instruction*> variables_of(const spirv::Module& module, const Json& entry,
+                                                    bool by_name) {
+  const std::string whole_name = entry.at("name");
+  const std::string name = whole_name.substr(0, whole_name.find('['));
+  const auto is_it = [&](const spirv::Instruction& variable) {
+    const auto has = [&](spv::Decoration decoration, const char* key) {
+      return entry.contains(key) &&
+             module.decoration(variable.result(), decoration) == entry[key].get<uint32_t>();
+    };
+    if (by_name)
+      return module.name(variable.result()) == name ||
+             module.name(block_of(module, variable)) == name;
+    if (entry.value("kind", "") == "push")
+      return variable[kVariableStorage] == spirv::word(spv::StorageClass::PushConstant);
+    return has(spv::Decoration::DescriptorSet, "set") && has(spv::Decoration::Binding, "binding");
+  };
+  std::vector<const spirv::Instruction*> found;
+  for (uint32_t position = 0; position < module.functions_start(); ++position) {
+    if (module[position].op() == spirv::Op::OpVariable && is_it(module[position]))
+      found.push_back(&module[position]);
+  }
+  return found;
+}
 
 void match_declarations(Json& listed, Shader& shader, bool by_name) {
   const spirv::Module& module = shader.module();

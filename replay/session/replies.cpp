@@ -118,6 +118,28 @@ std::map<uint64_t, Resource> resources_in(const Json& result) {
   return resources;
 }
 
+Ending ending_in(const Json& result) {
+  return reading([&] { return Ending{result.at("presented"), result.at("bottom_up")}; });
+}
+
+std::optional<std::vector<TransferRegion>> regions_in(const Json& result) {
+  if (result.is_null()) return std::nullopt;
+  const auto side = [](const Json& json) {
+    return TransferRegion::Side{{json.at("resource"), json.at("mip"), json.at("layer")},
+                                json.at("corners")};
+  };
+  std::vector<TransferRegion> regions;
+  for (const Json& json : result) {
+    regions.push_back(reading([&] {
+      return TransferRegion{
+          side(json.at("to")),
+          json.at("from").is_null() ? std::nullopt : std::optional(side(json["from"])),
+          json.at("layers")};
+    }));
+  }
+  return regions;
+}
+
 std::vector<Output> outputs_in(const Json& result, size_t bulk_bytes) {
   std::vector<Output> resources;
   for (const Json& item : result) {

@@ -24,6 +24,8 @@ std::vector<Event> events_in(const Json& result);
 /// Their sizes add up to no more than `bulk_bytes`.
 std::vector<Output> outputs_in(const Json& result, size_t bulk_bytes);
 std::map<uint64_t, Resource> resources_in(const Json& result);
+Ending ending_in(const Json& result);
+std::optional<std::vector<TransferRegion>> regions_in(const Json& result);
 /// Nothing if its format cannot be shown.
 std::optional<Image> image_in(const Json& result, std::span<const std::byte> bulk);
 

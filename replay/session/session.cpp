@@ -74,6 +74,7 @@ Session::Session(std::filesystem::path capture, SessionOptions options)
 
 void Session::open() {
   if (options_.progress) options_.progress("opening " + capture_.filename().string());
+  current_.reset();
   event_baseline_ = frame_baseline_ = {};
   try {
     worker_.emplace(options_.worker);
@@ -128,6 +129,7 @@ void Session::report_compiling() {
 }
 
 void Session::forget_replays() {
+  current_.reset();
   works_.clear();
   frame_.reset();
   event_baseline_ = frame_baseline_ = {};
@@ -173,6 +175,7 @@ layer::ReplayReport Session::replay(uint32_t id, layer::ReplayPlan plan,
       fmt::format("replaying {} {}", whole ? "the frame" : fmt::format("event {}", id), purpose);
   Worker& host = worker();
   if (options_.progress) options_.progress(activity);
+  current_.reset();
   plan.phase = whole ? layer::Phase::BeforeEvent : layer::Phase::Event;
   layer::ReplayReport report;
   bool armed = false;
@@ -210,6 +213,7 @@ layer::ReplayReport Session::replay(uint32_t id, layer::ReplayPlan plan,
                                    : error.code);
   }
   ++statistics_.replays;
+  if (plan.probes.empty()) current_ = last;
   statistics_.pipelines_built += report.variants_built;
   if (report.phases_seen != 1) {
     throw ReplayError(fmt::format(
@@ -276,12 +280,26 @@ Json Session::state(uint32_t id) {
   return state;
 }
 
+void Session::seek(uint32_t id) {
+  worker();
+  const auto found = std::ranges::find(events_, id, &Event::id);
+  const bool is_draw = found != events_.end() && found->is_draw();
+  if (current_ == id && (!is_draw || (works_.contains(id) && !is_outside_a_pass(works_.at(id)))))
+    return;
+  if (id == 0) {
+    current_.reset();
+    worker().call("replay", {{"event", 0}}, "going to the frame's start");
+    return;
+  }
+  const layer::ReplayReport report = replay(id, {}, "for its picture");
+  if (is_draw && is_outside_a_pass(match_event(*found, report)))
+    replay(id + 1, {}, "for the picture before it");
+}
+
 std::optional<Image> Session::target(uint32_t id, std::optional<uint32_t> location,
                                      uint32_t layer) {
   if (!event(id).is_draw()) return std::nullopt;
-  if (is_outside_a_pass(match_event(event(id), replay(id, {}, "for its picture")))) {
-    replay(id + 1, {}, "for the picture before it");
-  }
+  seek(id);
   const Json json =
       worker().call("target", {{"location", location ? Json(*location) : Json()}, {"layer", layer}},
                     "reading the target");
@@ -322,10 +340,6 @@ const std::vector<ShaderEvent>& Session::frame() {
 
 const Outputs& Session::frame_outputs() {
   return outputs(kWholeFrame, writes_by_address(replay(kWholeFrame, {}, "for its outputs")));
-}
-
-std::map<uint64_t, Resource> Session::resources() {
-  return resources_in(worker().call("resources", Json::object(), "listing the resources"));
 }
 
 Provenance Session::provenance(std::optional<uint32_t> event) const {

@@ -83,7 +83,16 @@ class Session : public Target {
   const Outputs& frame_outputs();
 
   /// All the capture's buffers and images, by RenderDoc's id.
-  std::map<uint64_t, Resource> resources();
+  const std::map<uint64_t, Resource>& resources();
+  const Ending& ending();
+  // As they are after any event. After 0 is as the frame finds them.
+  /// Its top row comes first. Nothing if its format cannot be read.
+  std::optional<Image> image(uint32_t id, const Subimage& which);
+  std::vector<std::byte> buffer(uint32_t id, uint64_t resource);
+  /// Nothing if the event is no copy, blit or resolve whose arguments we know.
+  std::optional<std::vector<TransferRegion>> regions(uint32_t id);
+  /// Each gl_VertexIndex of a draw, in order. All ones restart a strip.
+  std::vector<uint32_t> vertex_indices(uint32_t id);
 
   ShaderEvents known_works(EventRange events) override;
   Provenance probe(const ProbePlan& plan, const std::function<void(ProbedRun&)>& visit) override;
@@ -131,6 +140,8 @@ class Session : public Target {
 
   /// `id` is an event, or kWholeFrame.
   layer::ReplayReport replay(uint32_t id, layer::ReplayPlan plan, const std::string& purpose);
+  /// Makes any event the current one, unless it is already and no probes have run.
+  void seek(uint32_t id);
   bool writes_by_address(const layer::ReplayReport& report);
   /// Valid until the next call. `by_address` adds every buffer that has an address.
   const Outputs& outputs(uint32_t id, bool by_address);
@@ -160,6 +171,10 @@ class Session : public Target {
   std::set<uint64_t> edited_modules_;
   /// Of those, the ones whose probed forms need Replacement::uniforms too.
   std::map<uint64_t, ScalarSettings> set_uniforms_;
+  std::optional<std::map<uint64_t, Resource>> resources_;
+  std::optional<Ending> ending_;
+  /// The event that the latest replay ran up to, if that had no probes.
+  std::optional<uint32_t> current_;
   std::map<uint32_t, ShaderEvent> works_;
   std::optional<std::vector<ShaderEvent>> frame_;
   std::map<Clock, std::optional<ClockCalibration>> calibrations_;

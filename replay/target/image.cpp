@@ -130,14 +130,30 @@ std::string Image::text(uint32_t x, uint32_t y) const {
   return integers.empty() ? list(texel) : list(integers[size_t{y} * width + x]);
 }
 
-std::array<uint8_t, 3> Image::display(uint32_t x, uint32_t y) const {
+std::array<uint8_t, 3> Image::display(uint32_t x, uint32_t y, float gain) const {
   const auto encode = [&](float value) {
-    value = std::isnan(value) ? 0 : std::clamp(value, 0.0F, 1.0F);
+    value = std::isnan(value) ? 0 : std::clamp(value * gain, 0.0F, 1.0F);
     return static_cast<uint8_t>(std::lround(255 * (is_float ? std::pow(value, 1 / 2.2F) : value)));
   };
   const std::array<float, 4>& texel = at(x, y);
   const bool grey = components == 1;
   return {encode(texel[0]), encode(texel[grey ? 0 : 1]), encode(texel[grey ? 0 : 2])};
+}
+
+std::optional<uint64_t> count_differences(const std::optional<Image>& before,
+                                          const std::optional<Image>& after) {
+  if (!before || !after) return std::nullopt;
+  const Image& old = *before;
+  const Image& now = *after;
+  uint64_t count = 0;
+  for (size_t i = 0; i < old.texels.size(); ++i) {
+    using Bits = std::array<uint32_t, 4>;
+    const bool same = old.integers.empty() ? std::bit_cast<Bits>(old.texels[i]) ==
+                                                 std::bit_cast<Bits>(now.texels.at(i))
+                                           : old.integers[i] == now.integers.at(i);
+    count += same ? 0 : 1;
+  }
+  return count;
 }
 
 }  // namespace shaderprobe

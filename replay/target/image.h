@@ -28,8 +28,12 @@ struct Image {
   /// As in `0.25, 1, 0`.
   std::string text(uint32_t x, uint32_t y) const;
   /// For the screen.
-  std::array<uint8_t, 3> display(uint32_t x, uint32_t y) const;
+  std::array<uint8_t, 3> display(uint32_t x, uint32_t y, float gain = 1) const;
 };
+
+/// The texels whose bits differ in two images of one size. Nothing unless there are both.
+std::optional<uint64_t> count_differences(const std::optional<Image>& before,
+                                          const std::optional<Image>& after);
 
 /// A format in RenderDoc's terms.
 struct TexelFormat {

@@ -1,4 +1,4 @@
-set(files adapter.py events.py main.py opengl.py outputs.py state.py versions.py)
+set(files adapter.py events.py main.py opengl.py outputs.py state.py transfers.py versions.py)
 foreach(file IN LISTS files)
   configure_file(${file} ${SHADERPROBE_PRIVATE_BUILD_DIR}/worker/${file} COPYONLY)
 endforeach()

@@ -1,5 +1,6 @@
 """The calls that the session can make. Each public method of Replay is one."""
 
+import array
 import os
 import sys
 from typing import Any, Dict, List, Optional
@@ -11,6 +12,7 @@ import events
 import opengl
 import outputs
 import state
+import transfers
 import versions
 
 Json = Dict[str, Any]
@@ -181,16 +183,60 @@ class Replay:
         if location is not None:
             choices = choices[-1:] if location == _DEPTH_TARGET else colors[location:][:1]
         for view in map(versions.view_of, choices):
-            texture = self._textures.get(view.resource)
-            if texture is None:
-                continue
-            place = rd.Subresource(view.mip, view.layer + layer, 0)
-            data = self._controller.GetTextureData(view.resource, place)
-            if self._is_opengl:
-                data = opengl.top_row_first(self._controller, data, texture, view.mip)
-            return dict(outputs.describe_texture(texture, view.mip, self._is_opengl),
-                        bytes=self._write(data, 0), name=self._names.get(view.resource, ""))
+            if view.resource in self._textures:
+                flips = self._is_opengl and opengl.is_bottom_up(self._controller)
+                return self.image(int(view.resource), view.mip, view.layer + layer, 0, flips)
         return None
+
+    def image(self, resource: int, mip: int, layer: int, sample: int, flips: bool) -> Json:
+        """Puts it in the bulk file. The layers of a 3D image are its slices."""
+        key, texture = next(item for item in self._textures.items() if int(item[0]) == resource)
+        slices = max(texture.depth >> mip, 1)
+        place = rd.Subresource(mip, layer if texture.depth <= 1 else 0, sample)
+        data = self._controller.GetTextureData(key, place)
+        if slices > 1:
+            data = data[layer * len(data) // slices:(layer + 1) * len(data) // slices]
+        if flips:
+            data = opengl.top_row_first(data, max(texture.height >> mip, 1))
+        return dict(outputs.describe_texture(texture, mip, self._is_opengl),
+                    bytes=self._write(data, 0), name=self._names.get(key, ""))
+
+    def buffer(self, resource: int) -> int:
+        """Puts it in the bulk file, and returns its size."""
+        key = next(key for key in self._buffers if int(key) == resource)
+        return self._write(self._controller.GetBufferData(key, 0, 0), 0)
+
+    def ending(self) -> Json:
+        """At the last event: the image that was presented, or 0, and how images are to be shown."""
+        shown = [action.copyDestination for action in self._actions()
+                 if versions.has_flag(action, "Present")]
+        return {"presented": int(shown[-1]) if shown else 0,
+                "bottom_up": self._is_opengl and opengl.is_bottom_up(self._controller)}
+
+    def regions(self, event: int) -> Optional[List[Json]]:
+        """Of the current event."""
+        chunks = self._controller.GetStructuredFile().chunks
+        calls = [chunks[each.chunkIndex] for action in self._actions() for each in action.events
+                 if each.eventId == event and each.chunkIndex < len(chunks)]
+        return transfers.regions(self._controller, calls[0]) if calls else None
+
+    def indices(self, event: int) -> int:
+        """Puts the vertex indices of the current draw in the bulk file, as 32 bits each, with all
+        ones for a restart. Returns their size."""
+        action = next(action for action in self._actions() if action.eventId == event)
+        bound = self._controller.GetPipelineState().GetIBuffer()
+        size = bound.byteStride
+        data = self._controller.GetBufferData(
+            bound.resourceId, bound.byteOffset + action.indexOffset * size,
+            action.numIndices * size)
+        stored = array.array({1: "B", 2: "H"}.get(size, "I"), data)
+        restart = (1 << 8 * stored.itemsize) - 1
+        return self._write(array.array("I", (
+            (-1 if index == restart else index + action.baseVertex) & 0xFFFFFFFF
+            for index in stored)).tobytes(), 0)
+
+    def _actions(self) -> List[Any]:
+        return list(events.flat(self._controller.GetRootActions()))
 
     def _write(self, data: bytes, offset: int) -> int:
         rest = memoryview(data)

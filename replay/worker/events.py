@@ -52,3 +52,9 @@ def walk(actions: List[Any], chunks: Any, names: Dict[Any, str],
     for action in actions:
         yield dict(_describe(action, chunks, names), parent=parent)
         yield from walk(action.children, chunks, names, action.eventId)
+
+
+def flat(actions: List[Any]) -> Iterator[Any]:
+    for action in actions:
+        yield action
+        yield from flat(action.children)

@@ -1,9 +1,10 @@
 """What the worker does otherwise for OpenGL."""
 
 import os
-from typing import Any, Dict, Iterator, List
+from typing import Any, Dict, List
 
 import bridge
+import events as actions
 import state
 import versions
 
@@ -20,19 +21,14 @@ def load_hook(layer_path: str) -> str:
     return hook
 
 
-def _api_events(actions: List[Any]) -> Iterator[Any]:
-    for action in actions:
-        yield from action.events
-        yield from _api_events(action.children)
-
-
 def corrected(events: List[Dict[str, Any]], controller: Any,
               names: Dict[Any, str]) -> List[Dict[str, Any]]:
     """gl_InstanceID counts from 0 in any case. And RenderDoc lists its actions without the state at
     the frame's start, so until the frame binds a framebuffer they name the window as their target.
     """
     chunks = controller.GetStructuredFile().chunks
-    binds = [each.eventId for each in _api_events(controller.GetRootActions())
+    binds = [each.eventId for action in actions.flat(controller.GetRootActions())
+             for each in action.events
              if each.chunkIndex < len(chunks) and "BindFramebuffer" in chunks[each.chunkIndex].name]
     early = [event for event in events
              if event["kind"] == "draw" and event["id"] < min(binds, default=event["id"] + 1)]
@@ -50,12 +46,13 @@ def corrected(events: List[Dict[str, Any]], controller: Any,
     return [dict(event, first_instance=0) for event in events]
 
 
-def top_row_first(controller: Any, data: bytes, texture: Any, mip: int) -> bytes:
-    """As RenderDoc's texture viewer shows it."""
-    if not controller.GetGLPipelineState().vertexProcessing.clipOriginLowerLeft:
-        return data
-    height = max(texture.height >> mip, 1)
-    size = len(data) // (height * max(texture.depth >> mip, 1))
+def is_bottom_up(controller: Any) -> bool:
+    return bool(controller.GetGLPipelineState().vertexProcessing.clipOriginLowerLeft)
+
+
+def top_row_first(data: bytes, height: int) -> bytes:
+    """As RenderDoc's texture viewer shows an image that is bottom-up."""
+    size = len(data) // height
     return b"".join(data[row * size:(row + 1) * size] for row in reversed(range(height)))
 
 

@@ -46,7 +46,7 @@ class Reader:
         for stage, _ in versions.stages(dispatch):
             if bound.GetShaderReflection(stage) is not None:
                 for resource in bindings.resources(stage, True):
-                    views.update(resource.views)
+                    views.update(view._replace(offset=0) for view in resource.views)
                     is_unknown |= not resource.views and not self._is_opengl
         parts = [part for view in sorted(views) for part in self._parts(view, view in targets)]
         listed = {part[:3] for part in parts}
@@ -56,9 +56,10 @@ class Reader:
     def of_frame(self) -> List[Part]:
         kinds = rd.TextureCategory
         written = kinds.ColorTarget | kinds.DepthTarget | kinds.ShaderReadWrite
-        views = [versions.View(resource, mip, 0) for resource, texture in self._textures.items()
+        views = [versions.View(resource, mip, 0, 0)
+                 for resource, texture in self._textures.items()
                  if texture.creationFlags & written for mip in range(texture.mips)]
-        views += [versions.View(resource, 0, 0) for resource, buffer in self._buffers.items()
+        views += [versions.View(resource, 0, 0, 0) for resource, buffer in self._buffers.items()
                   if buffer.creationFlags & rd.BufferCategory.ReadWrite]
         return [part for view in sorted(views) for part in self._parts(view, False)]
 

@@ -101,7 +101,7 @@ class StateReader:
                           height=max(texture.height >> view.mip, 1), mip=view.mip,
                           layer=view.layer, samples=texture.msSamp)
         elif view.resource in self._buffers:
-            result["bytes"] = self._buffers[view.resource].length
+            result.update(bytes=self._buffers[view.resource].length, offset=view.offset)
         return result
 
     def _shader(self, pipeline: Any, stage: Any, name: str) -> Json:

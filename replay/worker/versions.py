@@ -10,7 +10,7 @@ from typing import Any, Dict, Iterator, List, NamedTuple, Tuple, Union
 import renderdoc as rd
 
 # Where a shader's resource or a target is, in the same form for every version.
-View = NamedTuple("View", [("resource", Any), ("mip", int), ("layer", int)])
+View = NamedTuple("View", [("resource", Any), ("mip", int), ("layer", int), ("offset", int)])
 Resource = NamedTuple("Resource", [("name", str), ("in_set", int), ("binding", int),
                                    ("views", List[View])])
 Block = NamedTuple("Block", [("buffer", Any), ("offset", int), ("size", int), ("in_set", int),
@@ -44,8 +44,8 @@ def has_flag(action: Any, name: str) -> bool:
 def view_of(bound: Any) -> View:
     """From a BoundResource, or from the Descriptor that took its place in 1.33."""
     if hasattr(bound, "resourceId"):
-        return View(bound.resourceId, max(bound.firstMip, 0), max(bound.firstSlice, 0))
-    return View(bound.resource, bound.firstMip, bound.firstSlice)
+        return View(bound.resourceId, max(bound.firstMip, 0), max(bound.firstSlice, 0), 0)
+    return View(bound.resource, bound.firstMip, bound.firstSlice, bound.byteOffset)
 
 
 def bindings(controller: Any) -> Union["_Bindpoints", "_Descriptors"]:
@@ -69,11 +69,12 @@ class _Bindpoints:
         for resource in self._state.GetShaderReflection(stage).readWriteResources:
             unit = points[resource.bindPoint].bind
             if resource.isTexture:
-                views = [View(image.resourceId, image.mipLevel, 0 if image.layered else image.slice)
+                views = [View(image.resourceId, image.mipLevel,
+                              0 if image.layered else image.slice, 0)
                          for image in bound.images]
             else:
                 is_block = len(resource.variableType.members) > 0
-                views = [View(buffer.resourceId, 0, 0) for buffer in
+                views = [View(buffer.resourceId, 0, 0, buffer.byteOffset) for buffer in
                          (bound.shaderStorageBuffers if is_block else bound.atomicBuffers)]
             yield Resource(resource.name, 0, unit, views[unit:unit + 1])
 
@@ -89,7 +90,21 @@ class _Bindpoints:
             point = points[resource.bindPoint]
             array = arrays.get((point.bindset, point.bind))
             views = [view_of(item) for item in array.resources] if array else []
+            if writable:
+                views = self._with_offsets(stage, point, views)
             yield Resource(resource.name, point.bindset, point.bind, views)
+
+    def _with_offsets(self, stage: Any, point: Any, views: List[View]) -> List[View]:
+        """Only Vulkan's own state says where in a buffer a descriptor starts."""
+        vulkan = self._controller.GetVulkanPipelineState()
+        sets = (vulkan.compute if stage == rd.ShaderStage.Compute
+                else vulkan.graphics).descriptorSets
+        if not views or point.bindset >= len(sets):
+            return views
+        elements = sets[point.bindset].bindings[point.bind].binds
+        if len(elements) != len(views):
+            return views
+        return [view._replace(offset=each.byteOffset) for view, each in zip(views, elements)]
 
     def constant_block(self, stage: Any, index: int, declared: Any) -> Block:
         bound = self._state.GetConstantBuffer(stage, index, 0)

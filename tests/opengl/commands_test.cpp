@@ -61,6 +61,48 @@ TEST_F(OpenGl, SavingsAndLanesAreMeasured) {
   EXPECT_EQ(profile["warnings"], Json::array());
 }
 
+TEST_F(OpenGl, WhyGoesThroughMipsAndAFlippedBlit) {
+  GLint screen = 0;
+  glGetIntegerv(GL_DRAW_FRAMEBUFFER_BINDING, &screen);
+  std::array<GLuint, 2> textures{}, buffers{};
+  glCreateTextures(GL_TEXTURE_2D, 2, textures.data());
+  glCreateFramebuffers(2, buffers.data());
+  for (size_t i = 0; i < 2; ++i) {
+    glTextureStorage2D(textures[i], i == 0 ? 1 : 2, GL_RGBA32F, 8, 4);
+    glNamedFramebufferTexture(buffers[i], GL_COLOR_ATTACHMENT0, textures[i], 0);
+  }
+  const GLuint paint =
+      use("#version 450\nuniform vec4 tint;\nout vec4 color;\nvoid main() { color = tint; }");
+  const GLuint show = use(R"(#version 450
+uniform sampler2D small;
+out vec4 color;
+void main() { color = texelFetch(small, ivec2(gl_FragCoord.xy) / 2 % ivec2(4, 2), 1); })");
+  const Capture frame = capture([&] {
+    glBindFramebuffer(GL_FRAMEBUFFER, buffers[0]);
+    glUseProgram(paint);
+    for (const int half : {0, 1}) {
+      glViewport(0, 2 * half, 8, 2);
+      glUniform4f(0, static_cast<float>(1 + half), 0.5, 0.25, 1);
+      glDrawArrays(GL_TRIANGLES, 0, 3);
+    }
+    glBlitNamedFramebuffer(buffers[0], buffers[1], 0, 4, 8, 0, 0, 0, 8, 4, GL_COLOR_BUFFER_BIT,
+                           GL_NEAREST);
+    glGenerateTextureMipmap(textures[1]);
+    glBindFramebuffer(GL_FRAMEBUFFER, screen);
+    glViewport(0, 0, 8, 5);
+    glBindTextureUnit(0, textures[1]);
+    glUseProgram(show);
+    glDrawArrays(GL_TRIANGLES, 0, 3);
+  });
+  // The screen's bottom row shows the bottom of the flipped image, which is the second draw's.
+  const Json chain = shaderprobe_json(frame.on("why", 2, {"--pixel", "2,4"}))["chain"];
+  EXPECT_EQ(column(chain, "kind"), R"(["draw", "copy", "copy", "draw"])"_j);
+  EXPECT_EQ(column(chain, "mip"), Json({0, 1, 0, 0}));
+  EXPECT_EQ(column(chain, "pixel"), "[[2, 4], [1, 1], [2, 2], [2, 1]]"_j);
+  EXPECT_EQ(chain.back()["event"], frame.events[1]);
+  EXPECT_EQ(chain.back()["sources"][0]["value"], Json({2, 0.5, 0.25, 1}));
+}
+
 TEST_F(OpenGl, EveryAnalysisWorks) {
   use(kRows);
   const Capture draw = capture();

@@ -18,7 +18,8 @@ class Mcp(SceneTest):
 
     def test_both_ways_to_start(self):
         client = self.start("mcp")
-        self.assertIn("2026-07-28", client.result("server/discover", _meta=META)["supportedVersions"])
+        found = client.result("server/discover", _meta=META)
+        self.assertIn("2026-07-28", found["supportedVersions"])
         future = {**META, "io.modelcontextprotocol/protocolVersion": "2999-01-01"}
         self.assertEqual(client.error("tools/list", _meta=future)["code"], -32022)
         older = client.result("initialize", protocolVersion="2025-06-18", capabilities={})

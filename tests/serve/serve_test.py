@@ -119,7 +119,8 @@ class Narrowing(SceneTest):
         self.assertEqual(missing.returncode, 2)
 
     def test_source_is_the_text_that_was_compiled(self):
-        run = command("source", "frame.rdc", "--event", TERRAIN, "--stage", "vertex", "-o", "t.vert")
+        run = command("source", "frame.rdc", "--event", TERRAIN, "--stage", "vertex",
+                      "-o", "t.vert")
         self.assertEqual(run.returncode, 0, run.stderr)
         self.assertEqual(Path("t.vert").read_text(), (SCENE / "terrain.vert").read_text())
 

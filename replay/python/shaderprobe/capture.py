@@ -69,7 +69,13 @@ class Capture:
     def printf(self, event: int | None = None, **options: Any) -> Result:
         return self._call("printf", event=event, **options)
 
-    def picture(self, event: int, **options: Any) -> Grid:
+    def why(self, pixel: Pixel | None = None, event: int | None = None, **options: Any) -> Result:
+        return self._call("why", pixel=pixel, event=event, **options)
+
+    def history(self, pixel: Pixel, **options: Any) -> Result:
+        return self._call("history", pixel=pixel, **options)
+
+    def picture(self, event: int | None = None, **options: Any) -> Grid:
         return self._grid("picture", event=event, **options)
 
     def heatmap(self, event: int | tuple[int, int] | None = None, metric: str = "time",

@@ -1,4 +1,4 @@
-#include "instrument/savings/block_order.h"
+#include "instrument/flow/block_order.h"
 
 #include <algorithm>
 #include <optional>
@@ -50,12 +50,23 @@ BlockOrder::BlockOrder(const Module& module, const Function& function)
   const auto count = static_cast<uint32_t>(blocks_.size());
   for (uint32_t rank = 0; rank < count; ++rank) ranks_[blocks_[rank]] = rank;
 
-  // Immediate post-dominators, with a loop's way back taken for an end of the function.
+  // A loop's way back leads on to its merge block, unless a later pass may leave the function.
+  const auto after_loop = [&](uint32_t header) {
+    const Instruction& merge = module[function.blocks[header].tail];
+    const auto found = function.block_index.find(merge[kMergeBlock]);
+    if (merge.op() != Op::OpLoopMerge || found == function.block_index.end()) return count;
+    for (uint32_t rank = ranks_[header]; rank < ranks_[found->second]; ++rank) {
+      if (function.blocks[blocks_[rank]].successors.empty()) return count;
+    }
+    return ranks_[found->second];
+  };
+  // Immediate post-dominators.
   joins_.assign(count, count);
   for (uint32_t rank = count; rank-- > 0;) {
     std::optional<uint32_t> join;
     for (const uint32_t next : function.blocks[blocks_[rank]].successors) {
-      uint32_t one = ranks_[next] > rank ? ranks_[next] : count;
+      uint32_t one = ranks_[next] > rank ? ranks_[next] : after_loop(next);
+      if (one <= rank) one = count;
       for (uint32_t other = join.value_or(one); one != other;)
         one < other ? one = joins_[one] : other = joins_[other];
       join = one;

@@ -1,4 +1,4 @@
-#include "instrument/savings/effects.h"
+#include "instrument/flow/effects.h"
 
 #include <algorithm>
 

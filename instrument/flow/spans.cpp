@@ -1,4 +1,4 @@
-#include "instrument/savings/spans.h"
+#include "instrument/flow/spans.h"
 
 #include <algorithm>
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "instrument/savings/spans.h"
+#include "instrument/flow/spans.h"
 
 namespace shaderprobe {
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "instrument/spirv/module.h"
@@ -14,6 +15,11 @@ class BlockOrder {
 
   const std::vector<uint32_t>& blocks() const { return blocks_; }
   uint32_t rank(uint32_t block) const { return ranks_[block]; }
+  /// The block at which all ways from `block` meet again, if they do.
+  std::optional<uint32_t> join_of(uint32_t block) const {
+    const uint32_t rank = joins_[ranks_[block]];
+    return rank < blocks_.size() ? std::optional(blocks_[rank]) : std::nullopt;
+  }
   /// The blocks that run, or run again, depending on which way `block` branches. If it can end a
   /// loop, the loop's header is among them.
   std::vector<uint32_t> controlled_by(uint32_t block) const;
