@@ -54,7 +54,8 @@ VkImageUsageFlags possible_usage(const Device& device, const ImageDescription& d
     if ((properties.optimalTilingFeatures & feature) != 0) usage |= use;
   };
   allow(VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT, VK_IMAGE_USAGE_SAMPLED_BIT);
-  allow(VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
+  allow(VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT,
+        VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT);
   allow(VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT,
         VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
   if (description.samples == VK_SAMPLE_COUNT_1_BIT) {

@@ -143,7 +143,8 @@ struct FixedState {
             .pColorBlendState = &blend,
             .pDynamicState = &dynamic,
             .layout = layout,
-            .renderPass = pass.handle()};
+            .renderPass = wanted.pass != VK_NULL_HANDLE ? wanted.pass : pass.handle(),
+            .subpass = wanted.subpass};
   }
 };
 

@@ -45,6 +45,14 @@ class FlowWalk {
   struct Decision {
     uint32_t node;
     std::optional<uint32_t> join;
+    /// See Controlled::escaping.
+    std::set<Id> escaping;
+  };
+  /// Of the code that one branch controls.
+  struct Controlled {
+    std::set<Id> written;
+    /// Its results that later code uses with no phi, as it may those of a loop's last pass.
+    std::set<Id> escaping;
   };
   struct Frame {
     const Function& function;
@@ -155,8 +163,7 @@ class FlowWalk {
     for (uint32_t index = 0, from = 0;;) {
       const Block& block = frame.function.blocks[index];
       const uint32_t chooser = frame.control();
-      std::erase_if(frame.decisions,
-                    [&](const Decision& decision) { return decision.join == index; });
+      end_decisions(frame, index);
       run_phis(frame, block, frame.function.blocks[from].label, chooser);
       for (uint32_t position = block.first + 1; position < block.tail && !has_ended_; ++position) {
         const size_t first = flow_.nodes.size();
@@ -175,6 +182,18 @@ class FlowWalk {
       from = std::exchange(
           index, block.successors.size() == 1 ? block.successors[0] : branch(frame, order, index));
     }
+  }
+
+  void end_decisions(Frame& frame, uint32_t block) {
+    for (const Decision& decision : frame.decisions) {
+      for (const Id id : decision.join == block ? decision.escaping : std::set<Id>()) {
+        if (frame.values.contains(id))
+          frame.values[id] = passed_on(frame.values[id], kNone, decision.node);
+        if (frame.pointers.contains(id)) frame.pointers[id].indices.push_back(decision.node);
+      }
+    }
+    std::erase_if(frame.decisions,
+                  [&](const Decision& decision) { return decision.join == block; });
   }
 
   FlowNodes passed_on(const FlowNodes& values, uint32_t position, uint32_t decision) {
@@ -217,12 +236,14 @@ class FlowWalk {
     for (const uint32_t operand : value(frame, in[kBranchCondition]))
       node.edges.push_back({operand});
     if (frame.control() != kNone) node.edges.push_back({frame.control()});
-    const Decision decision{add(std::move(node)), order.join_of(index)};
+    const Controlled& controlled = controlled_by(frame.function, order, index);
     // Each pass of a loop makes a decision that holds the one before.
-    if (!frame.decisions.empty() && frame.decisions.back().join == decision.join)
-      frame.decisions.pop_back();
-    frame.decisions.push_back(decision);
-    for (const Id written : written_under(frame.function, order, index)) {
+    if (frame.decisions.empty() || frame.decisions.back().join != order.join_of(index))
+      frame.decisions.push_back({kNone, order.join_of(index)});
+    Decision& decision = frame.decisions.back();
+    decision.node = add(std::move(node));
+    decision.escaping.insert(controlled.escaping.begin(), controlled.escaping.end());
+    for (const Id written : controlled.written) {
       if (FlowVariable* variable =
               written != kUnnamedMemory ? pointer(frame, written).variable : nullptr)
         memory_.note_near_miss(*variable, decision.node);
@@ -230,13 +251,30 @@ class FlowWalk {
     return frame.function.block_index.at(target);
   }
 
-  const std::set<Id>& written_under(const Function& function, const BlockOrder& order,
-                                    uint32_t index) {
-    const auto [found, is_new] = written_.try_emplace(function.blocks[index].label);
-    for (const uint32_t other : is_new ? order.controlled_by(index) : std::vector<uint32_t>())
-      found->second.merge(
-          effects_.of({function.blocks[other].first, function.blocks[other].terminator}).writes);
-    return found->second;
+  const Controlled& controlled_by(const Function& function, const BlockOrder& order,
+                                  uint32_t index) {
+    const auto [known, is_new] = controlled_.try_emplace(function.blocks[index].label);
+    Controlled& found = known->second;
+    if (!is_new) return found;
+    const std::vector<uint32_t> inside = order.controlled_by(index);
+    std::set<Id> results;
+    for (const uint32_t other : inside) {
+      const Block& block = function.blocks[other];
+      found.written.merge(effects_.of({block.first, block.terminator}).writes);
+      for (uint32_t position = block.first + 1; position < block.tail; ++position)
+        results.insert(module_[position].result());
+    }
+    const bool ends_a_loop = std::ranges::binary_search(inside, index);
+    for (uint32_t other = 0; ends_a_loop && other < function.blocks.size(); ++other) {
+      if (std::ranges::binary_search(inside, other)) continue;
+      for (uint32_t position = function.blocks[other].first;
+           position <= function.blocks[other].terminator; ++position) {
+        for (const uint32_t at : id_operands(module_, module_[position]).words) {
+          if (results.contains(module_[position][at])) found.escaping.insert(module_[position][at]);
+        }
+      }
+    }
+    return found;
   }
 
   /// The trace's values take the place of those that were worked out.
@@ -334,8 +372,8 @@ class FlowWalk {
   std::unordered_map<Id, FlowNodes> globals_;
   std::unordered_map<Id, FlowPointer> variables_;
   std::map<Id, BlockOrder> orders_;
-  /// By a block's label: what the code that its branch controls may write.
-  std::unordered_map<Id, std::set<Id>> written_;
+  /// By the label of the branch's block.
+  std::unordered_map<Id, Controlled> controlled_;
   size_t blocks_run_ = 0;
   bool has_ended_ = false;
 };

@@ -162,10 +162,9 @@ class Operation {
   /// For a minimum, a maximum or a clamp.
   uint32_t choice(const FlowNodes& candidates, std::optional<double> result) {
     std::vector<FlowNode::Edge> edges;
-    for (const uint32_t node : candidates)
-      edges.push_back({node, !result || value(node) == result ? 1 : 0.0F});
     // What a limit has cut off still has a part in the colour.
-    if (result && value(candidates[0]) != result) edges[0].weight = kSteering;
+    for (const uint32_t node : candidates)
+      edges.push_back({node, !result || value(node) == result ? 1 : kSteering});
     return add(result, std::move(edges));
   }
 

@@ -53,6 +53,15 @@ class Shader {
   void add_step(Steps& steps, Json& json) {
     const Json value = take_value(json);
     const Json as_written = take_value(json, "as_written");
+    if (Json place = take_value(json, "touches"); !place.is_null()) {
+      Touch touch{.resource = place.at("resource"),
+                  .id = place.at("id"),
+                  .layer = place.value("layer", 0U)};
+      if (place.contains("pixel")) touch.texel = place["pixel"].get<std::array<uint32_t, 2>>();
+      if (!place["mip"].is_null()) touch.mip = place["mip"].get<uint32_t>();
+      if (place.contains("offset")) touch.offset = place["offset"].get<uint64_t>();
+      steps.mark_touch(steps.size(), std::move(touch));
+    }
     const Json operand = json.contains("operand") ? take_value(json["operand"]) : Json();
     const auto [known, is_new] = records_.try_emplace(dump(json), table_->records.size());
     if (is_new) add_site(json);

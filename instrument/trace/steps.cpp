@@ -35,9 +35,13 @@ Step Steps::step_of(const Entry& entry, uint32_t index) const {
   const auto unset = std::ranges::lower_bound(unset_steps_, index);
   const bool has_unset = unset != unset_steps_.end() && *unset == index;
   const auto regrouped = as_written_.find(index);
-  return {*table_, site, words_.data() + entry.tag_at + 1 + site.offset,
+  const auto touch = touches_.find(index);
+  return {*table_,
+          site,
+          words_.data() + entry.tag_at + 1 + site.offset,
           has_unset ? unset_words_[unset - unset_steps_.begin()] : 0,
-          regrouped != as_written_.end() ? &regrouped->second : nullptr};
+          regrouped != as_written_.end() ? &regrouped->second : nullptr,
+          touch != touches_.end() ? &touch->second : nullptr};
 }
 
 Step Steps::operator[](uint32_t index) const {

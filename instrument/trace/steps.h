@@ -8,12 +8,30 @@
 
 namespace shaderprobe {
 
+/// The image or the buffer that a read or a store went to.
+struct Touch {
+  std::string resource;
+  uint64_t id = 0;
+  /// The nearest one, from the top left.
+  std::optional<std::array<uint32_t, 2>> texel;
+  /// Nothing where the GPU chose it. The texel is then one of the view's first mip.
+  std::optional<uint32_t> mip;
+  uint32_t layer = 0;
+  /// In bytes.
+  std::optional<uint64_t> offset;
+};
+
 /// One thing that an invocation did. A view into its Steps.
 class Step {
  public:
   Step(const SiteTable& table, const Site& site, const uint32_t* words, uint64_t unset,
-       const Value* as_written)
-      : table_(&table), site_(&site), words_(words), unset_(unset), as_written_(as_written) {}
+       const Value* as_written, const Touch* touch)
+      : table_(&table),
+        site_(&site),
+        words_(words),
+        unset_(unset),
+        as_written_(as_written),
+        touch_(touch) {}
 
   const Site& site() const { return *site_; }
   StepKind kind() const { return site_->kind; }
@@ -24,6 +42,8 @@ class Step {
   Value operand() const;
   /// Null unless the statement, worked out from the values shown, gives another: see formula.h.
   const Value* as_written() const { return as_written_; }
+  /// Null if it is not known.
+  const Touch* touch() const { return touch_; }
 
  private:
   const SiteTable* table_;
@@ -31,6 +51,7 @@ class Step {
   const uint32_t* words_;
   uint64_t unset_;
   const Value* as_written_;
+  const Touch* touch_;
 };
 
 /// An invocation's steps. They stay as the records that the GPU wrote, with an index on top, so
@@ -57,6 +78,7 @@ class Steps {
   void mark_regrouped(uint32_t step, Value as_written) {
     as_written_[step] = std::move(as_written);
   }
+  void mark_touch(uint32_t step, Touch touch) { touches_[step] = std::move(touch); }
   void shrink();
 
  private:
@@ -74,6 +96,7 @@ class Steps {
   std::vector<uint32_t> unset_steps_;
   std::vector<uint64_t> unset_words_;
   std::map<uint32_t, Value> as_written_;
+  std::map<uint32_t, Touch> touches_;
   uint32_t size_ = 0;
 };
 

@@ -61,6 +61,15 @@ void write_step(std::ostream& out, const SiteTable& table, const SiteFields& fie
   if (fixed.empty() || !site.index_at.empty()) fixed = fields(site, step.name());
   out << fixed;
   if (site.type != kNone) out << ",\"value\":" << dump(value_to_json(table.types, step.value()));
+  if (const Touch* touch = step.touch()) {
+    Json json = {{"resource", touch->resource}, {"id", touch->id}};
+    if (touch->texel)
+      json.update({{"pixel", *touch->texel},
+                   {"mip", touch->mip ? Json(*touch->mip) : Json()},
+                   {"layer", touch->layer}});
+    if (touch->offset) json["offset"] = *touch->offset;
+    out << ",\"touches\":" << dump(json);
+  }
   if (const Value* other = step.as_written())
     out << ",\"as_written\":" << dump(value_to_json(table.types, *other));
   if (site.operand_type != kNone) {

@@ -103,6 +103,12 @@ std::optional<Texel> BoundResources::texel_of(const FlowAccess& access,
   return Texel{image, texel[0], flipped_row(session_, image, texel[1])};
 }
 
+bool BoundResources::knows_mip(const FlowAccess& access) const {
+  const std::optional<View> view = view_of(access);
+  return access.lod ||
+         (view && session_.resources().at(view->image.resource).mips <= view->image.mip + 1);
+}
+
 std::multimap<spirv::Id, BoundResources::View> BoundResources::writers_of(uint64_t resource) const {
   std::multimap<spirv::Id, View> found;
   for (const spirv::Id variable : writable_) {

@@ -24,6 +24,8 @@ class BoundResources {
   /// is taken to be clamped: samplers are not known. `invocation` has made the access.
   std::optional<Texel> texel_of(const FlowAccess& access, const Invocation& invocation,
                                 bool clamps) const;
+  /// False if the GPU has chosen among several.
+  bool knows_mip(const FlowAccess& access) const;
   /// The variables through which the shader may write to a resource, each with its view.
   std::multimap<spirv::Id, View> writers_of(uint64_t resource) const;
 

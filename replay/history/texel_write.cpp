@@ -55,10 +55,7 @@ class Examiner {
     const bool is_target =
         usages_.contains("ColorTarget") || usages_.contains("DepthStencilTarget");
     const bool runs_shaders = event != nullptr && event->runs_shaders();
-    write_.kind = runs_shaders                                                    ? event->kind
-                  : usages_.contains("Clear")                                     ? "clear"
-                  : usages_.contains("ResolveDst") || usages_.contains("Resolve") ? "resolve"
-                                                                                  : "copy";
+    write_.kind = runs_shaders ? event->kind : usages_.contains("Clear") ? "clear" : "copy";
     const bool touches = runs_shaders             ? is_target ? examine_draw() : examine_store()
                                      : write_.kind == "clear" ? examine_clear(event)
                                                   : examine_transfer();
@@ -148,8 +145,9 @@ class Examiner {
     for (const TransferRegion& region : regions.value_or(std::vector<TransferRegion>()))
       touches |= take_region(region);
     if (!regions) write_.source = implied_source();
-    if (write_.source && frame_.resource(write_.source->image.resource).samples > 1 &&
-        resource_.samples <= 1)
+    // RenderDoc calls a blit a resolve too.
+    if (write_.source ? frame_.resource(write_.source->image.resource).samples > resource_.samples
+                      : !regions && usages_.contains("ResolveDst"))
       write_.kind = "resolve";
     return regions ? touches : write_.source || read_values();
   }

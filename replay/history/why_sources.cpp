@@ -60,7 +60,7 @@ std::vector<WhySource> sources_of(FrameReader& frame, const FollowedInvocation& 
     if (access.offset) own.offset = view->offset + *access.offset;
     // What a frame draws it nearly always reads with clamping, and its textures with repeating.
     own.texel = followed.bound.texel_of(access, followed.invocation, own.written_by.has_value());
-    own.knows_mip = access.lod || frame.resource(view->image.resource).mips <= view->image.mip + 1;
+    own.knows_mip = followed.bound.knows_mip(access);
   }
   return found;
 }

@@ -186,6 +186,19 @@ std::string heading(const Invocation& invocation) {
   return text;
 }
 
+namespace {
+
+/// A buffer's element says its place by its name.
+std::string touch_note(const Touch* touch) {
+  if (touch == nullptr || touch->offset) return {};
+  std::string note = " in " + touch->resource;
+  if (touch->texel) note += fmt::format(" at {},{}", (*touch->texel)[0], (*touch->texel)[1]);
+  if (touch->mip > 0U) note += fmt::format(", mip {}", *touch->mip);
+  return touch->layer > 0 ? note + fmt::format(", layer {}", touch->layer) : note;
+}
+
+}  // namespace
+
 std::string step_text(const SiteTable& table, const Step& step) {
   const Site& site = step.site();
   std::string text = step.name();
@@ -200,7 +213,8 @@ std::string step_text(const SiteTable& table, const Step& step) {
   const std::string value = to_text(table.types, step.value());
   if (site.kind == StepKind::Branch) return text + " is " + value;
   if (site.kind == StepKind::Exit) return text + " returns " + value;
-  return table.types[site.type].name + " " + text + " = " + value + regrouping_note(table, step);
+  return table.types[site.type].name + " " + text + " = " + value + touch_note(step.touch()) +
+         regrouping_note(table, step);
 }
 
 std::string regrouping_note(const SiteTable& table, const Step& step) {

@@ -129,6 +129,7 @@ void Session::report_compiling() {
 }
 
 void Session::forget_replays() {
+  state_.reset();
   current_.reset();
   works_.clear();
   frame_.reset();
@@ -259,7 +260,12 @@ layer::ReplayReport Session::take_baseline(uint32_t id) {
   return report;
 }
 
-Json Session::state(uint32_t id) {
+const Json& Session::state(uint32_t id) {
+  if (!state_ || state_->first != id) state_ = {id, std::make_shared<const Json>(read_state(id))};
+  return *state_->second;
+}
+
+Json Session::read_state(uint32_t id) {
   if (event(id).traces_rays())
     throw InputError(
         fmt::format("event {} traces rays, whose state RenderDoc does not report", id));

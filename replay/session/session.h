@@ -68,7 +68,8 @@ class Session : public Target {
   void replace(std::vector<Replacement> replacements);
   const std::vector<Replacement>& replacements() const { return replacements_; }
 
-  Json state(uint32_t id);
+  /// Valid until the next call.
+  const Json& state(uint32_t id);
   /// In place of a colour target's location.
   static constexpr uint32_t kDepthTarget = ~0U;
   /// A target as it is after the event: by default the first. Nothing if there is none to show.
@@ -142,6 +143,7 @@ class Session : public Target {
   layer::ReplayReport replay(uint32_t id, layer::ReplayPlan plan, const std::string& purpose);
   /// Makes any event the current one, unless it is already and no probes have run.
   void seek(uint32_t id);
+  Json read_state(uint32_t id);
   bool writes_by_address(const layer::ReplayReport& report);
   /// Valid until the next call. `by_address` adds every buffer that has an address.
   const Outputs& outputs(uint32_t id, bool by_address);
@@ -173,6 +175,7 @@ class Session : public Target {
   std::map<uint64_t, ScalarSettings> set_uniforms_;
   std::optional<std::map<uint64_t, Resource>> resources_;
   std::optional<Ending> ending_;
+  std::optional<std::pair<uint32_t, std::shared_ptr<const Json>>> state_;
   /// The event that the latest replay ran up to, if that had no probes.
   std::optional<uint32_t> current_;
   std::map<uint32_t, ShaderEvent> works_;

@@ -184,6 +184,7 @@ class Replay:
             choices = choices[-1:] if location == _DEPTH_TARGET else colors[location:][:1]
         for view in map(versions.view_of, choices):
             if view.resource in self._textures:
+                view = versions.within(view, self._textures[view.resource])
                 flips = self._is_opengl and opengl.is_bottom_up(self._controller)
                 return self.image(int(view.resource), view.mip, view.layer + layer, 0, flips)
         return None
@@ -218,7 +219,7 @@ class Replay:
         chunks = self._controller.GetStructuredFile().chunks
         calls = [chunks[each.chunkIndex] for action in self._actions() for each in action.events
                  if each.eventId == event and each.chunkIndex < len(chunks)]
-        return transfers.regions(self._controller, calls[0]) if calls else None
+        return transfers.regions(self._controller, calls[0], self._textures) if calls else None
 
     def indices(self, event: int) -> int:
         """Puts the vertex indices of the current draw in the bulk file, as 32 bits each, with all

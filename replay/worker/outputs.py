@@ -72,6 +72,7 @@ class Reader:
     def _parts(self, view: versions.View, is_target: bool) -> List[Part]:
         """A view does not say where it ends, so it is taken to run to the last layer."""
         texture = self._textures.get(view.resource)
+        view = versions.within(view, texture)
         layers = texture.arraysize if texture is not None else 1
         return [Part(view.resource, view.mip, layer, is_target)
                 for layer in range(min(view.layer, layers - 1), layers, _LAYERS_IN_A_PART)]

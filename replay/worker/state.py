@@ -96,6 +96,7 @@ class StateReader:
         result = {"name": self._names.get(view.resource, ""),
                   "id": int(view.resource)}  # type: Json
         texture = self._textures.get(view.resource)
+        view = versions.within(view, texture)
         if texture is not None:
             result.update(format=texture.format.Name(), width=max(texture.width >> view.mip, 1),
                           height=max(texture.height >> view.mip, 1), mip=view.mip,

@@ -4,6 +4,8 @@ from typing import Any, Dict, Iterator, List, Optional
 
 import renderdoc as rd
 
+import versions
+
 Json = Dict[str, Any]
 
 
@@ -47,7 +49,7 @@ def _vulkan_regions(call: Json) -> Optional[List[Json]]:
             for region in call["pRegions"]]
 
 
-def _blitted(state: Any, call: Json) -> Iterator[Json]:
+def _blitted(state: Any, call: Json, textures: Dict[Any, Any]) -> Iterator[Json]:
     """RenderDoc counts all of both framebuffers as used, whatever the mask and the draw buffers."""
     color_bit, depth_or_stencil_bits = 0x4000, 0x0500
     read, draw = state.framebuffer.readFBO, state.framebuffer.drawFBO
@@ -60,9 +62,9 @@ def _blitted(state: Any, call: Json) -> Iterator[Json]:
 
     def side(bound: Any, prefix: str) -> Json:
         corners = [[call[prefix + "X" + end], call[prefix + "Y" + end]] for end in "01"]
-        if hasattr(bound, "resourceId"):
-            return _side(int(bound.resourceId), bound.mipLevel, bound.slice, corners)
-        return _side(int(bound.resource), bound.firstMip, bound.firstSlice, corners)
+        view = versions.attachment_view(bound)
+        view = versions.within(view, textures.get(view.resource))
+        return _side(int(view.resource), view.mip, view.layer, corners)
     for source, target in pairs:
         yield {"to": side(target, "dst"), "layers": 1, "from": side(source, "src")}
 
@@ -75,11 +77,11 @@ def _copied(call: Json) -> Json:
     return {"to": side("dst"), "layers": call["srcDepth"], "from": side("src")}
 
 
-def regions(controller: Any, chunk: Any) -> Optional[List[Json]]:
+def regions(controller: Any, chunk: Any, textures: Dict[Any, Any]) -> Optional[List[Json]]:
     """Of the current event, whose call is `chunk`. None if we cannot tell. Rows are the API's."""
     call = _plain(chunk)
     if chunk.name.startswith("vkCmd"):
         return _vulkan_regions(call)
     if "srcX0" in call:
-        return list(_blitted(controller.GetGLPipelineState(), call))
+        return list(_blitted(controller.GetGLPipelineState(), call, textures))
     return [_copied(call)] if "srcHandle" in call else None

@@ -48,6 +48,21 @@ def view_of(bound: Any) -> View:
     return View(bound.resource, bound.firstMip, bound.firstSlice, bound.byteOffset)
 
 
+def attachment_view(attached: Any) -> View:
+    """From an OpenGL framebuffer's attachment, which is a Descriptor too from 1.33."""
+    if hasattr(attached, "mipLevel"):
+        return View(attached.resourceId, attached.mipLevel, attached.slice, 0)
+    return view_of(attached)
+
+
+def within(view: View, texture: Any) -> View:
+    """For a renderbuffer, RenderDoc leaves the mip and layer of what was attached before it."""
+    if texture is None:
+        return view
+    return view._replace(mip=min(view.mip, texture.mips - 1),
+                         layer=min(view.layer, max(texture.arraysize, texture.depth) - 1))
+
+
 def bindings(controller: Any) -> Union["_Bindpoints", "_Descriptors"]:
     """What is bound to the shaders at the current event."""
     if hasattr(controller, "GetDescriptors"):

@@ -142,7 +142,7 @@ TEST_F(Slices, NoInputOutsideASliceChangesTheValue) {
       varied[at] = needed.contains(at % kInputs) ? inputs[at % kInputs] : inputs[at];
     const gpu::Pipeline again = pipelines[i].with(
         {gpu::storage_buffer(gpu::Buffer::holding(device, varied)), gpu::storage_buffer(results)});
-    device.run([&](VkCommandBuffer cmd) { again.dispatch(cmd, 1); });
+    device.submit([&](VkCommandBuffer cmd) { again.dispatch(cmd, 1); });
     const std::vector<uint32_t> values = results.read<uint32_t>();
     EXPECT_THAT(values, testing::Each(values[0])) << "seed " << first + i << ":\n"
                                                   << RandomProgram(first + i).text();

@@ -59,6 +59,10 @@ void main() {
   EXPECT_EQ(other["written_by"], capture.events[3]);
   EXPECT_THAT(other["command"].get<std::string>(), testing::HasSubstr("--pixel 1,2"));
 
+  const Json reads = steps(only(capture, {"--pixel", "1,2"}, 4), "read");
+  EXPECT_EQ(column(column(reads, "touches"), "resource"), Json({"Glow", "Shifted"}));
+  EXPECT_EQ(reads.at(1)["touches"]["pixel"], Json({1, 2}));
+
   const std::string file = device.folder() / "a.npy";
   ask("picture", capture, {"-o", file});
   EXPECT_EQ(read_npy(file).at(1, 2, 1), 1.0625);
@@ -149,11 +153,9 @@ void main() { result = vec4(colour, 1.0); })")},
   const gpu::Buffer indices = gpu::Buffer::holding(device, std::vector<uint16_t>{0, 1, 2, 3, 2, 1});
   const Capture capture(device.capture([&](VkCommandBuffer cmd) {
     pass.run(cmd, [&] {
-      const VkDeviceSize start = 0;
-      VkBuffer handle = vertices.handle();
       pipeline.bind(cmd);
-      vkCmdBindVertexBuffers(cmd, 0, 1, &handle, &start);
-      vkCmdBindIndexBuffer(cmd, indices.handle(), 0, VK_INDEX_TYPE_UINT16);
+      vertices.bind_vertices(cmd);
+      indices.bind_indices(cmd, VK_INDEX_TYPE_UINT16);
       vkCmdDrawIndexed(cmd, 6, 1, 0, 0, 0);
     });
   }));
@@ -169,10 +171,8 @@ void main() { result = vec4(colour, 1.0); })")},
 
 /// A pass whose second subpass reads the first one's target as an input attachment, and draws to
 /// `last`.
-class Subpasses {
- public:
-  Subpasses(gpu::Device& device, const gpu::Image& first, const gpu::Image& last)
-      : device_(device) {
+struct Subpasses {
+  Subpasses(gpu::Device& device, const gpu::Image& first, const gpu::Image& last) {
     constexpr VkImageLayout kLayout = VK_IMAGE_LAYOUT_GENERAL;
     const VkAttachmentDescription target{0,
                                          first.description().format,
@@ -207,23 +207,15 @@ class Subpasses {
                                       subpasses.data(),
                                       1,
                                       &order};
-    EXPECT_EQ(vkCreateRenderPass(device.handle(), &info, nullptr, &pass), VK_SUCCESS);
+    pass = device.make(vkCreateRenderPass, vkDestroyRenderPass, info);
     const std::array views = {first.view(), last.view()};
     const VkFramebufferCreateInfo both{
         VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO, nullptr, 0, pass, 2, views.data(), 8, 8, 1};
-    EXPECT_EQ(vkCreateFramebuffer(device.handle(), &both, nullptr, &framebuffer), VK_SUCCESS);
-  }
-  Subpasses(const Subpasses&) = delete;
-  ~Subpasses() {
-    vkDestroyFramebuffer(device_.handle(), framebuffer, nullptr);
-    vkDestroyRenderPass(device_.handle(), pass, nullptr);
+    framebuffer = device.make(vkCreateFramebuffer, vkDestroyFramebuffer, both);
   }
 
   VkRenderPass pass = VK_NULL_HANDLE;
   VkFramebuffer framebuffer = VK_NULL_HANDLE;
-
- private:
-  gpu::Device& device_;
 };
 
 TEST_F(Why, GoesThroughAnInputAttachment) {

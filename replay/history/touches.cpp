@@ -1,0 +1,45 @@
+#include "replay/history/touches.h"
+
+#include <algorithm>
+
+#include "replay/history/frame_reader.h"
+
+namespace shaderprobe {
+namespace {
+
+constexpr uint64_t kMostWalkedSteps = 200'000;
+
+bool uses_resources(const Invocation& invocation) {
+  return std::ranges::any_of(invocation.steps.table().sites, [](const Site& site) {
+    return site.kind == StepKind::Read || site.kind == StepKind::Store ||
+           site.kind == StepKind::Atomic;
+  });
+}
+
+}  // namespace
+
+void add_touches(Session& session, uint32_t event, Trace& trace) {
+  if (session.event(event).traces_rays()) return;
+  FrameReader frame(session);
+  uint64_t walked = 0;
+  for (Invocation& invocation : trace.invocations) {
+    if ((walked += invocation.steps.size()) > kMostWalkedSteps) return;
+    if (invocation.truncated || !uses_resources(invocation)) continue;
+    const auto followed = frame.follow(event, invocation);
+    for (const FlowAccess& access : followed->flow.accesses) {
+      const auto view = followed->bound.view_of(access);
+      if (!view || access.step == kNone) continue;
+      const Resource& resource = frame.resource(view->image.resource);
+      Touch touch{.resource = resource.name, .id = resource.id};
+      if (access.offset) touch.offset = view->offset + *access.offset;
+      if (const std::optional<Texel> texel = followed->bound.texel_of(access, invocation, false)) {
+        touch.texel = {texel->x, texel->y};
+        touch.layer = texel->image.layer;
+        if (followed->bound.knows_mip(access)) touch.mip = texel->image.mip;
+      }
+      invocation.steps.mark_touch(access.step, std::move(touch));
+    }
+  }
+}
+
+}  // namespace shaderprobe

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "replay/analysis/trace.h"
+#include "replay/session/session.h"
+
+namespace shaderprobe {
+
+/// Tells the reads and stores of a trace at Detail::Everything what they touched. It takes the
+/// first invocations, as far as they are short enough to walk through quickly.
+void add_touches(Session& session, uint32_t event, Trace& trace);
+
+}  // namespace shaderprobe
