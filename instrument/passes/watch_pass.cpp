@@ -93,22 +93,25 @@ class WatchPass {
   void write_cell(Code& code, const VariableMirror& mirror) {
     const KeyOf<Uint> key = runtime_.key(code);
     const Uint first_row = runtime_.header(code, HEADER_FIELD(box.low.y));
-    with_cell(runtime_, PART_FIELD(WatchPart, grid), key.x, key.y - first_row, [&](Uint cell) {
-      const Uint rank = code.load_uint(rank_);
-      spirv::Words words = {rank.id};
-      spirv::extend(words, mirror.load(code));
-      const auto seat_words = static_cast<uint32_t>(words.size());
-      const Uint seats = runtime_.header(code, PART_FIELD(WatchPart, seats));
-      const Uint at =
-          runtime_.header(code, HEADER_FIELD(data)) + cell * (seats * seat_words + kElectionWords);
-      const Uint best = elect(runtime_.buffer, at, rank, seats, [&](Uint seat) {
-        runtime_.buffer.store_all(at + kElectionWords + seat * seat_words, words);
-      });
-      code.when(best.is_not(0U), [&] {
-        runtime_.buffer.atomic(spirv::Op::OpAtomicIAdd,
-                               runtime_.header_index(code, PART_FIELD(WatchPart, overlaps)), 1U);
-      });
-    });
+    const Uint first_column = runtime_.header(code, PART_FIELD(WatchPart, first_column));
+    with_cell(runtime_, PART_FIELD(WatchPart, grid), key.x - first_column, key.y - first_row,
+              [&](Uint cell) {
+                const Uint rank = code.load_uint(rank_);
+                spirv::Words words = {rank.id};
+                spirv::extend(words, mirror.load(code));
+                const auto seat_words = static_cast<uint32_t>(words.size());
+                const Uint seats = runtime_.header(code, PART_FIELD(WatchPart, seats));
+                const Uint at = runtime_.header(code, HEADER_FIELD(data)) +
+                                cell * (seats * seat_words + kElectionWords);
+                const Uint best = elect(runtime_.buffer, at, rank, seats, [&](Uint seat) {
+                  runtime_.buffer.store_all(at + kElectionWords + seat * seat_words, words);
+                });
+                code.when(best.is_not(0U), [&] {
+                  runtime_.buffer.atomic(
+                      spirv::Op::OpAtomicIAdd,
+                      runtime_.header_index(code, PART_FIELD(WatchPart, overlaps)), 1U);
+                });
+              });
   }
 
   Runtime& runtime_;

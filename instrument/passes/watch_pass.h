@@ -24,6 +24,8 @@ struct WatchPart {
   Precedence precedence = Precedence::LastPrimitive;
   /// Written by the GPU: the invocations that were not the first in their cell.
   uint32_t overlaps = 0;
+  /// The key's x in the grid's first column.
+  uint32_t first_column = 0;
 };
 
 struct WatchCells {

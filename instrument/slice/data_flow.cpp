@@ -134,10 +134,15 @@ class FlowWalk {
 
   void note_output(Id variable) {
     const auto location = module_.decoration(variable, spv::Decoration::Location);
-    const bool is_depth =
-        module_.decoration(variable, spv::Decoration::BuiltIn) == word(spv::BuiltIn::FragDepth);
+    const auto built_in = module_.decoration(variable, spv::Decoration::BuiltIn);
+    const bool is_place =
+        built_in == word(spv::BuiltIn::FragDepth) || built_in == word(spv::BuiltIn::Position);
+    const Id block = module_.pointee(module_.type_of(variable));
+    if (variables_.contains(variable) &&
+        module_.decoration(block, spv::Decoration::BuiltIn, 0) == word(spv::BuiltIn::Position))
+      flow_.outputs[kNone] = memory_.load(memory_.index(variables_[variable], add({0})), kNone);
     // The second source of a blend has the first one's location.
-    if (!variables_.contains(variable) || (!location && !is_depth) ||
+    if (!variables_.contains(variable) || (!location && !is_place) ||
         module_.decoration(variable, spv::Decoration::Index).value_or(0) != 0)
       return;
     const FlowNodes all = memory_.load(variables_[variable], kNone);
@@ -145,7 +150,7 @@ class FlowWalk {
     const size_t each =
         type.op() == Op::OpTypeArray ? count_scalars(module_, type[kElementType]) : all.size();
     for (size_t i = 0; i < all.size(); ++i)
-      flow_.outputs[is_depth ? kNone : *location + i / each].push_back(all[i]);
+      flow_.outputs[is_place ? kNone : *location + i / each].push_back(all[i]);
   }
 
   /// Ties an instruction's new nodes to the decision that it ran under.

@@ -67,7 +67,8 @@ inline constexpr std::array<std::string_view, 4> kAccessKindNames = {"constant",
 struct DataFlow {
   std::vector<FlowNode> nodes;
   std::vector<FlowAccess> accesses;
-  /// The last values of the outputs that have a location, by that, and of gl_FragDepth at kNone.
+  /// The last values of the outputs that have a location, by that, and of gl_FragDepth or
+  /// gl_Position at kNone.
   std::map<uint32_t, FlowNodes> outputs;
   /// The last value that the trace shows under each name.
   std::map<std::string, FlowNodes> variables;

@@ -97,13 +97,17 @@ bool same_values(const Steps& a, const Step& left, const Steps& b, const Step& r
 
 }  // namespace
 
-TraceDiff diff(const Invocation& a, const Invocation& b, Detail detail) {
+TraceDiff diff(const Invocation& a, const Invocation& b, Detail detail,
+               const std::function<bool(const Step&, const Step&)>& is_harmless) {
   TraceDiff found;
+  const auto differ = [&](const Step& left, const Step& right) {
+    return (!same_values(a.steps, left, b.steps, right) || left.name() != right.name()) &&
+           !(is_harmless && is_harmless(left, right));
+  };
   const std::map<std::string, uint32_t> theirs = first_inputs(b.steps);
   for (const auto& [name, index] : first_inputs(a.steps)) {
     const auto other = theirs.find(name);
-    if (other != theirs.end() &&
-        !same_values(a.steps, a.steps[index], b.steps, b.steps[other->second])) {
+    if (other != theirs.end() && differ(a.steps[index], b.steps[other->second])) {
       found.inputs.push_back({index, other->second});
     }
   }
@@ -117,8 +121,7 @@ TraceDiff diff(const Invocation& a, const Invocation& b, Detail detail) {
     // A function's result is a variable's worth of detail.
     if (found.first_value || (left.kind() == StepKind::Exit && detail < Detail::Variables))
       continue;
-    if (!same_values(a.steps, left, b.steps, right) || left.name() != right.name())
-      found.first_value = at;
+    if (differ(left, right)) found.first_value = at;
   }
   // Steps that are missing from a cut trace are no difference.
   const bool only_cut = (at[0] == kNone && a.truncated) || (at[1] == kNone && b.truncated);

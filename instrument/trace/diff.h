@@ -21,7 +21,9 @@ struct TraceDiff {
 
 /// Steps correspond by kind and name, not by line, so an edited shader meets its old self. Only
 /// what a trace of that `detail` holds is compared.
-TraceDiff diff(const Invocation& a, const Invocation& b, Detail detail = Detail::Everything);
+/// Values that differ are passed over if `is_harmless` says so.
+TraceDiff diff(const Invocation& a, const Invocation& b, Detail detail = Detail::Everything,
+               const std::function<bool(const Step&, const Step&)>& is_harmless = {});
 
 /// All invocations of one trace against all of another.
 struct TraceComparison {

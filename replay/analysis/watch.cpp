@@ -98,8 +98,10 @@ class Watcher {
     const bool is_guess = !target_.can_replay() && !knows_extent(work, setup.stage);
     const std::array<uint64_t, 2> extent = is_guess ? guess_extent(target_, work, setup.stage)
                                                     : grid_extent(target_, work, setup.stage);
-    size_ = {std::max(size_[0], extent[0]), std::max(size_[1], extent[1])};
-    WatchPart part{.precedence = precedence_in(work, setup.stage)};
+    const auto [left, top] = request_.origin;
+    size_ = {std::max(size_[0] + left, extent[0]) - left,
+             std::max(size_[1] + top, extent[1]) - top};
+    WatchPart part{.precedence = precedence_in(work, setup.stage), .first_column = left};
     if (is_guess) {
       const uint64_t cells = space.left() / module.cell_words(part);
       size_[0] = std::min(size_[0], cells / std::min<uint64_t>(size_[1], 16));
@@ -112,15 +114,16 @@ class Watcher {
           fmt::format("{}x{} cells of {} are more than watch can hold", size_[0], size_[1], type));
 
     KeyBox& box = setup.header.box;
-    top_ = box.low.y = std::max(top_, box.low.y);
-    end_ = std::max(std::min(size_[1], box.high.y + uint64_t{1}), top_ + uint64_t{1});
+    box.low.y = std::max(top + top_, box.low.y);
+    top_ = box.low.y - top;
+    end_ = std::max(std::min(size_[1], box.high.y + uint64_t{1} - top), top_ + uint64_t{1});
     const uint64_t rows =
         std::clamp<uint64_t>(space.left() / (size_[0] * module.cell_words(part)), 1, end_ - top_);
     if (top_ + rows < end_) {
       if (!target_.can_replay())
         throw InputError(
             fmt::format("one run holds only {} rows of {}; select fewer with --rect", rows, type));
-      box.high.y = top_ + rows - 1;
+      box.high.y = box.low.y + rows - 1;
     }
     part.grid = {static_cast<uint32_t>(size_[0]), static_cast<uint32_t>(rows)};
     if (!target_.can_replay() && !is_guess) {

@@ -11,6 +11,8 @@ struct WatchRequest {
   std::string variable;
   std::optional<LineName> line;
   bool may_recompute = true;
+  /// The x and y of the first cell's key. No invocation may come before it.
+  std::array<uint32_t, 2> origin{};
 };
 
 /// A variable's value in each cell of an event. Cells lie as those of a heatmap do.

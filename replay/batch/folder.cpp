@@ -14,8 +14,9 @@ namespace fs = std::filesystem;
 
 constexpr size_t kIdLength = 16;
 /// By Attachment.
-constexpr std::array<std::string_view, 5> kAttachmentEndings = {
-    "-picture.png", "-heatmap.png", "-picture-before.png", "-heatmap-before.png", "-outputs.zip"};
+constexpr std::array<std::string_view, 6> kAttachmentEndings = {
+    "-picture.png",        "-heatmap.png", "-picture-before.png",
+    "-heatmap-before.png", "-outputs.zip", "-fingerprint.json"};
 /// run.json is written first and removed last, so the others never stand without it.
 constexpr std::array kRunFiles = {"results.json", "junit.xml", "summary.md", "index.html",
                                   "run.json"};
@@ -125,6 +126,18 @@ std::optional<Record> Folder::read(const std::string& id) const {
 
 void Folder::write(const std::string& id, const Record& record) const {
   write_json(record_file(id), record_to_json(record));
+}
+
+std::optional<FrameFingerprint> Folder::read_fingerprint(const std::string& id) const {
+  try {
+    return read_json(file_of(id, Attachment::Fingerprint), fingerprint_from_json);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+void Folder::write_fingerprint(const std::string& id, const FrameFingerprint& fingerprint) const {
+  write_json(file_of(id, Attachment::Fingerprint), fingerprint_to_json(fingerprint));
 }
 
 void Folder::forget(const std::string& id) const {

@@ -8,12 +8,20 @@
 #include <set>
 
 #include "replay/batch/record.h"
+#include "replay/compare/fingerprint.h"
 #include "replay/os/descriptor.h"
 
 namespace shaderprobe::batch {
 
 /// The files that a record may have beside it.
-enum class Attachment : uint8_t { Picture, Heatmap, PictureBefore, HeatmapBefore, Outputs };
+enum class Attachment : uint8_t {
+  Picture,
+  Heatmap,
+  PictureBefore,
+  HeatmapBefore,
+  Outputs,
+  Fingerprint
+};
 
 /// What holds for a whole run.
 struct RunInfo {
@@ -50,6 +58,9 @@ class Folder {
   /// Nothing if there is none. Throws InputError if it is damaged.
   std::optional<Record> read(const std::string& id) const;
   void write(const std::string& id, const Record& record) const;
+  /// Nothing if there is none, or it is damaged.
+  std::optional<FrameFingerprint> read_fingerprint(const std::string& id) const;
+  void write_fingerprint(const std::string& id, const FrameFingerprint& fingerprint) const;
   /// Removes a record and its attachments.
   void forget(const std::string& id) const;
   /// Copies a file in, or removes ours if there is no such file.

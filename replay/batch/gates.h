@@ -16,6 +16,8 @@ class Judging {
   const Record& record;
   const Measurement& now;
   const Standards& standards;
+  /// See find_causes.
+  std::map<std::string, size_t> blamed;
 
   const std::vector<const Finding*>& findings_of(const EventRecord& event);
   /// From the last rule that matches and has it.

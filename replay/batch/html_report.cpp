@@ -3,11 +3,15 @@
 
 #include <fmt/format.h>
 
+#include "replay/batch/causes.h"
 #include "replay/batch/reports.h"
 #include "replay/os/files.h"
+#include "replay/report/cause_report.h"
 #include "replay/report/check_report.h"
+#include "replay/report/diff_page.h"
 #include "replay/report/fidelity_report.h"
 #include "replay/text/base64.h"
+#include "replay/text/markup.h"
 #include "replay/text/text.h"
 
 namespace shaderprobe::batch {
@@ -31,7 +35,7 @@ pre { background: #8882; padding: .4em .6em; margin: .3em 0 .7em; white-space: p
 details { border-top: 1px solid var(--line); padding: .6em 0; } summary { cursor: pointer; font-size: 1.15em; }
 .views { display: grid; grid-template-columns: 1fr 1fr; gap: .8em; } figure { margin: 0; }
 img { width: 100%; max-width: 512px; image-rendering: pixelated; }
-</style></head><body>
+details details { border: 0; } details details summary { font-size: 1em; } ol > li { margin-bottom: .6em; }
 )";
 
 constexpr const char* kTail = R"(<script>
@@ -108,18 +112,45 @@ std::string status_of(const Record& record) {
   return is_added ? "added" : R"(<span class="good">passed</span>)";
 }
 
+/// With what the baseline has, under a slider.
 void write_views(std::ostream& out, const Folder& folder, const std::string& id) {
   out << "<div class=\"views\">";
-  for (const auto& [which, caption] : {std::pair(Attachment::PictureBefore, "Picture before"),
-                                       {Attachment::Picture, "Picture"},
-                                       {Attachment::HeatmapBefore, "Instructions before"},
-                                       {Attachment::Heatmap, "Instructions"}}) {
+  for (const auto& [before, which, caption] :
+       {std::tuple(Attachment::PictureBefore, Attachment::Picture, "Picture"),
+        {Attachment::HeatmapBefore, Attachment::Heatmap, "Instructions"}}) {
     if (!std::filesystem::exists(folder.file_of(id, which))) continue;
-    out << "<figure><figcaption>" << caption << "</figcaption><img alt=\"" << caption
-        << "\" src=\"data:image/png;base64," << to_base64(os::read_file(folder.file_of(id, which)))
-        << "\"></figure>";
+    const std::string png = os::read_file(folder.file_of(id, which));
+    const bool has_before = std::filesystem::exists(folder.file_of(id, before));
+    out << (has_before ? slider_html(caption, os::read_file(folder.file_of(id, before)), png)
+                       : figure_html(caption, png));
   }
   out << "</div>\n";
+}
+
+void write_regressions(std::ostream& out, const std::vector<const Regression*>& regressions) {
+  for (const Regression* regression : regressions) {
+    out << "<p>" << escaped(describe(*regression)) << "</p>\n";
+    if (!regression->command.empty()) out << "<pre>" << escaped(regression->command) << "</pre>\n";
+  }
+}
+
+void write_verdict(std::ostream& out, const Verdict& verdict) {
+  const Outline outline = outline_of(verdict);
+  if (!verdict.causes.empty()) out << "<h3>Causes</h3>\n<ol>";
+  for (size_t i = 0; i < verdict.causes.size(); ++i) {
+    out << "<li><b>" << escaped(title_of(verdict.causes[i])) << "</b>"
+        << alterations_html(verdict.causes[i]);
+    write_regressions(out, outline.of_causes[i]);
+    out << "</li>\n";
+  }
+  if (!verdict.causes.empty()) out << "</ol>\n";
+  write_regressions(out, outline.others);
+  if (verdict.effects.empty() && outline.following.empty()) return;
+  out << "<details><summary>" << verdict.effects.size() << " effect(s) and "
+      << outline.following.size() << " regression(s) follow from the causes</summary>\n<p>"
+      << escaped(list_events(verdict.effects)) << "</p>\n";
+  write_regressions(out, outline.following);
+  out << "</details>\n";
 }
 
 void write_tables(std::ostream& out, const Measurement& measured) {
@@ -166,10 +197,8 @@ void write_capture(std::ostream& out, const Folder& folder, const std::string& i
       << (record.is_complete() && regressions.empty() ? "" : " open") << "><summary>"
       << escaped(record.name) << ": " << status_of(record) << "</summary>\n";
   for (const std::string& problem : record.problems()) out << "<p>" << escaped(problem) << "</p>\n";
-  for (const Regression& regression : regressions) {
-    out << "<p>" << escaped(describe(regression)) << "</p>\n";
-    if (!regression.command.empty()) out << "<pre>" << escaped(regression.command) << "</pre>\n";
-  }
+  write_views(out, folder, id);
+  write_verdict(out, record.verdict);
   if (const auto& measured = record.measured) {
     std::vector<std::string> notes = record.verdict.notes;
     add_warnings(notes, measured->info.warnings);
@@ -177,8 +206,7 @@ void write_capture(std::ostream& out, const Folder& folder, const std::string& i
       notes.push_back(fidelity_line(measured->info.fidelity));
     out << "<ul><li>Replayed on " << escaped(measured->info.device) << "</li>";
     for (const std::string& note : notes) out << "<li>" << escaped(note) << "</li>";
-    write_views(out << "</ul>\n", folder, id);
-    write_tables(out, *measured);
+    write_tables(out << "</ul>\n", *measured);
   }
   out << "</details>\n";
 }
@@ -186,7 +214,8 @@ void write_capture(std::ostream& out, const Folder& folder, const std::string& i
 }  // namespace
 
 void write_html(std::ostream& out, const Folder& folder, const Totals& totals) {
-  out << kHead << "<h1>shaderprobe: "
+  out << kHead << kSliderStyle << "</style></head><body>\n"
+      << "<h1>shaderprobe: "
       << (totals.passed() ? "<span class=\"good\">passed" : "<span class=\"bad\">failed")
       << "</span></h1>\n<p>" << totals.text() << ". Click on a heading to sort.</p>\n";
   for (const std::string& text : totals.uncompared)

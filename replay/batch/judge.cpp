@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "replay/batch/causes.h"
 #include "replay/batch/gates.h"
 
 namespace shaderprobe::batch {
@@ -50,6 +51,9 @@ void compare_with_baseline(Judging& judging, const Comparison& comparison) {
       fmt::format("the baseline is from {} ({})", old.info.device, old.driver);
   if (!is_same_device) judging.note(origin + ", so counts and pictures may differ");
 
+  // On another device, every event would differ by its rounding.
+  if (is_same_device && comparison.fingerprints[0] != nullptr)
+    judging.blamed = find_causes(comparison.fingerprints, comparison.record.verdict);
   gate_instructions(judging, old, matches);
   gate_findings(judging, old, matches);
   gate_pictures(judging, comparison);

@@ -5,6 +5,7 @@
 
 #include "replay/batch/budget.h"
 #include "replay/batch/record.h"
+#include "replay/compare/suspects.h"
 
 namespace shaderprobe::batch {
 
@@ -26,6 +27,8 @@ struct Comparison {
   Record& record;
   const Record* before = nullptr;
   OutputReader read_output, read_output_before;
+  /// The baseline's, and the record's. Either may be null.
+  Fingerprints fingerprints{};
 };
 
 /// Adds to the record's verdict, so that it keeps the failures that a shard has found. Returns the

@@ -5,15 +5,11 @@
 #include <vector>
 
 #include "replay/batch/record.h"
+#include "replay/compare/pairing.h"
 
 namespace shaderprobe::batch {
 
-/// For each item of the new list, the index of its counterpart in the old one, if it has any.
-using Matches = std::vector<std::optional<size_t>>;
-
-/// Those that are most alike meet first: by shaders, markers, target and size, and then by fewer of
-/// those. So a draw is found again if it has moved, if its marker holds a frame number, or if its
-/// shader has been edited.
+/// See pair_events.
 Matches match_events(const std::vector<EventRecord>& old, const std::vector<EventRecord>& now);
 
 struct OutputPair {
@@ -26,8 +22,5 @@ struct OutputPair {
 /// which the frame uses them. Never by their contents alone, as two targets may have swapped.
 /// Swapchain images that the frame does not use are left out.
 std::vector<OutputPair> match_outputs(const Measurement& old, const Measurement& now);
-
-/// `Frame 120` as `Frame #`.
-std::string without_numbers(std::string_view name);
 
 }  // namespace shaderprobe::batch

@@ -63,6 +63,9 @@ class Measurer {
     Provenance& info = result_.info;
     list_events();
     FrameCounts counts = run(session_, FrameCountsRequest{});
+    const FrameFingerprint fingerprint = take_fingerprint(session_, counts);
+    // One that lacks an event would make it seem to be gone.
+    if (fingerprint.info.skipped.empty()) folder_.write_fingerprint(id_, fingerprint);
     info = std::move(counts.info);
     for (const FrameCounts::Counted& counted : counts.shaders) {
       EventRecord& event = events_.at(counted.event);
@@ -125,23 +128,11 @@ class Measurer {
 
  private:
   void list_events() {
-    std::map<uint32_t, std::string> markers;
+    const std::map<uint32_t, EventTraits> traits = traits_of(session_.events());
     for (const Event& event : session_.events()) {
-      const std::string around = markers[event.parent];
-      // A multi-draw is a marker too, but its name holds its count.
-      if (event.kind == "marker")
-        markers[event.id] = event.name.starts_with("vkCmd")
-                                ? around
-                                : (around.empty() ? "" : around + "/") + event.name;
-      if (!event.runs_shaders()) continue;
-      events_[event.id] = {.id = event.id,
-                           .kind = event.kind,
-                           .marker = around,
-                           .target = event.target,
-                           .size = event.is_draw() && !event.is_mesh
-                                       ? std::vector{event.vertices, event.instances,
-                                                     event.first_vertex, event.first_instance}
-                                       : std::vector(event.groups.begin(), event.groups.end())};
+      const EventTraits& own = traits.at(event.id);
+      if (event.runs_shaders())
+        events_[event.id] = {event.id, own.kind, own.marker, own.target, own.size};
     }
   }
 

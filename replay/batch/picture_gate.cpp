@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "replay/batch/gates.h"
+#include "replay/text/text.h"
 
 namespace shaderprobe::batch {
 namespace {
@@ -37,8 +38,19 @@ std::optional<Difference> measure_difference(const Comparison& comparison, const
                        std::as_bytes(std::span(*after)));
 }
 
-/// Blames the last event that draws to it, or else the first that uses it.
+/// Blames the cause that weighs most on it, or else the last event that draws to it, or else the
+/// first that uses it.
 void fail_picture(Judging& judging, const OutputRecord& changed, const std::string& text) {
+  if (const auto found = judging.blamed.find(changed.output.name); found != judging.blamed.end()) {
+    const DifferingEvent& cause = judging.record.verdict.causes.at(found->second);
+    return judging.fail(
+        {.kind = Regression::Kind::Picture,
+         .event = cause.events[1],
+         .marker = cause.marker,
+         .text = text,
+         .command = judging.command(
+             "picture", " --resource " + shell_word(changed.output.name) + " -o picture.png")});
+  }
   const EventRecord* writer = nullptr;
   const EventRecord* user = nullptr;
   for (const EventRecord& event : judging.now.events) {

@@ -8,6 +8,7 @@
 
 #include "instrument/values/value_json.h"
 #include "replay/analysis/check.h"
+#include "replay/compare/alteration.h"
 
 namespace shaderprobe::batch {
 
@@ -114,6 +115,8 @@ struct Verdict {
   std::optional<Baseline> baseline;
   std::optional<uint64_t> instructions_before;
   std::vector<Regression> regressions;
+  /// Empty unless both have a fingerprint. Those that weigh most come first.
+  std::vector<DifferingEvent> causes, effects;
   std::vector<std::string> notes;
 };
 

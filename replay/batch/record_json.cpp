@@ -2,6 +2,7 @@
 
 #include "instrument/source/source_json.h"
 #include "replay/batch/record.h"
+#include "replay/report/cause_report.h"
 #include "replay/report/check_report.h"
 #include "replay/report/common.h"
 #include "replay/session/replies.h"
@@ -192,6 +193,12 @@ Json record_to_json(const Record& record) {
                 {"text", each.text},
                 {"command", each.command}};
   });
+  json["causes"] = list_to_json(verdict.causes, [](const DifferingEvent& each) {
+    return differing_event_to_json(each, true);
+  });
+  json["effects"] = list_to_json(verdict.effects, [](const DifferingEvent& each) {
+    return differing_event_to_json(each, false);
+  });
   json["notes"] = verdict.notes;
   return json;
 }
@@ -219,6 +226,8 @@ Record record_from_json(const Json& json) {
   take(json, "instructions_before", verdict.instructions_before);
   if (json.contains("regressions"))
     verdict.regressions = list_from_json(json["regressions"], regression_from_json);
+  verdict.causes = list_from_json(json.value("causes", Json::array()), differing_event_from_json);
+  verdict.effects = list_from_json(json.value("effects", Json::array()), differing_event_from_json);
   verdict.notes = json.value("notes", std::vector<std::string>());
   return record;
 }

@@ -5,7 +5,9 @@
 #include <nlohmann/json.hpp>
 
 #include "instrument/source/source_json.h"
+#include "replay/batch/causes.h"
 #include "replay/os/files.h"
+#include "replay/text/markup.h"
 #include "replay/text/text.h"
 
 namespace shaderprobe::batch {
@@ -81,9 +83,9 @@ void write_junit(std::ostream& out, const Folder& folder, const Totals& totals) 
       out << "<error message=\"" << escaped(fmt::format("{}", fmt::join(record.problems(), "; ")))
           << "\"/>";
     if (const std::vector<Regression>& all = record.verdict.regressions; !all.empty()) {
-      out << "<failure message=\"" << escaped(describe(all[0])) << "\">";
-      for (const Regression& each : all)
-        out << escaped(describe(each)) << "\n  " << escaped(each.command) << '\n';
+      out << "<failure message=\"" << escaped(lines_of(record.verdict).at(0).text) << "\">";
+      for (const auto& [text, command] : lines_of(record.verdict))
+        out << escaped(text) << "\n  " << escaped(command) << '\n';
       out << "</failure>";
     }
     out << "</testcase>\n";
@@ -113,8 +115,7 @@ void write_summary(std::ostream& out, const Folder& folder, const Totals& totals
   for (const std::string& text : totals.uncompared) item("Not compared", text);
   folder.for_each_record([&](const std::string&, const Record& record) {
     for (const std::string& problem : record.problems()) item(record.name, "error: " + problem);
-    for (const Regression& each : record.verdict.regressions)
-      item(record.name, describe(each), each.command);
+    for (const auto& [text, command] : lines_of(record.verdict)) item(record.name, text, command);
   });
   for (const std::string& name : totals.added) item(name, "added");
   for (const std::string& name : totals.missing) item(name, "missing");
@@ -134,16 +135,6 @@ std::string Totals::text() const {
   return added.size() + missing.size() == 0
              ? line
              : fmt::format("{}; {} added, {} missing", line, added.size(), missing.size());
-}
-
-std::string escaped(std::string_view text) {
-  std::string safe;
-  for (const char letter : printable(text)) {
-    const size_t special = std::string_view("<>&\"'").find(letter);
-    constexpr std::array kEntities = {"&lt;", "&gt;", "&amp;", "&quot;", "&#39;"};
-    special == std::string_view::npos ? safe.append(1, letter) : safe.append(kEntities[special]);
-  }
-  return safe;
 }
 
 Totals write_reports(const Folder& folder) {

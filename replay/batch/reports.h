@@ -23,9 +23,6 @@ struct Totals {
   std::string text() const;
 };
 
-/// For XML and HTML, in text and in attributes.
-std::string escaped(std::string_view text);
-
 /// results.json, junit.xml, summary.md and index.html.
 Totals write_reports(const Folder& folder);
 void write_html(std::ostream& out, const Folder& folder, const Totals& totals);

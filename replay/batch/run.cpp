@@ -27,10 +27,13 @@ std::set<uint32_t> judge_all(const BatchRequest& request, const Folder& folder,
   for (const auto& [name, id] : listing) {
     Record record = folder.read(id).value();
     const std::optional<Record> before = baseline ? baseline->read(id) : std::nullopt;
-    used.merge(judge({record, before ? &*before : nullptr, kept_in(folder, id),
-                      before ? kept_in(*baseline, id) : nullptr},
-                     request.standards));
     const bool differs = before && record.measured && before->key != record.key;
+    const auto old_print = differs ? baseline->read_fingerprint(id) : std::nullopt;
+    const auto print = old_print ? folder.read_fingerprint(id) : std::nullopt;
+    used.merge(judge({record, before ? &*before : nullptr, kept_in(folder, id),
+                      before ? kept_in(*baseline, id) : nullptr,
+                      print ? Fingerprints{&*old_print, &*print} : Fingerprints()},
+                     request.standards));
     for (const auto& [now, then] : {std::pair(Attachment::Picture, Attachment::PictureBefore),
                                     {Attachment::Heatmap, Attachment::HeatmapBefore}}) {
       // A merge with no baseline keeps its shards' comparisons.

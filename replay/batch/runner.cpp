@@ -2,14 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <fstream>
 #include <mutex>
 #include <nlohmann/json.hpp>
 #include <thread>
 
 #include "replay/os/scratch.h"
 #include "replay/session/devices.h"
-#include "replay/target/hash.h"
+#include "replay/target/file_hash.h"
 
 namespace shaderprobe::batch {
 namespace {
@@ -17,7 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Raise it when the same capture would be measured otherwise, so that old records are not reused.
-constexpr int kMethod = 2;
+constexpr int kMethod = 3;
 
 /// All that a record depends on, but for the capture.
 std::string conditions_of(const MeasureOptions& options) {
@@ -34,16 +33,6 @@ std::string conditions_of(const MeasureOptions& options) {
   for (const DeviceInfo& device : query_vulkan().devices)
     all.push_back({device.name, device.driver});
   return dump(all);
-}
-
-std::string key_of(const fs::path& capture, const std::string& conditions) {
-  std::ifstream in(capture, std::ios::binary);
-  if (!in) throw InputError("cannot read " + capture.string());
-  Hash hash;
-  std::vector<char> block(1 << 16);
-  while (in.read(block.data(), static_cast<std::streamsize>(block.size())) || in.gcount() > 0)
-    hash.add({block.data(), static_cast<size_t>(in.gcount())});
-  return hash.add(conditions).text();
 }
 
 /// Messages name the file that was opened, which for a member is one of ours.
@@ -149,7 +138,7 @@ class Runner {
     const Folder* origin = &staging_;
     fs::path file;
     try {
-      record.key = key_of(file = extractor.fetch(source), conditions_);
+      record.key = hash_of_file(file = extractor.fetch(source)).add(conditions_).text();
       if (reuse(folder_, id, record, request_.resume)) {
         origin = &folder_;
       } else if (request_.baseline && reuse(*request_.baseline, id, record, false)) {

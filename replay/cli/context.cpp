@@ -11,6 +11,13 @@ Session& Context::session() {
   return *session_;
 }
 
+Session& Context::second_session(const std::filesystem::path& capture) {
+  session();
+  Common other = common;
+  other.capture = capture;
+  return captures_.session(other, true);
+}
+
 Target& Context::target(std::optional<uint32_t> event, std::optional<uint32_t> loop_limit) {
   if (common.live) {
     LiveProgram program = *common.live;

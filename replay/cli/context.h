@@ -19,6 +19,8 @@ class Context {
 
   /// The capture, which is opened at the first call.
   Session& session();
+  /// Another capture beside it, with the same options.
+  Session& second_session(const std::filesystem::path& capture);
   /// The running program, or else the capture after --replace and --set, which apply to the shaders
   /// of `event` if there is one.
   Target& target(std::optional<uint32_t> event, std::optional<uint32_t> loop_limit = {});

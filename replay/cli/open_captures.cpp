@@ -4,7 +4,7 @@
 
 namespace shaderprobe::cli {
 
-Session& OpenCaptures::session(const Common& common) {
+Session& OpenCaptures::session(const Common& common, bool keeps_last) {
   const auto settings = [](const Common& of) {
     return std::tie(of.capture, of.device, of.renderdoc, of.timeout, of.source_directories,
                     of.verbose);
@@ -23,7 +23,8 @@ Session& OpenCaptures::session(const Common& common) {
   SessionOptions options = session_options(common);
   if (adjust_) adjust_(options);
   // A name that was mistyped does not cost an open capture.
-  if (!version.empty() && entries_.size() == capacity_) entries_.pop_back();
+  while (!version.empty() && entries_.size() >= std::max<size_t>(capacity_, keeps_last ? 2 : 1))
+    entries_.pop_back();
   return entries_.emplace_front(common, version, std::move(options)).session;
 }
 

@@ -14,7 +14,8 @@ class OpenCaptures {
       : capacity_(capacity), adjust_(std::move(adjust)) {}
 
   /// With no shader replaced. It is opened anew if its file or the replay's options have changed.
-  Session& session(const Common& common);
+  /// With `keeps_last`, the one before stays open even if there is room for only one.
+  Session& session(const Common& common, bool keeps_last = false);
   /// Returns whether it was open.
   bool close(const std::filesystem::path& capture);
 

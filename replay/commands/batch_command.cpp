@@ -2,6 +2,7 @@
 #include <iostream>
 
 #include "replay/analysis/check.h"
+#include "replay/batch/causes.h"
 #include "replay/batch/run.h"
 #include "replay/cli/option_kit.h"
 #include "replay/commands/commands.h"
@@ -122,9 +123,9 @@ void print_outcome(const Common& common, const std::filesystem::path& output,
     const std::string name = printable(record.name);
     for (const std::string& problem : record.problems())
       std::cout << name << ": error: " << printable(problem) << '\n';
-    for (const batch::Regression& regression : record.verdict.regressions) {
-      std::cout << name << ": " << printable(describe(regression)) << '\n';
-      if (!regression.command.empty()) std::cout << "    " << printable(regression.command) << '\n';
+    for (const auto& [text, command] : batch::lines_of(record.verdict)) {
+      std::cout << name << ": " << printable(text) << '\n';
+      if (!command.empty()) std::cout << "    " << printable(command) << '\n';
     }
   });
   for (const std::string& text : totals.uncompared) std::cout << printable(text) << '\n';

@@ -55,7 +55,7 @@ Saved save_buffer(Session& session, const PictureCommand& command, const Resourc
   if (lower_case(command.output.extension()) != ".npy")
     throw InputError(buffer.name + " is a buffer, which can only be saved as .npy");
   const std::vector<std::byte> bytes =
-      session.buffer(last_event(session, command.image), buffer.id);
+      session.bytes_of(last_event(session, command.image), buffer.id);
   const size_t count = bytes.size() / 4;
   Grid grid{command.columns,
             static_cast<uint32_t>((count + command.columns - 1) / command.columns)};

@@ -44,21 +44,25 @@ bool for_each_primitive(FrameReader& frame, const ShaderEvent& work,
   const Event& event = work.event;
   if (event.vertices == 0 || event.instances == 0) return true;
   const std::vector<uint32_t> indices = frame.session.vertex_indices(event.id);
-  const Watch positions = run(frame.session, WatchRequest{.event = event.id,
-                                                          .selection = {.stages = {Stage::Vertex}},
-                                                          .variable = "gl_Position",
-                                                          .may_recompute = false});
+  // Engines keep many meshes in one buffer, and many draws' instances in another.
+  const uint32_t lowest = indices.empty() ? 0 : std::ranges::min(indices);
+
+  const Watch positions =
+      run(frame.session, WatchRequest{.event = event.id,
+                                      .selection = {.stages = {Stage::Vertex}},
+                                      .variable = "gl_Position",
+                                      .may_recompute = false,
+                                      .origin = {lowest, event.first_instance}});
   for (uint32_t instance = event.first_instance; instance - event.first_instance < event.instances;
        ++instance) {
     assemble(topology, indices, [&](std::vector<uint32_t> own) {
       Primitive primitive{instance, std::move(own)};
       for (const uint32_t index : primitive.indices) {
         Position& corner = primitive.corners.emplace_back();
-        const bool has_run = index < positions.width && instance < positions.height;
+        const size_t column = index - lowest, row = instance - event.first_instance;
+        const bool has_run = column < positions.width && row < positions.height;
         for (size_t i = 0; i < corner.size(); ++i)
-          corner[i] =
-              has_run ? positions.at(size_t{instance} * positions.width + index, i).value_or(NAN)
-                      : NAN;
+          corner[i] = has_run ? positions.at(row * positions.width + column, i).value_or(NAN) : NAN;
       }
       visit(primitive);
     });

@@ -119,6 +119,7 @@ class Explainer {
     // Alpha is no part of a colour.
     if (store.nodes.size() == 4) store.nodes.pop_back();
     link.shader = shader.name();
+    link.nodes = store.nodes;
     link.slice = slice_of(followed.flow, shader.source(), store.nodes);
     link.sources = sources_of(frame_, followed, shader.source(), link.slice);
     if (const auto origin = link.slice.nan_origin;

@@ -51,6 +51,8 @@ struct WhyLink {
   // Of a shader.
   std::string shader;
   std::shared_ptr<const FollowedInvocation> invocation;
+  /// What the invocation gave for the value.
+  FlowNodes nodes;
   Slice slice;
   /// The one that weighs most comes first.
   std::vector<WhySource> sources;

@@ -15,6 +15,8 @@ Calls::Calls(cli::CommandTypes types, ServerOptions options, const std::atomic<b
       captures_(options.max_open, [this](SessionOptions& session) {
         session.worker.cancel = &cancelled_;
         session.progress = [this](const std::string& activity) {
+          // `diff` replays two captures side by side.
+          const std::scoped_lock lock(progress_mutex_);
           if (progress_) progress_(activity);
         };
       }) {}

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <mutex>
 
 #include "replay/serve/parameters.h"
 
@@ -46,6 +47,7 @@ class Calls {
   Json defaults_;
   const std::atomic<bool>& cancelled_;
   Progress progress_;
+  std::mutex progress_mutex_;
   cli::OpenCaptures captures_;
 };
 

@@ -49,6 +49,13 @@ constexpr std::string_view kParts = R"({
     "total_ticks": "integer|null", "self_ticks": "integer|null", "spread?": "number|null",
     "clocks?": "object", "share": "number", "below_resolution": "boolean",
     "total_instructions": "integer", "self_instructions": "integer", "parent?": "integer|null"},
+  "#alteration": {"...": "#location", "kind": "string", "name": "string", "a": "any", "b": "any",
+    "stage?": "string", "patch?": "string"},
+  "#event pair": {"event_a": "integer|null", "event_b": "integer|null", "kind": "string",
+    "marker?": "string", "shader?": "string", "instructions?": ["integer"],
+    "changes?": ["#alteration"], "unconfirmed?": ["#alteration"],
+    "pixels?": "integer", "bounds?": "array|null",
+    "command?": "string", "a?": "array", "b?": "array"},
   "#cost": {"instructions": "integer", "gpu_ms": "number|null"},
   "#change": {"before": "#cost", "after": "#cost", "recompiled": "boolean", "cut": "boolean",
     "changed_pixels": "integer|null"}

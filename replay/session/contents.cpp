@@ -38,9 +38,9 @@ std::optional<Image> Session::image(uint32_t id, const Subimage& which) {
   return image_in(json, bytes);
 }
 
-std::vector<std::byte> Session::buffer(uint32_t id, uint64_t resource) {
+std::vector<std::byte> Session::bytes_of(uint32_t id, uint64_t resource) {
   seek(id);
-  const Json size = worker().call("buffer", {{"resource", resource}}, "reading a buffer");
+  const Json size = worker().call("contents", {{"resource", resource}}, "reading a resource");
   std::vector<std::byte> bytes;
   worker_->read_bulk(bytes, size);
   return bytes;

@@ -89,7 +89,8 @@ class Session : public Target {
   // As they are after any event. After 0 is as the frame finds them.
   /// Its top row comes first. Nothing if its format cannot be read.
   std::optional<Image> image(uint32_t id, const Subimage& which);
-  std::vector<std::byte> buffer(uint32_t id, uint64_t resource);
+  /// Of a buffer, or of all the mips, layers and samples of an image.
+  std::vector<std::byte> bytes_of(uint32_t id, uint64_t resource);
   /// Nothing if the event is no copy, blit or resolve whose arguments we know.
   std::optional<std::vector<TransferRegion>> regions(uint32_t id);
   /// Each gl_VertexIndex of a draw, in order. All ones restart a strip.

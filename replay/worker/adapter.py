@@ -202,10 +202,14 @@ class Replay:
         return dict(outputs.describe_texture(texture, mip, self._is_opengl),
                     bytes=self._write(data, 0), name=self._names.get(key, ""))
 
-    def buffer(self, resource: int) -> int:
-        """Puts it in the bulk file, and returns its size."""
-        key = next(key for key in self._buffers if int(key) == resource)
-        return self._write(self._controller.GetBufferData(key, 0, 0), 0)
+    def contents(self, resource: int) -> int:
+        """Puts all of a buffer or an image in the bulk file, and returns its size."""
+        reader = outputs.Reader(self._controller, self._textures, self._buffers, self._is_opengl)
+        size = 0
+        for part in reader.of_resource(resource):
+            for data in reader.contents(part):
+                size = self._write(data, size)
+        return size
 
     def ending(self) -> Json:
         """At the last event: the image that was presented, or 0, and how images are to be shown."""
@@ -217,9 +221,12 @@ class Replay:
     def regions(self, event: int) -> Optional[List[Json]]:
         """Of the current event."""
         chunks = self._controller.GetStructuredFile().chunks
-        calls = [chunks[each.chunkIndex] for action in self._actions() for each in action.events
+        calls = [(action, chunks[each.chunkIndex]) for action in self._actions()
+                 for each in action.events
                  if each.eventId == event and each.chunkIndex < len(chunks)]
-        return transfers.regions(self._controller, calls[0], self._textures) if calls else None
+        if not calls:
+            return None
+        return transfers.regions(self._controller, *calls[0], self._textures)
 
     def indices(self, event: int) -> int:
         """Puts the vertex indices of the current draw in the bulk file, as 32 bits each, with all

@@ -63,6 +63,13 @@ class Reader:
                   if buffer.creationFlags & rd.BufferCategory.ReadWrite]
         return [part for view in sorted(views) for part in self._parts(view, False)]
 
+    def of_resource(self, number: int) -> List[Part]:
+        resource = next(key for key in list(self._textures) + list(self._buffers)
+                        if int(key) == number)
+        mips = self._textures[resource].mips if resource in self._textures else 1
+        return [part for mip in range(mips)
+                for part in self._parts(versions.View(resource, mip, 0, 0), False)]
+
     def with_addressed(self, parts: List[Part]) -> List[Part]:
         """Nothing tells which buffers a shader reaches by address, so this adds all that it can."""
         listed = {part.resource for part in parts}

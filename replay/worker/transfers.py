@@ -49,6 +49,10 @@ def _vulkan_regions(call: Json) -> Optional[List[Json]]:
             for region in call["pRegions"]]
 
 
+def _corners(call: Json, prefix: str) -> List[List[int]]:
+    return [[call[prefix + "X" + end], call[prefix + "Y" + end]] for end in "01"]
+
+
 def _blitted(state: Any, call: Json, textures: Dict[Any, Any]) -> Iterator[Json]:
     """RenderDoc counts all of both framebuffers as used, whatever the mask and the draw buffers."""
     color_bit, depth_or_stencil_bits = 0x4000, 0x0500
@@ -61,12 +65,19 @@ def _blitted(state: Any, call: Json, textures: Dict[Any, Any]) -> Iterator[Json]
         pairs.append((read.depthAttachment, draw.depthAttachment))
 
     def side(bound: Any, prefix: str) -> Json:
-        corners = [[call[prefix + "X" + end], call[prefix + "Y" + end]] for end in "01"]
         view = versions.attachment_view(bound)
         view = versions.within(view, textures.get(view.resource))
-        return _side(int(view.resource), view.mip, view.layer, corners)
+        return _side(int(view.resource), view.mip, view.layer, _corners(call, prefix))
     for source, target in pairs:
         yield {"to": side(target, "dst"), "layers": 1, "from": side(source, "src")}
+
+
+def _blitted_by_name(action: Any, call: Json) -> Json:
+    """Only the bound framebuffers can be read, so of others RenderDoc's first pair must do."""
+    def side(resource: Any, place: Any, prefix: str) -> Json:
+        return _side(int(resource), place.mip, place.slice, _corners(call, prefix))
+    return {"to": side(action.copyDestination, action.copyDestinationSubresource, "dst"),
+            "layers": 1, "from": side(action.copySource, action.copySourceSubresource, "src")}
 
 
 def _copied(call: Json) -> Json:
@@ -77,11 +88,14 @@ def _copied(call: Json) -> Json:
     return {"to": side("dst"), "layers": call["srcDepth"], "from": side("src")}
 
 
-def regions(controller: Any, chunk: Any, textures: Dict[Any, Any]) -> Optional[List[Json]]:
+def regions(controller: Any, action: Any, chunk: Any,
+            textures: Dict[Any, Any]) -> Optional[List[Json]]:
     """Of the current event, whose call is `chunk`. None if we cannot tell. Rows are the API's."""
     call = _plain(chunk)
     if chunk.name.startswith("vkCmd"):
         return _vulkan_regions(call)
+    if chunk.name.startswith("glBlitNamed"):
+        return [_blitted_by_name(action, call)]
     if "srcX0" in call:
         return list(_blitted(controller.GetGLPipelineState(), call, textures))
     return [_copied(call)] if "srcHandle" in call else None

@@ -5,6 +5,7 @@
 #include "instrument/check/loop_guard.h"
 #include "instrument/compile/apply_settings.h"
 #include "instrument/compile/interface.h"
+#include "instrument/passes/fingerprint_pass.h"
 #include "instrument/passes/heatmap_pass.h"
 #include "instrument/passes/lanes_pass.h"
 #include "instrument/passes/printf_pass.h"
@@ -96,6 +97,7 @@ void read_spirv(std::string_view input) {
       if (bit(15)) return void(with_uniforms(module, find_setting(module, entry, name, "1")));
       return trace(module, source, probe);
     case 4:
+      if (bit(13)) return void(instrument_fingerprints(module, source, probe));
       return void(instrument_check(module, source, probe));
     case 5:
       return void(instrument_watch(module, source, probe,

@@ -103,6 +103,25 @@ void main() { color = texelFetch(small, ivec2(gl_FragCoord.xy) / 2 % ivec2(4, 2)
   EXPECT_EQ(chain.back()["sources"][0]["value"], Json({2, 0.5, 0.25, 1}));
 }
 
+TEST_F(OpenGl, DiffNamesAUniformAndASavedRunAgrees) {
+  use("#version 450\nlayout(location = 0) uniform vec4 tint;\nlayout(location = 1) uniform float "
+      "time;\nout vec4 color;\n"
+      "void main() { color = gl_FragCoord.y < 1.0 ? tint : vec4(min(time, 0.0)); }");
+  const auto frame = [&](float green) {
+    return capture([&] {
+      glUniform4f(0, 1, green, 0, 1);
+      glUniform1f(1, green);
+      glDrawArrays(GL_TRIANGLES, 0, 3);
+    });
+  };
+  const Capture old = frame(0.25), now = frame(0.5);
+  const Json causes = shaderprobe({"diff", old.path, now.path, "--json"}).json()["causes"];
+  EXPECT_EQ(column(causes, "bounds"), "[[0, 4, 8, 1]]"_j);
+  EXPECT_EQ(column(causes.at(0)["changes"], "b"), "[[1, 0.5, 0, 1]]"_j);
+  shaderprobe_json({"diff", old.path, "--save", folder / "run.json"});
+  EXPECT_EQ(shaderprobe_json({"diff", old.path, folder / "run.json"})["same"], true);
+}
+
 TEST_F(OpenGl, EveryAnalysisWorks) {
   use(kRows);
   const Capture draw = capture();

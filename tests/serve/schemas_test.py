@@ -34,6 +34,8 @@ REQUESTS = [
     ("history", {**FRAME, "pixel": [15, 36], "resource": "Radiance"}),
     ("why", {**FRAME, "pixel": [15, 36]}),
     ("why", {**FRAME, "event": WATER}),
+    ("diff", {**FRAME, "other": "stripped.rdc"}),
+    ("diff", {**FRAME, "other": "frame.rdc", "pixel": [15, 36]}),
     ("watch", {**NAN, "event": WATER, "var": "depth", "line": 63, "output": "w.png"}),
     ("printf", {**FRAME, "at": "tonemap.frag:23", "var": "radiance", "rect": [0, 0, 2, 2]}),
     ("check", {**NAN, "event": WATER}),

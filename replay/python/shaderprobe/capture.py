@@ -75,6 +75,11 @@ class Capture:
     def history(self, pixel: Pixel, **options: Any) -> Result:
         return self._call("history", pixel=pixel, **options)
 
+    def diff(self, other: PathLike | Capture, **options: Any) -> Result:
+        """`other` is the later capture, or a run that another machine has saved."""
+        path = other.path if isinstance(other, Capture) else os.path.abspath(other)
+        return self._call("diff", other=path, **options)
+
     def picture(self, event: int | None = None, **options: Any) -> Grid:
         return self._grid("picture", event=event, **options)
 
