@@ -1,6 +1,7 @@
 #include "instrument/check/indices.h"
 
 #include <utility>
+#include "instrument/passes/byte_offset.h"
 #include "instrument/spirv/operands.h"
 #include "instrument/spirv/vocabulary.h"
 
@@ -13,8 +14,13 @@ constexpr size_t kLongestChain = 64;
 /// that out of the branch that guards it.
 class IndexCheck {
  public:
-  IndexCheck(Runtime& runtime, const LValues& lvalues, FaultReporter& reporter)
-      : runtime_(runtime), module_(runtime.module), lvalues_(lvalues), reporter_(reporter) {}
+  IndexCheck(Runtime& runtime, const LValues& lvalues, FaultReporter& reporter,
+             const std::map<Id, uint32_t>& bound)
+      : runtime_(runtime),
+        module_(runtime.module),
+        lvalues_(lvalues),
+        reporter_(reporter),
+        bound_(bound) {}
 
   void check(uint32_t position) {
     position_ = position;
@@ -24,7 +30,7 @@ class IndexCheck {
     if (op == Op::OpStore || op == Op::OpCopyMemory) check_pointer(in[kStorePointer]);
     if (op == Op::OpCopyMemory) check_pointer(in[kCopySource]);
     if (spirv::is_atomic(op)) check_pointer(in[spirv::atomic_pointer(in)]);
-    if (op == Op::OpVectorExtractDynamic || op == Op::OpVectorInsertDynamic) {
+    if ((op == Op::OpVectorExtractDynamic || op == Op::OpVectorInsertDynamic) && bound_.empty()) {
       const uint32_t count = module_.definition(module_.type_of(in[kFirstOperand]))[kElementCount];
       compare("a vector", in[op == Op::OpVectorExtractDynamic ? 4 : 5],
               runtime_.editor.constant(count));
@@ -46,6 +52,8 @@ class IndexCheck {
       type = chain[kUntypedBaseType];
       root = chain[kUntypedBase];
     }
+    if (!bound_.empty())
+      return bound_.contains(root) ? check_bound(pointer, path, type, bound_.at(root)) : void();
     Id outer = 0;
     for (size_t step = 0; step < path.size(); ++step) {
       const Instruction& whole = module_.definition(type);
@@ -60,6 +68,31 @@ class IndexCheck {
       }
       outer = std::exchange(type, whole[is_struct ? size_t{2} + constant.value_or(0) : 2]);
     }
+  }
+
+  void check_bound(Id pointer, const spirv::Words& path, Id type, uint32_t bound) {
+    const std::string name = lvalues_.locate(pointer).name;
+    if (module_.definition(type).op() == Op::OpTypeRuntimeArray)
+      return path.empty()
+                 ? void()
+                 : compare(name, path[0], runtime_.editor.constant(bound), FaultRule::BoundRange);
+    if (module_[position_].op() != Op::OpLoad) return;
+    Code code(runtime_.editor, position_ + 1);
+    const std::optional<Uint> offset = byte_offset(runtime_, code, pointer);
+    if (!offset) return;
+    // A value with padding ends later than this.
+    const Uint end = *offset + 4 * runtime_.values.words(module_[position_].type());
+    const Id uint_type = runtime_.editor.uint_type();
+    const std::vector<FaultReporter::Operand> operands = {
+        {"offset", offset->id, uint_type},
+        {"bound bytes", runtime_.editor.constant(bound), uint_type}};
+    const uint32_t number = reporter_.add(position_,
+                                          {.fault = Fault::OutOfBounds,
+                                           .is_read = true,
+                                           .operation = name,
+                                           .rule = FaultRule::BoundRange},
+                                          operands);
+    reporter_.report_value(position_, number, !(end <= bound), operands);
   }
 
   /// 0 if it is not known, or if a `constant` index is surely within it.
@@ -100,7 +133,7 @@ class IndexCheck {
     return code.uint(Op::OpArrayLength, {root, member}).id;
   }
 
-  void compare(const std::string& name, Id index, Id length) {
+  void compare(const std::string& name, Id index, Id length, FaultRule rule = FaultRule::Plain) {
     const Id type = module_.type_of(index);
     if (runtime_.values.type(type) == kNone) return;
     Code code(runtime_.editor, position_);
@@ -111,7 +144,8 @@ class IndexCheck {
     const Id uint_type = runtime_.editor.uint_type();
     const std::vector<FaultReporter::Operand> operands = {{"index", index, type},
                                                           {"length", length, uint_type}};
-    const uint32_t number = reporter_.add(position_, {Fault::OutOfBounds, false, name}, operands);
+    const uint32_t number = reporter_.add(
+        position_, {.fault = Fault::OutOfBounds, .operation = name, .rule = rule}, operands);
     reporter_.report(number, code.select(inside, 0U, number), operands);
   }
 
@@ -119,6 +153,7 @@ class IndexCheck {
   const spirv::Module& module_;
   const LValues& lvalues_;
   FaultReporter& reporter_;
+  const std::map<Id, uint32_t>& bound_;
   uint32_t position_ = 0;
   std::set<std::pair<Id, spirv::Words>> checked_;
 };
@@ -126,8 +161,8 @@ class IndexCheck {
 }  // namespace
 
 void check_indices(Runtime& runtime, const LValues& lvalues, FaultReporter& reporter,
-                   const spirv::Block& block) {
-  IndexCheck check(runtime, lvalues, reporter);
+                   const spirv::Block& block, const std::map<Id, uint32_t>& bound) {
+  IndexCheck check(runtime, lvalues, reporter, bound);
   for (uint32_t position = block.body; position < block.tail; ++position) check.check(position);
 }
 

@@ -177,6 +177,14 @@ class NumberCheck {
     const uint32_t as_infinity = reporter_.add(position_, site, operands);
     reporter_.report(as_nan, code_.select(nan, as_nan, code_.select(infinity, as_infinity, 0U)),
                      operands);
+    if (site.is_write || !reporter_.follows_values() || !reporter_.wants(as_nan)) return;
+    std::vector<Bool> nans, infinities;
+    for (size_t i = 0; i < result.size(); ++i) {
+      nans.push_back(result[i].nan & counts[i].nan);
+      infinities.push_back((!result[i].finite) & (!result[i].nan) & counts[i].finite);
+    }
+    reporter_.mark_value(position_, as_nan, nans);
+    reporter_.mark_value(position_, as_infinity, infinities);
   }
 
   /// What is not finite in an operand of these is not finite in their result.
@@ -347,7 +355,7 @@ class NumberCheck {
     const bool divides = in_.op() == Op::OpUDiv || in_.op() == Op::OpSDiv;
     const uint32_t number =
         reporter_.add(position_, {Fault::DivisionByZero, false, divides ? "/" : "%"}, operands);
-    reporter_.report(number, code_.select(zero, number, 0U), operands);
+    reporter_.report_value(position_, number, zero, operands);
   }
 
   Runtime& runtime_;

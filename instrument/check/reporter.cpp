@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "instrument/passes/cells.h"
+#include "instrument/spirv/operands.h"
 #include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
@@ -59,6 +60,13 @@ void FaultReporter::end(Code& code) {
     code.when(bits.is_not(0U), [&] { buffer.atomic(spirv::Op::OpAtomicOr, at, bits); });
   }
   filter_.report(data + table_.bit_words());
+  if (reached_ != 0) {
+    const Uint reached = code.load_uint(reached_);
+    code.when(reached.is_not(0U), [&] {
+      buffer.atomic(spirv::Op::OpAtomicOr,
+                    runtime_.header_index(code, PART_FIELD(CheckPart, reached)), reached);
+    });
+  }
   // NVIDIA's compiler takes a float to be finite if it sees through the test.
   const Bool is_found =
       is_screening() ? (runtime_.hidden_zero(code) | kInfinityBits) <= code.load_uint(largest_)
@@ -111,14 +119,53 @@ void FaultReporter::suspect_if_not_finite(Uint magnitude) const {
   code.store(largest_, code.select(old < magnitude, magnitude, old));
 }
 
+uint32_t FaultReporter::index_of(uint32_t number) const {
+  return static_cast<uint32_t>(
+      std::ranges::lower_bound(table_.sites, number - 1, {}, &FaultSite::offset) -
+      table_.sites.begin());
+}
+
+bool FaultReporter::wants(uint32_t number) const {
+  const uint32_t index = index_of(number);
+  return !is_muted_ && (!options_.sites || (options_.sites->at(index / 32) >> index % 32 & 1) != 0);
+}
+
+void FaultReporter::report_value(uint32_t position, uint32_t number, spirv::Bool happened,
+                                 const std::vector<Operand>& operands) {
+  report(number, happened.code->select(happened, number, 0U), operands);
+  if (wants(number)) mark_value(position, number, {happened});
+}
+
+/// Sites beyond the bits share them, which can only make more of them matter.
+void FaultReporter::mark_value(uint32_t position, uint32_t number,
+                               const std::vector<spirv::Bool>& happened) {
+  if (!options_.follows_values) return;
+  FaultSite& site = table_.sites[index_of(number)];
+  // NaNs, infinities and the rest have ten bits each.
+  constexpr uint32_t kBits = 10;
+  const uint32_t sort = std::min(static_cast<uint32_t>(site.fault), 2U);
+  marked_values_.nan = (1U << kBits) - 1;
+  marked_values_.infinite = marked_values_.nan << kBits;
+  site.mark = 1U << (sort * kBits + marks_[sort]++ % kBits);
+  TaintTracker::Marks& marks = marked_values_.results[position];
+  if (marks.size() < happened.size()) marks.resize(happened.size(), marks.empty() ? 0 : marks[0]);
+  for (size_t i = 0; i < marks.size(); ++i) {
+    Code& code = *happened[0].code;
+    marks[i] = TaintTracker::joined(
+        code, std::array{marks[i], code.select(happened[i % happened.size()], site.mark, 0U).id});
+  }
+}
+
+void FaultReporter::note_reached(Uint marks) {
+  if (reached_ == 0) reached_ = runtime_.editor.private_variable(runtime_.editor.uint_type());
+  marks.code->store(reached_, marks.code->load_uint(reached_) | marks);
+}
+
 void FaultReporter::report(uint32_t first, Uint number, const std::vector<Operand>& operands,
                            bool is_last) {
   if (is_screening()) return suspect(number.is_not(0U));
-  const auto index = static_cast<uint32_t>(
-      std::ranges::lower_bound(table_.sites, first - 1, {}, &FaultSite::offset) -
-      table_.sites.begin());
-  if (is_muted_ || (options_.sites && (options_.sites->at(index / 32) >> index % 32 & 1) == 0))
-    return;
+  if (!wants(first)) return;
+  const uint32_t index = index_of(first);
   ++reports_;
   if (const FaultSite& site = table_.sites[index]; site.fault == Fault::Nan && !site.is_write)
     number.code->store(has_origin_, has_origin(*number.code) | number.is_not(0U));
@@ -165,6 +212,19 @@ FaultTable FaultReporter::finish() {
   table_.source = runtime_.source.source;
   table_.types = runtime_.values.types();
   return std::move(table_);
+}
+
+uint32_t last_write_of(const Runtime& runtime, const Runtime::Entry& entry, Id output) {
+  const Module& module = runtime.module;
+  uint32_t found = module.function(entry.point.function)->blocks.back().terminator;
+  for (const Function* function : runtime.functions) {
+    for (uint32_t position = function->first; position < function->last; ++position) {
+      if (module[position].op() == Op::OpStore &&
+          spirv::root_of(module, module[position][kStorePointer]) == output)
+        found = position;
+    }
+  }
+  return found;
 }
 
 }  // namespace shaderprobe

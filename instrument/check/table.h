@@ -1,13 +1,33 @@
 #pragma once
 
+#include <map>
+#include <set>
 #include "instrument/record_layout.h"
 #include "instrument/source/source.h"
 
 namespace shaderprobe {
 
-enum class Fault : uint8_t { Nan, Infinity, DivisionByZero, OutOfBounds, LoopLimit };
-inline constexpr std::array<std::string_view, 5> kFaultNames = {"nan", "inf", "division-by-zero",
-                                                                "out-of-bounds", "loop-limit"};
+enum class Fault : uint8_t {
+  Nan,
+  Infinity,
+  DivisionByZero,
+  OutOfBounds,
+  LoopLimit,
+  Unwritten,
+  Race,
+  Undefined,
+  DivergentDerivative,
+  Precision
+};
+inline constexpr std::array<std::string_view, 10> kFaultNames = {
+    "nan",       "inf",  "division-by-zero", "out-of-bounds",        "loop-limit",
+    "unwritten", "race", "undefined",        "divergent-derivative", "precision"};
+
+/// A way to a fault that needs to know more than the shader: an image's size, what is bound, or a
+/// target's format. A run may have left one out, so each has a name.
+enum class FaultRule : uint8_t { Plain, Texel, BoundRange, TargetFormat };
+inline constexpr std::array<std::string_view, 4> kFaultRuleNames = {"", "texel", "bound-range",
+                                                                    "target-format"};
 
 struct CheckPart {
   /// Written by the GPU: the invocations with a fault. Step::Locate does not count them.
@@ -20,6 +40,13 @@ struct CheckPart {
   // Written by the GPU, under a condition.
   uint32_t matched = 0;     ///< An invocation met it.
   uint32_t overflowed = 0;  ///< Such an invocation had faults at more sites than it can keep.
+  /// Written by the GPU: the FaultSite::mark of each value that has decided something.
+  uint32_t reached = 0;
+
+  // For races. The shadows of `shadowed` workgroups lie `shadow` words into the data.
+  std::array<uint32_t, 3> workgroup_size{1, 1, 1}, workgroups{};
+  uint32_t shadow = 0, first_shadowed = 0, shadowed = 0;
+  uint32_t barriers_cut = 0;  ///< Written by the GPU.
 };
 
 /// The count of a fault, and an example of it. The example's operands follow.
@@ -47,6 +74,15 @@ struct FaultSite {
   uint32_t offset = 0;
   /// The value leaves the shader here, and no other site of the invocation has told of it.
   bool is_write = false;
+  FaultRule rule = FaultRule::Plain;
+  /// The operands for which it is undefined, or the kind of an access that may race.
+  std::string detail;
+  /// If not 0, the variable of an output, whose target or reader decides whether the fault matters.
+  uint32_t output = 0;
+  /// If not 0, the fault matters only if this bit is in CheckPart::reached.
+  uint32_t mark = 0;
+  /// It is outside the specification, or looks so, and changes nothing on any known device.
+  bool is_harmless = false;
 };
 
 /// Code that records a fault is long, and slow to compile for thousands of sites. So a check
@@ -70,6 +106,21 @@ struct CheckOptions {
   /// For Locate: only the blocks that these arms lead to are probed. See BlockFilter.
   std::optional<std::vector<uint32_t>> arms;
 
+  /// Loops are watched in any case. Races take a run of their own.
+  std::set<Fault> kinds = {Fault::Nan, Fault::Infinity, Fault::DivisionByZero, Fault::OutOfBounds};
+  std::set<FaultRule> rules;
+  /// For FaultRule::BoundRange, by variable: a uniform block's bytes, or an array's descriptors.
+  std::map<uint32_t, uint32_t> bound;
+  /// The outputs that the next stage reads.
+  std::set<uint32_t> varyings;
+  /// For Record with `sites`: finds out which faults' values decide something.
+  bool follows_values = false;
+  /// Makes a NaN of each unwritten float of the `varyings`, for the next stage to find.
+  bool poisons_varyings = false;
+  /// In place of any fault, it follows some scalars of these inputs, floats only where they are
+  /// NaNs. The Nth has bit N.
+  std::vector<std::pair<uint32_t, uint32_t>> followed_inputs;
+
   auto operator<=>(const CheckOptions&) const = default;
 };
 
@@ -80,6 +131,10 @@ struct FaultTable {
   std::vector<FaultSite> sites;
   uint32_t words = 0;
   std::vector<std::string> warnings;
+  /// See UnwrittenCheck::names, RaceCheck::shadow_words and RaceCheck::gap.
+  std::vector<std::string> unwritten;
+  uint32_t shadow_words = 0;
+  std::string race_gap;
 
   uint32_t bit_words() const { return static_cast<uint32_t>(sites.size() + 31) / 32; }
 };

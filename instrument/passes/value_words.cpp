@@ -96,7 +96,11 @@ TypeId ValueWords::map(Id spirv_type, uint32_t depth) {
   if (const auto found = known_.find(spirv_type); found != known_.end()) return found->second;
   known_[spirv_type] = kNone;
   if (depth > kMaxTypeDepth) return kNone;
-  std::optional<Type> type = describe(module_.definition(spirv_type), depth);
+  // The module need not have the type in which probes count.
+  std::optional<Type> type =
+      module_.definition(spirv_type).op() == Op::OpNop && spirv_type == editor_.uint_type()
+          ? Type{.kind = TypeKind::Uint, .name = "uint", .bits = 32, .words = 1}
+          : describe(module_.definition(spirv_type), depth);
   if (!type) return kNone;
   uint32_t nesting = type->element == kNone ? 0 : depths_[type->element] + 1;
   for (const Type::Member& member : type->members) {

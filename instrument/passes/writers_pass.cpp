@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "instrument/flow/effects.h"
+#include "instrument/passes/byte_offset.h"
 #include "instrument/passes/runtime.h"
 #include "instrument/spirv/operands.h"
 #include "instrument/spirv/vocabulary.h"
@@ -27,34 +28,6 @@ Id define_note(Runtime& runtime) {
   });
 }
 
-/// In bytes from the start of its buffer, if the pointer leads through nothing but structs, arrays
-/// and vectors.
-std::optional<Uint> offset_of(Runtime& runtime, Code& code, Id pointer) {
-  const Module& module = runtime.module;
-  const Instruction& chain = module.definition(pointer);
-  if (chain.op() == Op::OpVariable) return code.number(0);
-  if (!spirv::is_access_chain(chain.op()) || &module.definition(chain[kChainBase]) >= &chain)
-    return std::nullopt;
-  std::optional<Uint> offset = offset_of(runtime, code, chain[kChainBase]);
-  Id type = module.pointee(module.type_of(chain[kChainBase]));
-  for (const Id index : chain.from(kChainFirstIndex)) {
-    const Instruction& whole = module.definition(type);
-    if (!offset || whole.op() == Op::OpTypeMatrix) return std::nullopt;
-    if (whole.op() == Op::OpTypeStruct) {
-      const uint32_t member = module.constant(index).value_or(0);
-      offset = *offset + module.decoration(type, spv::Decoration::Offset, member).value_or(0);
-      type = whole[size_t{2} + member];
-      continue;
-    }
-    const uint32_t stride = whole.op() == Op::OpTypeVector
-                                ? module.definition(whole[kElementType])[kScalarBits] / 8
-                                : module.decoration(type, spv::Decoration::ArrayStride).value_or(0);
-    offset = *offset + runtime.values.index(code, index) * stride;
-    type = whole[kElementType];
-  }
-  return offset;
-}
-
 void probe_write(Runtime& runtime, uint32_t position, Id note) {
   const Module& module = runtime.module;
   const Instruction& in = module[position];
@@ -76,7 +49,7 @@ void probe_write(Runtime& runtime, uint32_t position, Id note) {
     const Uint word{&code, words[i]};
     matches = is_image ? matches & wanted(std::min(i, 2U)).is(word) : matches | wanted(0).is(word);
   }
-  if (const auto offset = is_image ? std::nullopt : offset_of(runtime, code, in[kStorePointer]))
+  if (const auto offset = is_image ? std::nullopt : byte_offset(runtime, code, in[kStorePointer]))
     matches = matches & (wanted(1) - *offset < WritersPart::reach_of(words.size()));
   code.call(note, {code.select(matches, 1U, 0U).id});
 }

@@ -95,7 +95,7 @@ class FlowWalk {
                                         : count > 1            ? 0
                                                                : scalar_constant(type, bits);
     if (!spec_id) {
-      nodes.assign(count, add({value}));
+      nodes.assign(count, add({.value = value, .is_unwritten = in.op() == Op::OpUndef}));
       return nodes;
     }
     const std::string name = module_.name(in.result());
@@ -179,6 +179,11 @@ class FlowWalk {
         throw InputError("the invocation runs too long to be followed");
       const Instruction& last = module_[block.terminator];
       has_ended_ |= spirv::ends_invocation(last.op());
+      if (const uint32_t step = last.op() == Op::OpReturnValue
+                                    ? steps_.take(block.terminator, StepKind::Exit)
+                                    : kNone;
+          step != kNone)
+        flow_.shown[step] = value(frame, last[kReturnedValue]);
       if (has_ended_ || block.successors.empty())
         return last.op() == Op::OpReturnValue && !has_ended_
                    ? passed_on(value(frame, last[kReturnedValue]), block.terminator,
@@ -293,9 +298,24 @@ class FlowWalk {
         continue;
       nodes = passed_on(nodes, position, kNone);
       for (size_t i = 0; i < nodes.size(); ++i) flow_.nodes[nodes[i]].value = recorded[i];
+      flow_.shown[step] = nodes;
       if (kind == StepKind::Value) flow_.variables[steps_[step].name()] = nodes;
     }
     frame.values[module_[position].result()] = std::move(nodes);
+  }
+
+  void note_arguments(const Frame& callee, uint32_t position) {
+    for (const Id parameter : callee.function.parameters) {
+      const std::string name = module_.name(parameter);
+      const uint32_t step =
+          steps_.take_argument(position, name.empty() ? fmt::format("_{}", parameter) : name);
+      const auto pointer = callee.pointers.find(parameter);
+      const bool is_own = pointer != callee.pointers.end() && pointer->second.variable != nullptr &&
+                          pointer->second.variable->is_own;
+      if (step != kNone)
+        flow_.shown[step] =
+            is_own ? memory_.load(pointer->second, kNone) : value(callee, parameter);
+    }
   }
 
   void run_call(Frame& frame, uint32_t position) {
@@ -309,6 +329,7 @@ class FlowWalk {
         callee.values[callee.function.parameters[i]] = value(frame, argument);
       }
     }
+    note_arguments(callee, position);
     set_result(frame, position, passed_on(call(callee), position, kNone));
   }
 
@@ -329,6 +350,7 @@ class FlowWalk {
     const Instruction& in = module_[position];
     const Op op = in.op();
     if (op == Op::OpPhi || module_.is_debug(in)) return;
+    if (op == Op::OpUndef) return;
     if (op == Op::OpVariable) return void(frame.pointers[in.result()] = declare(in));
     if (op == Op::OpFunctionCall && module_.function(in[kCallee]) != nullptr)
       return run_call(frame, position);

@@ -29,6 +29,8 @@ struct FlowNode {
   /// If it comes from outside: an index into DataFlow::accesses, and which of its scalars it is.
   uint32_t access = kNone;
   uint32_t component = 0;
+  /// It is undefined, or was loaded from where nothing had been stored.
+  bool is_unwritten = false;
 };
 
 /// A read from outside the invocation, or a store to there.
@@ -72,6 +74,8 @@ struct DataFlow {
   std::map<uint32_t, FlowNodes> outputs;
   /// The last value that the trace shows under each name.
   std::map<std::string, FlowNodes> variables;
+  /// By step: the value that it shows, for variables, arguments, results and stores.
+  std::map<uint32_t, FlowNodes> shown;
 };
 
 /// Walks the shader along the branches of a whole trace at Detail::Everything. Throws InputError if

@@ -139,6 +139,7 @@ FlowNodes FlowMemory::load(const FlowPointer& pointer, uint32_t position) {
     FlowNode node{.edges = edges};
     const auto cell = variable->cells.find(pointer.part.offset + i);
     const bool is_set = pointer.is_known && cell != variable->cells.end();
+    node.is_unwritten = pointer.is_known && !is_set && !variable->is_written_anywhere;
     if (is_set) node.value = flow_.nodes[cell->second].value;
     if (is_set) node.edges.push_back({cell->second, 1});
     if (recorded.size() == count) node.value = recorded[i];
@@ -172,6 +173,7 @@ void FlowMemory::store(const FlowPointer& pointer, const FlowNodes& value, uint3
   const bool is_own = variable != nullptr && variable->is_own;
   const uint32_t step = steps_.take(position, is_own ? StepKind::Value : StepKind::Store);
   if (variable != nullptr) {
+    variable->is_written_anywhere |= !pointer.is_known;
     for (const uint32_t cause : pointer.indices) note_near_miss(*variable, cause);
     for (const uint32_t cause : pointer.is_known ? FlowNodes() : value)
       note_near_miss(*variable, cause);
@@ -193,14 +195,14 @@ void FlowMemory::store(const FlowPointer& pointer, const FlowNodes& value, uint3
   }
   if (step == kNone) return;
   if (is_own) {
-    flow_.variables[steps_[step].name()] =
+    flow_.shown[step] = flow_.variables[steps_[step].name()] =
         is_whole ? load({variable, {module_.pointee(module_.type_of(variable->id))}}, kNone)
                  : nodes;
     return;
   }
   FlowAccess& access = flow_.accesses.emplace_back(access_at(pointer, position, step));
   access.is_store = true;
-  access.nodes = nodes;
+  access.nodes = flow_.shown[step] = nodes;
 }
 
 void FlowMemory::read_image_operands(FlowAccess& access,

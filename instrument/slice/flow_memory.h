@@ -16,6 +16,8 @@ struct FlowVariable {
   std::map<uint64_t, uint32_t> cells;
   /// The last of the branches and indices that could have written to it and did not.
   uint32_t near_miss = kNone;
+  /// A store has gone to a place that the walk could not work out.
+  bool is_written_anywhere = false;
 };
 
 /// A place in a variable, or an image or a sampler that came from one.

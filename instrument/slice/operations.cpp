@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "instrument/slice/scalar_values.h"
 #include "instrument/spirv/operands.h"
@@ -15,6 +16,8 @@ namespace {
 constexpr uint32_t kMaxFollowedScalars = 1U << 16;
 /// The weight of what steers a result without being a part of it, such as a threshold.
 constexpr float kSteering = 0.1F;
+/// A term of 0 is still a term: a clamp may have made it of a NaN.
+constexpr float kLeastShare = 1e-4F;
 
 class Operation {
  public:
@@ -32,7 +35,8 @@ class Operation {
     if (std::ranges::any_of(operands_, &FlowNodes::empty)) return of_everything();
     FlowNodes result = moved();
     if (result.empty()) result = multiplied();
-    for (uint32_t i = 0; result.size() < count_ && is_by_component(); ++i)
+    for (uint32_t i = 0; result.size() < count_ && goes_by_component(module_, in_, count_, sizes());
+         ++i)
       result.push_back(component(i));
     return result.size() == count_ ? result : of_everything();
   }
@@ -58,7 +62,7 @@ class Operation {
       const double share = total > 0 && std::isfinite(total)
                                ? std::abs(*value(term)) / total
                                : 1.0 / static_cast<double>(terms.size());
-      edges.push_back({term, static_cast<float>(share)});
+      edges.push_back({term, std::max(static_cast<float>(share), kLeastShare)});
     }
     return edges;
   }
@@ -78,50 +82,24 @@ class Operation {
     return add(total, shared_among(terms));
   }
 
+  std::vector<size_t> sizes() const {
+    std::vector<size_t> found(operands_.size());
+    std::ranges::transform(operands_, found.begin(), &FlowNodes::size);
+    return found;
+  }
+
   FlowNodes moved() {
-    const auto part = [&](uint32_t first_index) {
-      TypedPart found{module_.type_of(in_[first_index - 1])};
-      for (const uint32_t index : in_.from(first_index)) found = part_at(module_, found, index);
-      return found.offset;
-    };
-    FlowNodes all;
+    if (const auto index =
+            in_.op() == Op::OpVectorExtractDynamic ? value(at(1, 0)) : std::nullopt) {
+      const uint32_t chosen = at(0, static_cast<uint32_t>(*index));
+      return {add(value(chosen), {{chosen, 1}, {at(1, 0)}})};
+    }
+    FlowNodes all, result;
     for (const FlowNodes& operand : operands_)
       all.insert(all.end(), operand.begin(), operand.end());
-    FlowNodes result;
-    switch (in_.op()) {
-      case Op::OpCopyObject:
-      case Op::OpCopyLogical:
-      case Op::OpCompositeConstruct:
-        return all;
-      case Op::OpCompositeExtract:
-        for (uint32_t i = 0, first = part(kSecondOperand); i < count_; ++i)
-          result.push_back(at(0, first + i));
-        return result;
-      case Op::OpCompositeInsert:
-        result = operands_.at(1);
-        for (uint32_t i = 0, first = part(kSecondOperand + 1);
-             i < operands_[0].size() && first + i < result.size(); ++i)
-          result[first + i] = operands_[0][i];
-        return result;
-      case Op::OpVectorShuffle:
-        for (const uint32_t index : in_.from(kSecondOperand + 1))
-          result.push_back(index < all.size() ? all[index] : add({}, {}));
-        return result;
-      case Op::OpTranspose:
-        for (uint32_t i = 0, columns = module_.definition(in_.type())[kElementCount],
-                      rows = count_ / columns;
-             i < count_; ++i)
-          result.push_back(at(0, i % rows * columns + i / rows));
-        return result;
-      case Op::OpVectorExtractDynamic:
-        if (const auto index = value(at(1, 0))) {
-          const uint32_t chosen = at(0, static_cast<uint32_t>(*index));
-          return {add(value(chosen), {{chosen, 1}, {at(1, 0)}})};
-        }
-        return {};
-      default:
-        return {};
-    }
+    for (const uint32_t from : moved_scalars(module_, in_, sizes()))
+      result.push_back(from < all.size() ? all[from] : add({}, {}));
+    return result;
   }
 
   /// Dot products and those of matrices, whose scalars lie by column.
@@ -144,19 +122,6 @@ class Operation {
       result.push_back(sum(terms));
     }
     return result;
-  }
-
-  bool is_by_component() const {
-    const Op op = in_.op();
-    const auto fits = [&](const FlowNodes& operand) {
-      return operand.size() == count_ || operand.size() == 1;
-    };
-    if (operands_.empty() || !std::ranges::all_of(operands_, fits)) return false;
-    if (op == Op::OpExtInst)
-      return function_ != GLSLstd450Bad && function_ <= GLSLstd450Fma
-                 ? function_ != GLSLstd450MatrixInverse
-                 : function_ >= GLSLstd450FindILsb;
-    return op >= Op::OpConvertFToU && op <= Op::OpFwidthCoarse && op != Op::OpOuterProduct;
   }
 
   /// For a minimum, a maximum or a clamp.
@@ -255,6 +220,57 @@ TypedPart part_at(const Module& module, TypedPart whole, uint32_t index) {
   for (uint32_t member = 0; member < index && member + 2 < in.size(); ++member)
     whole.offset += count_scalars(module, in[size_t{2} + member]);
   return {in[size_t{2} + index], whole.offset};
+}
+
+std::vector<uint32_t> moved_scalars(const Module& module, const Instruction& in,
+                                    const std::vector<size_t>& sizes) {
+  const uint32_t count = count_scalars(module, in.type());
+  const auto part = [&](uint32_t first_index) {
+    TypedPart found{module.type_of(in[first_index - 1])};
+    for (const uint32_t index : in.from(first_index)) found = part_at(module, found, index);
+    return found.offset;
+  };
+  std::vector<uint32_t> places(count);
+  switch (in.op()) {
+    case Op::OpCopyObject:
+    case Op::OpCopyLogical:
+    case Op::OpCompositeConstruct:
+    case Op::OpCompositeExtract:
+      std::iota(places.begin(), places.end(),
+                in.op() == Op::OpCompositeExtract ? part(kSecondOperand) : 0);
+      return places;
+    case Op::OpCompositeInsert: {
+      const auto inserted = static_cast<uint32_t>(sizes.empty() ? 0 : sizes[0]);
+      const uint32_t first = part(kSecondOperand + 1);
+      for (uint32_t i = 0; i < count; ++i)
+        places[i] = i - first < inserted ? i - first : inserted + i;
+      return places;
+    }
+    case Op::OpVectorShuffle:
+      return {in.from(kSecondOperand + 1).begin(), in.from(kSecondOperand + 1).end()};
+    case Op::OpTranspose:
+      for (uint32_t i = 0, columns = module.definition(in.type())[kElementCount];
+           i < count && columns - 1 < count; ++i)
+        places[i] = i % (count / columns) * columns + i / (count / columns);
+      return places;
+    default:
+      return {};
+  }
+}
+
+bool goes_by_component(const Module& module, const Instruction& in, uint32_t count,
+                       const std::vector<size_t>& sizes) {
+  if (sizes.empty() ||
+      !std::ranges::all_of(sizes, [&](size_t size) { return size == count || size == 1; }))
+    return false;
+  const Op op = in.op();
+  if (op != Op::OpExtInst)
+    return op >= Op::OpConvertFToU && op <= Op::OpFwidthCoarse && op != Op::OpOuterProduct &&
+           op != Op::OpMatrixTimesMatrix;
+  const uint32_t function = in[kExtNumber];
+  return module.instruction_set(in) == "GLSL.std.450" &&
+         (function <= GLSLstd450Fma ? function != GLSLstd450MatrixInverse
+                                    : function >= GLSLstd450FindILsb);
 }
 
 FlowNodes compute(DataFlow& flow, const Module& module, const Instruction& in,

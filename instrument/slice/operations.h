@@ -14,6 +14,14 @@ struct TypedPart {
 };
 TypedPart part_at(const spirv::Module& module, TypedPart whole, uint32_t index);
 
+/// For an instruction that only moves scalars: the place of each of its result's among those of all
+/// its operands, whose `sizes` are given. kNone for one that is undefined. Otherwise empty.
+std::vector<uint32_t> moved_scalars(const spirv::Module& module, const spirv::Instruction& in,
+                                    const std::vector<size_t>& sizes);
+/// Whether each of the result's `count` scalars comes from its own of each operand, or a lone one.
+bool goes_by_component(const spirv::Module& module, const spirv::Instruction& in, uint32_t count,
+                       const std::vector<size_t>& sizes);
+
 /// Adds the nodes of an instruction that only computes or moves values. `operands` has those of its
 /// id operands, without an OpExtInst's set. One that is not known depends on all of them alike.
 FlowNodes compute(DataFlow& flow, const spirv::Module& module, const spirv::Instruction& in,

@@ -11,7 +11,8 @@ RecordedSteps::RecordedSteps(const Invocation& invocation) : steps_(invocation.s
     if (site.kind == StepKind::Input && site.instruction == kNone) inputs_.push_back(index);
     // An instruction may write several variables. Only the first is kept, so that each run has one.
     const std::pair key(site.instruction, site.kind);
-    if (site.kind > StepKind::Exit && !site.is_argument &&
+    if (site.is_argument) arguments_[{site.instruction, site.name}].push_back(index);
+    if (site.kind >= StepKind::Exit && !site.is_argument &&
         first_sites.try_emplace(key, &site).first->second == &site)
       pending_[key].push_back(index);
   });
@@ -22,6 +23,14 @@ uint32_t RecordedSteps::take(uint32_t position, StepKind kind) {
   if (found == pending_.end() || found->second.empty()) return kNone;
   const uint32_t step = found->second.front();
   found->second.pop_front();
+  return step;
+}
+
+uint32_t RecordedSteps::take_argument(uint32_t call, const std::string& name) {
+  std::deque<uint32_t>& left = arguments_[{call, name}];
+  if (left.empty()) return kNone;
+  const uint32_t step = left.front();
+  left.pop_front();
   return step;
 }
 

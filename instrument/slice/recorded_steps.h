@@ -14,6 +14,8 @@ class RecordedSteps {
 
   /// The instruction's next step of that kind, or kNone.
   uint32_t take(uint32_t position, StepKind kind);
+  /// The same for what a call gives to the parameter of that name.
+  uint32_t take_argument(uint32_t call, const std::string& name);
   /// The step with an input's value at the invocation's start, or kNone.
   uint32_t input(const spirv::Module& module, spirv::Id variable) const;
   Step operator[](uint32_t step) const { return steps_[step]; }
@@ -23,6 +25,7 @@ class RecordedSteps {
  private:
   const Steps& steps_;
   std::map<std::pair<uint32_t, StepKind>, std::deque<uint32_t>> pending_;
+  std::map<std::pair<uint32_t, std::string>, std::deque<uint32_t>> arguments_;
   std::vector<uint32_t> inputs_;
 };
 

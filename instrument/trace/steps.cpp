@@ -73,8 +73,12 @@ void Steps::append(uint32_t record, std::span<const uint32_t> values, bool skip_
 
 void Steps::mark_unset(uint32_t step, uint64_t words) {
   if (words == 0) return;
-  unset_steps_.push_back(step);
-  unset_words_.push_back(words);
+  const auto at = std::ranges::lower_bound(unset_steps_, step) - unset_steps_.begin();
+  if (at == std::ssize(unset_steps_) || unset_steps_[at] != step) {
+    unset_steps_.insert(unset_steps_.begin() + at, step);
+    unset_words_.insert(unset_words_.begin() + at, 0);
+  }
+  unset_words_[at] |= words;
 }
 
 void Steps::shrink() {

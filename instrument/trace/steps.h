@@ -73,7 +73,7 @@ class Steps {
 
   /// Adds a record's steps, or all but its first.
   void append(uint32_t record, std::span<const uint32_t> values, bool skip_first = false);
-  /// Says which words of a step's value the shader has not written. Steps must come in order.
+  /// Says which words of a step's value the shader has not written.
   void mark_unset(uint32_t step, uint64_t words);
   void mark_regrouped(uint32_t step, Value as_written) {
     as_written_[step] = std::move(as_written);

@@ -5,7 +5,10 @@
 
 #include "instrument/limits.h"
 #include "instrument/passes/block_filter.h"
+#include "replay/analysis/finding_groups.h"
 #include "replay/analysis/findings.h"
+#include "replay/analysis/lone_checks.h"
+#include "replay/analysis/output_faults.h"
 #include "replay/analysis/recompute.h"
 #include "replay/target/probe_plan.h"
 
@@ -14,10 +17,28 @@ namespace {
 
 using CheckStep = CheckOptions::Step;
 
+/// Reading the state of more takes longer than all the rest.
+constexpr size_t kMostEventsForBoundRanges = 32;
+
 /// Takes the steps of CheckOptions in turn. A live run can take only the last.
 class Checker {
  public:
-  Checker(Target& target, const CheckRequest& request) : target_(target), request_(request) {}
+  Checker(Target& target, const CheckRequest& request)
+      : target_(target), session_(dynamic_cast<Session*>(&target)), request_(request) {
+    for (size_t kind = 0; kind < kFaultNames.size(); ++kind) {
+      if (const auto fault = static_cast<Fault>(kind); request.wants(fault) && fault != Fault::Race)
+        kinds_.insert(fault);
+    }
+    if (request.wants(Fault::OutOfBounds)) rules_.insert(FaultRule::Texel);
+    if (request.wants(Fault::Infinity) && session_ != nullptr)
+      rules_.insert(FaultRule::TargetFormat);
+    for (const ShaderEvent* work : target.known_works(EventRange::of(request.event))) {
+      for (const layer::ShaderUse& use : work->pipeline.shaders) {
+        for (const auto& [output, input] : varyings_of(target, *work, use.stage))
+          varyings_[&target.shader(use)].insert(output);
+      }
+    }
+  }
 
   CheckResult run() {
     const std::optional<CheckResult> screened =
@@ -25,6 +46,8 @@ class Checker {
     CheckResult result = retry_if_outputs_change(request_.may_recompute,
                                                  [&](bool recompute) { return record(recompute); });
     if (screened) result.info.merge(screened->info);
+    add_lone_checks(result);
+    judge(result);
     add_warnings(result.info.warnings, warnings_);
     result.events =
         std::ranges::count_if(checked_, [&](uint32_t id) { return !result.info.has_skipped(id); });
@@ -40,22 +63,37 @@ class Checker {
 
   /// The request names one event and one stage.
   void fill_mask(Heatmap& map, const MaskRequest& request) {
-    narrow_down();
+    const std::vector<Finding> shown =
+        request.finding ? std::vector{*request.finding} : run().findings;
+    if (request.finding) narrow_down();
+    if (!request.finding) keep_sites_of(shown);
+    const auto has = [&](const auto& is_it) { return std::ranges::any_of(shown, is_it); };
+    const auto is_race = [](const Finding& each) { return each.fault == Fault::Race; };
+    const auto is_of_a_range = [](const Finding& each) {
+      return each.rule == FaultRule::BoundRange;
+    };
     for (int attempt = 0; attempt < 2; ++attempt) {
       if (uint64_t{map.width} * map.height > limits::kCells)
         throw InputError("the event is too large for a mask");
       map.cells.assign(size_t{map.width} * map.height, 0);
-      if (suspects_.empty()) return;
       part_.mask = {map.width, map.height};
-      part_.only_site = request.finding ? request.finding->site + 1 : 0;
+      part_.only_site = request.finding && !has(is_race) ? request.finding->site + 1 : 0;
+      GridSize found;
+      const CheckVisitor add = [&](const StageSetup& setup, const Records& records) {
+        std::ranges::transform(
+            setup.module<CheckModule>()->mask(setup.header, records), map.cells, map.cells.begin(),
+            [](uint32_t count, uint64_t known) { return std::max<uint64_t>(count, known); });
+        if (const GridSize own = setup.header.part<CheckPart>().mask; own.is_too_small())
+          found = own;
+      };
       ProbePlan plan = plan_for(CheckStep::Record, request.recomputed);
       plan.checks_fidelity = false;
       plan.used = nullptr;
-      const ProbedRun run = probe_event(target_, plan);
-      const StageSetup& setup = run.stages.at(0);
-      std::ranges::copy(setup.module<CheckModule>()->mask(setup.header, run.records),
-                        map.cells.begin());
-      const GridSize found = setup.header.part<CheckPart>().mask;
+      if (!suspects_.empty() &&
+          has([&](const Finding& each) { return !is_race(each) && !is_of_a_range(each); }))
+        probe(plan, add);
+      if (has(is_race)) probe_races(*session_, request_, part_, add);
+      if (has(is_of_a_range)) probe_bound_ranges(*session_, request_, part_, add);
       if (!found.is_too_small()) return;
       map.width = std::max(map.width, found.needed_width);
       map.height = std::max(map.height, found.needed_height);
@@ -68,13 +106,88 @@ class Checker {
 
   static StageKey key_of(const StageSetup& setup) { return {setup.work->event.id, setup.shader}; }
 
+  void add_lone_checks(CheckResult& result) {
+    const auto leave_out = [&](std::string_view name, const char* why) {
+      result.not_run[std::string(name)] = why;
+    };
+    const auto name_of_rule = [](FaultRule rule) {
+      return kFaultRuleNames[static_cast<size_t>(rule)];
+    };
+    if (session_ == nullptr) {
+      if (request_.wants(Fault::Race)) leave_out("race", "it needs a capture");
+      if (request_.wants(Fault::OutOfBounds))
+        leave_out(name_of_rule(FaultRule::BoundRange), "it needs a capture");
+      if (request_.wants(Fault::Infinity))
+        leave_out(name_of_rule(FaultRule::TargetFormat), "it needs a capture");
+      return;
+    }
+    const CheckVisitor collect = [&](const StageSetup& setup, const Records& records) {
+      const CheckModule& module = *setup.module<CheckModule>();
+      if (!module.table.race_gap.empty()) result.not_run["race"] = module.table.race_gap;
+      for (const RecordedFault& fault : module.decode(setup.header, records)) {
+        if (fault.site->fault == Fault::Race) add_race(result.findings, finding_of(setup, fault));
+        if (fault.site->rule == FaultRule::BoundRange)
+          result.findings.push_back(finding_of(setup, fault));
+      }
+    };
+    std::vector<Skipped> skipped;
+    if (request_.wants(Fault::Race))
+      skipped = probe_races(*session_, request_, part_, collect).skipped;
+    if (request_.wants(Fault::OutOfBounds)) {
+      if (request_.checks_bound_ranges || checked_.size() <= kMostEventsForBoundRanges) {
+        std::ranges::move(probe_bound_ranges(*session_, request_, part_, collect).skipped,
+                          std::back_inserter(skipped));
+      } else {
+        leave_out(name_of_rule(FaultRule::BoundRange),
+                  "it takes a replay for each event; give --only out-of-bounds, or --event");
+      }
+    }
+    for (const auto& [event, reason] : skipped) result.info.skip(event, reason);
+  }
+
+  void judge(CheckResult& result) {
+    std::vector<Finding>& findings = result.findings;
+    sort_and_drop_echoes(findings);
+    // A loop that was broken explains what follows, whatever was asked for.
+    std::erase_if(findings, [&](const Finding& each) {
+      return !request_.wants(each.fault) && each.fault != Fault::LoopLimit;
+    });
+    if (session_ != nullptr) {
+      judge_outputs(*session_, findings);
+      if (!findings.empty()) link_echoes(session_->resources(), session_->events(), findings);
+    } else {
+      // Nothing says whether a target takes it.
+      for (Finding& finding : findings) finding.is_masked |= finding.output != 0;
+    }
+    result.masked = std::ranges::count_if(findings, &Finding::is_masked);
+    if (!request_.lists_masked) std::erase_if(findings, std::mem_fn(&Finding::is_masked));
+  }
+
+  /// Of one event and stage.
+  void keep_sites_of(const std::vector<Finding>& findings) {
+    for (auto& [shader, bits] : sites_) {
+      std::ranges::fill(bits, 0);
+      for (const Finding& finding : findings) {
+        const auto index = located_bits_.find(finding.site);
+        if (index != located_bits_.end() && finding.fault != Fault::Race &&
+            finding.rule != FaultRule::BoundRange)
+          bits.at(index->second / 32) |= 1U << index->second % 32;
+      }
+    }
+  }
+
   bool instrument(StageSetup& setup, CheckStep step, bool recompute) {
     // The frame as it was captured is known to end.
-    CheckOptions options{.step = step, .breaks_loops = !target_.can_replay() || is_edited_};
+    CheckOptions options{.step = step,
+                         .breaks_loops = !target_.can_replay() || is_edited_,
+                         .kinds = kinds_,
+                         .rules = rules_,
+                         .varyings = varyings_[setup.shader]};
     if (target_.can_replay() && step != CheckStep::Screen) {
       const auto known = sites_.find(setup.shader);
       if (known == sites_.end()) return false;
       if (step == CheckStep::Record) options.sites = known->second;
+      options.follows_values = step == CheckStep::Record;
       if (step == CheckStep::Locate && is_large(setup.shader->behaviour()))
         options.arms = arms_[setup.shader];
       options.breaks_loops |= step == CheckStep::Record && runaways_.contains(setup.shader);
@@ -196,9 +309,15 @@ class Checker {
       if (part.overflowed != 0) overflowed.insert(event);
       if (part.faulty == 0) return;
       const CheckModule& module = *setup.module<CheckModule>();
-      for (const RecordedFault& fault : module.decode(setup.header, records))
+      for (const RecordedFault& fault : module.decode(setup.header, records)) {
         findings[{event, setup.stage, setup.options.table_entry, fault.site->offset}] =
             finding_of(setup, fault);
+        // An infinity is located by the NaN's site before it.
+        const bool is_second =
+            fault.site->fault == Fault::Infinity && fault.site->rule == FaultRule::Plain;
+        located_bits_[fault.site->offset] =
+            fault.site - module.table.sites.data() - (is_second ? 1 : 0);
+      }
       ranks[key_of(setup)] = module.best_ranks(setup.header, records);
     };
     ProbePlan plan = plan_for(CheckStep::Record, recompute);
@@ -216,14 +335,21 @@ class Checker {
       result.info.skip(event,
                        "an invocation has faults in more places than can wait for its condition; "
                        "select it without one");
-    sort_and_drop_echoes(result.findings);
     // Then it is not the arithmetic that changed the outputs, and recomputing would not help.
     if (has_broken_loops(result)) result.info.fidelity.deterministic.reset();
     return result;
   }
 
   Target& target_;
+  /// Null for a running program.
+  Session* session_;
   const CheckRequest& request_;
+  std::set<Fault> kinds_;
+  std::set<FaultRule> rules_;
+  /// In any event, as all of a shader's share its sites.
+  std::map<const Shader*, std::set<uint32_t>> varyings_;
+  /// By Finding::site. Only for one shader.
+  std::map<uint32_t, size_t> located_bits_;
   CheckPart part_{.loop_limit = request_.loop_limit};
   bool is_edited_ = false;
   bool matched_ = false;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <set>
 #include "instrument/check/table.h"
 #include "replay/analysis/heatmap.h"
 #include "replay/analysis/invocation_id.h"
@@ -16,6 +18,14 @@ struct CheckRequest {
   Selection selection;
   uint32_t loop_limit = kDefaultLoopLimit;
   bool may_recompute = true;
+  /// By default all.
+  std::set<Fault> kinds;
+  /// Lists the findings whose values decide nothing too.
+  bool lists_masked = false;
+  /// Even where that takes a replay for each of many events.
+  bool checks_bound_ranges = false;
+
+  bool wants(Fault fault) const { return kinds.empty() || kinds.contains(fault); }
 };
 
 /// One instruction of one event that went wrong in one way.
@@ -40,6 +50,20 @@ struct Finding {
   uint32_t site = 0;  ///< Tells the findings of one event and stage apart.
   /// See FaultSite::is_write.
   bool is_write = false;
+  FaultRule rule = FaultRule::Plain;
+  /// What is unwritten, why it is undefined, a target's format, or the two accesses of a race.
+  std::string detail;
+  /// See Shader::name.
+  std::string shader;
+  /// Its value reaches no output, store, branch or address.
+  bool is_masked = false;
+  /// The event that made the NaN or the infinity which this one reads.
+  std::optional<uint32_t> echo_of;
+  /// Of a race: the other access.
+  std::string other_file;
+  uint32_t other_line = 0;
+  /// See FaultSite::output. With it, a bit for each of its scalars that has the fault. Not saved.
+  uint32_t output = 0, components = 0;
 };
 
 struct CheckResult {
@@ -49,6 +73,10 @@ struct CheckResult {
   uint32_t events = 0;  ///< How many were checked.
   /// Whether any invocation met the condition of the selection, if it has one.
   bool matched = true;
+  /// The findings that are masked, whether they are listed or not.
+  uint64_t masked = 0;
+  /// By the name of a kind or a rule that was asked for: why it was not run, or not in full.
+  std::map<std::string, std::string> not_run;
 };
 
 CheckResult run(Target& target, const CheckRequest& request);

@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 #include <toml++/toml.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <map>
 
@@ -39,7 +40,7 @@ std::string known_keys() {
   std::string keys;
   for (const auto& [key, field] : kPatterns) keys.append(key).append(", ");
   for (const auto& [key, field] : kNumbers) keys.append(key).append(", ");
-  return keys + "allow_findings";
+  return keys + "allow, allow_findings";
 }
 
 void set(Rule& rule, std::string_view key, const toml::node& value) {
@@ -54,6 +55,16 @@ void set(Rule& rule, std::string_view key, const toml::node& value) {
                                             : value.value_or(-1.0);
     expect(value.is_number() && given >= 0, "a number from 0, with no quotes and no unit");
     rule.*number->second = given;
+  } else if (key == "allow") {
+    const std::string kinds =
+        fmt::format("a list of kinds in quotes: {}", fmt::join(kFaultNames, ", "));
+    expect(value.is_array(), kinds.c_str());
+    rule.allow.emplace();
+    for (const toml::node& name : *value.as_array()) {
+      const auto kind = enum_named<Fault>(kFaultNames, name.value_or(std::string()));
+      expect(kind.has_value(), kinds.c_str());
+      rule.allow->insert(*kind);
+    }
   } else if (key == "allow_findings") {
     expect(value.is_boolean(), "true or false");
     rule.allow_findings = value.value_or(false);
@@ -70,7 +81,7 @@ void check_keys_fit(const Rule& rule, const toml::source_region& where) {
   };
   if (rule.picture_tolerance && !(rule.marker + rule.shader).empty())
     reject(where, "picture_tolerance goes with capture and output, not with marker or shader");
-  if (!rule.output.empty() && (!rule.picture_tolerance || rule.allow_findings ||
+  if (!rule.output.empty() && (!rule.picture_tolerance || rule.allow_findings || rule.allow ||
                                std::ranges::any_of(kNumbers, is_for_events))) {
     reject(where, "a rule with output takes picture_tolerance, and no other setting");
   }

@@ -2,7 +2,10 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <vector>
+
+#include "instrument/check/table.h"
 
 namespace shaderprobe::batch {
 
@@ -15,6 +18,8 @@ struct Rule {
   /// For the sum of all that it matches in one capture, but for the one that is per invocation.
   std::optional<double> max_instructions, max_instructions_per_invocation, max_gpu_ms, max_findings;
   uint32_t line = 0;
+  /// The kinds of finding that neither fail nor count.
+  std::optional<std::set<Fault>> allow;
 
   bool matches_capture(const std::string& capture_name) const;
   bool matches_output(const std::string& capture_name, const std::string& output_name) const;

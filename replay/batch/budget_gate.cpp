@@ -29,7 +29,10 @@ void add_shader(Sums& sums, Judging& judging, const EventRecord& event,
   if (sums.worst_shader == nullptr || shader.instructions > sums.worst_shader->instructions)
     std::tie(sums.worst_event, sums.worst_shader) = std::pair(&event, &shader);
   for (const Finding* finding : judging.findings_of(event)) {
-    if (finding->example.stage != shader.stage) continue;
+    // A limit counts all of the kinds that the first budgets knew, masked or not.
+    const bool counts = !finding->is_masked || Measurement().has_checked_for(*finding);
+    if (finding->example.stage != shader.stage || !counts || judging.allows(event, *finding))
+      continue;
     if (sums.findings++ == 0)
       std::tie(sums.first_faulty, sums.first_finding) = std::pair(&event, finding);
   }

@@ -23,8 +23,24 @@ std::string describe_cause(const DifferingEvent& cause) {
 
 }  // namespace
 
-std::map<std::string, size_t> find_causes(const Fingerprints& frames, Verdict& verdict) {
-  const std::vector<Suspect> suspects = find_suspects(frames);
+Matches matches_in(const std::vector<Suspect>& suspects, const Measurement& old,
+                   const Measurement& now) {
+  std::map<uint32_t, size_t> indices;
+  for (size_t i = 0; i < old.events.size(); ++i) indices[old.events[i].id] = i;
+  std::map<uint32_t, size_t> counterparts;
+  for (const Suspect& suspect : suspects) {
+    if (suspect.is_paired() && indices.contains(suspect.events[0]->id))
+      counterparts[suspect.events[1]->id] = indices[suspect.events[0]->id];
+  }
+  Matches matches;
+  for (const EventRecord& event : now.events)
+    matches.push_back(counterparts.contains(event.id) ? std::optional(counterparts[event.id])
+                                                      : std::nullopt);
+  return matches;
+}
+
+std::map<std::string, size_t> find_causes(const Fingerprints& frames,
+                                          const std::vector<Suspect>& suspects, Verdict& verdict) {
   std::vector<size_t> causes;
   for (size_t index = 0; index < suspects.size(); ++index) {
     if (suspects[index].seems_a_cause()) causes.push_back(index);
@@ -41,6 +57,13 @@ std::map<std::string, size_t> find_causes(const Fingerprints& frames, Verdict& v
   for (const size_t index : causes) {
     verdict.causes.push_back(suspects[index].summary());
     verdict.causes.back().alterations = suspects[index].likely_alterations();
+    // A buffer that the program uploads is an output too, if shaders could write it.
+    for (const auto* list : {&suspects[index].alterations, &suspects[index].ambient}) {
+      for (const Alteration& each : *list) {
+        if (each.kind == Alteration::Kind::Buffer || each.kind == Alteration::Kind::Texture)
+          blamed.try_emplace(each.name, verdict.causes.size() - 1);
+      }
+    }
     if (!suspects[index].differs) continue;
     sources.insert(index);
     const Reach reach(suspects, {index});

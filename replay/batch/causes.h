@@ -8,7 +8,12 @@ namespace shaderprobe::batch {
 
 /// Fills in the verdict's causes and effects. Returns, by the name of each resource that differs
 /// through them, the index of the cause that weighs most on it.
-std::map<std::string, size_t> find_causes(const Fingerprints& frames, Verdict& verdict);
+std::map<std::string, size_t> find_causes(const Fingerprints& frames,
+                                          const std::vector<Suspect>& suspects, Verdict& verdict);
+
+/// Fingerprints tell alike events apart better than their costs do.
+Matches matches_in(const std::vector<Suspect>& suspects, const Measurement& old,
+                   const Measurement& now);
 
 /// What a report says of a capture first, and what it folds away.
 struct Outline {

@@ -47,18 +47,29 @@ std::vector<const Finding*> match_findings(const std::vector<const Finding*>& no
 
 void gate_findings(Judging& judging, const Measurement& old, const Matches& matches) {
   std::unordered_map<uint32_t, std::vector<const Finding*>> known;
-  for (const Finding& finding : old.findings) known[finding.event].push_back(&finding);
+  for (const Finding& finding : old.findings) {
+    if (!finding.is_masked) known[finding.event].push_back(&finding);
+  }
 
   for (size_t index = 0; index < matches.size(); ++index) {
     const EventRecord& event = judging.now.events[index];
-    const std::vector<const Finding*>& findings = judging.findings_of(event);
+    std::vector<const Finding*> findings = judging.findings_of(event);
+    std::erase_if(findings, std::mem_fn(&Finding::is_masked));
     const std::vector<const Finding*> before =
         match_findings(findings, matches[index] ? known[old.events[*matches[index]].id]
                                                 : std::vector<const Finding*>());
     for (size_t i = 0; i < findings.size(); ++i) {
       const Finding& finding = *findings[i];
       const ShaderRecord* shader = event.shader(finding.example.stage);
-      if (judging.setting(&Rule::allow_findings, event, shader, false)) continue;
+      if (judging.setting(&Rule::allow_findings, event, shader, false) ||
+          judging.allows(event, finding))
+        continue;
+      if (!old.has_checked_for(finding)) {
+        judging.note(
+            fmt::format("event {}: {}; the baseline did not look for this, so save a new one",
+                        event.id, describe(finding)));
+        continue;
+      }
       std::string text = fmt::format("{}, {} time(s)", describe(finding), grouped(finding.count));
       if (before[i] != nullptr) {
         if (static_cast<double>(finding.count) <=

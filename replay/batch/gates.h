@@ -31,6 +31,11 @@ class Judging {
     }
     return usual;
   }
+  /// Whether a rule allows its kind in its shader.
+  bool allows(const EventRecord& event, const Finding& finding) const {
+    return setting(&Rule::allow, event, event.shader(finding.example.stage), {})
+        .contains(finding.fault);
+  }
   /// How many times its old count a count may be.
   double allowed_growth(const EventRecord& event, const ShaderRecord* shader) const;
 

@@ -156,6 +156,7 @@ void write_verdict(std::ostream& out, const Verdict& verdict) {
 void write_tables(std::ostream& out, const Measurement& measured) {
   std::vector<std::pair<uint64_t, std::string>> findings, events, functions;
   for (const Finding& finding : measured.findings) {
+    if (finding.is_masked) continue;
     findings.emplace_back(finding.count,
                           cell(escaped(describe(finding))) +
                               cell(place_of(SourceLine{finding.file, finding.line})) +
@@ -226,7 +227,7 @@ void write_html(std::ostream& out, const Folder& folder, const Totals& totals) {
     const auto& measured = record.measured;
     out << "<tr>" << cell("<a href=\"#c" + id + "\">" + escaped(record.name) + "</a>")
         << cell(status_of(record)) << number_cell(record.verdict.regressions.size())
-        << number_cell(measured ? Count(measured->findings.size()) : Count())
+        << number_cell(measured ? Count(measured->unmasked_findings()) : Count())
         << change_cells(record.verdict.instructions_before,
                         measured ? Count(measured->instructions) : Count())
         << "</tr>\n";

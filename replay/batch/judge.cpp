@@ -31,7 +31,15 @@ void note_counterpart(EventRecord& event, const EventRecord& old) {
 void compare_with_baseline(Judging& judging, const Comparison& comparison) {
   Measurement& now = *comparison.record.measured;
   const Measurement& old = *comparison.before->measured;
-  const Matches matches = match_events(old.events, now.events);
+  const bool is_same_device = old.info.device == now.info.device && old.driver == now.driver;
+  // On another device, every event would differ by its rounding.
+  const bool has_fingerprints = is_same_device && comparison.fingerprints[0] != nullptr;
+  const std::vector<Suspect> suspects =
+      has_fingerprints ? find_suspects(comparison.fingerprints) : std::vector<Suspect>();
+  if (has_fingerprints)
+    judging.blamed = find_causes(comparison.fingerprints, suspects, comparison.record.verdict);
+  const Matches matches =
+      has_fingerprints ? matches_in(suspects, old, now) : match_events(old.events, now.events);
   size_t paired = 0;
   for (size_t i = 0; i < matches.size(); ++i) {
     if (!matches[i]) continue;
@@ -46,14 +54,11 @@ void compare_with_baseline(Judging& judging, const Comparison& comparison) {
     judging.fail_uncompared(
         fmt::format("none of the baseline's {} event(s) is in this capture", old.events.size()));
   }
-  const bool is_same_device = old.info.device == now.info.device && old.driver == now.driver;
+
   const std::string origin =
       fmt::format("the baseline is from {} ({})", old.info.device, old.driver);
   if (!is_same_device) judging.note(origin + ", so counts and pictures may differ");
 
-  // On another device, every event would differ by its rounding.
-  if (is_same_device && comparison.fingerprints[0] != nullptr)
-    judging.blamed = find_causes(comparison.fingerprints, comparison.record.verdict);
   gate_instructions(judging, old, matches);
   gate_findings(judging, old, matches);
   gate_pictures(judging, comparison);

@@ -76,9 +76,14 @@ class Measurer {
       return events_.at(work->event.id).shaders.empty();
     });
     hash_outputs();
-    CheckResult checked = run(session_, CheckRequest{.loop_limit = options_.loop_limit});
+    CheckResult checked =
+        run(session_, CheckRequest{.loop_limit = options_.loop_limit, .lists_masked = true});
     info.merge(checked.info);
     result_.findings = std::move(checked.findings);
+    for (const std::string_view name : kFaultNames) result_.checked.emplace(name);
+    for (const std::string_view name : std::span(kFaultRuleNames).subspan(1)) {
+      if (!checked.not_run.contains(std::string(name))) result_.checked.emplace(name);
+    }
   }
 
   /// The last target as the picture, and a heatmap of the costliest, or else of the threads.

@@ -93,6 +93,17 @@ struct Measurement {
   std::vector<OutputRecord> outputs;
   std::vector<Finding> findings;
   std::vector<EventRecord> events;
+  /// The names of the kinds of finding, and of their rules, that were looked for.
+  std::set<std::string> checked = {"nan", "inf", "division-by-zero", "out-of-bounds", "loop-limit"};
+
+  size_t unmasked_findings() const {
+    return std::ranges::count(findings, false, &Finding::is_masked);
+  }
+  bool has_checked_for(const Finding& finding) const {
+    return checked.contains(std::string(kFaultNames[static_cast<size_t>(finding.fault)])) &&
+           (finding.rule == FaultRule::Plain ||
+            checked.contains(std::string(kFaultRuleNames[static_cast<size_t>(finding.rule)])));
+  }
 };
 
 struct Regression {

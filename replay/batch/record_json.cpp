@@ -174,6 +174,7 @@ Json record_to_json(const Record& record) {
     json["outputs"] = list_to_json(measured->outputs, hashed_to_json);
     json["findings"] = list_to_json(measured->findings, finding_to_json);
     json["events"] = list_to_json(measured->events, event_to_json);
+    json["checked"] = measured->checked;
   } else {
     json["error"] = record.error;
   }
@@ -215,6 +216,7 @@ Record record_from_json(const Json& json) {
                        .outputs = list_from_json(json.at("outputs"), hashed_from_json),
                        .findings = list_from_json(json.at("findings"), finding_from_json),
                        .events = list_from_json(json.at("events"), event_from_json)};
+    record.measured->checked = json.value("checked", record.measured->checked);
   } else {
     record.error = json.at("error");
   }

@@ -40,7 +40,7 @@ Totals count(const Folder& folder) {
     totals.errors += record.is_complete() ? 0 : 1;
     totals.failed += record.verdict.regressions.empty() ? 0 : 1;
     totals.regressions += record.verdict.regressions.size();
-    totals.findings += record.measured ? record.measured->findings.size() : 0;
+    totals.findings += record.measured ? record.measured->unmasked_findings() : 0;
     if (record.verdict.baseline == Verdict::Baseline::Added) totals.added.push_back(record.name);
   });
   return totals;

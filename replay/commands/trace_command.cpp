@@ -4,7 +4,7 @@
 
 #include "replay/cli/option_kit.h"
 #include "replay/commands/commands.h"
-#include "replay/history/touches.h"
+#include "replay/history/annotations.h"
 #include "replay/os/files.h"
 #include "replay/report/common.h"
 #include "replay/report/trace_report.h"
@@ -88,7 +88,7 @@ std::vector<TraceResult> gather(Context& context, const TraceCommand& command) {
     // A marked trace lacks the steps of its pauses.
     if (!common.live && !command.diff && request.detail == Detail::Everything &&
         !request.selection.marked)
-      add_touches(context.session(), request.event, results[0].trace);
+      annotate(context.session(), request.event, results[0].trace);
     if (command.second) {
       request.selection = *command.second;
       results.push_back(run(target, request));

@@ -53,6 +53,15 @@ bool are_near(const Json& one, const Json& other, double tolerance) {
                     [&](const Json& a, const Json& b) { return are_near(a, b, tolerance); });
 }
 
+/// Of its largest number.
+double magnitude_of(const Json& value) {
+  if (!value.is_structured())
+    return value.is_number() ? std::abs(value.get<double>()) : double{INFINITY};
+  double largest = 0;
+  for (const Json& part : value) largest = std::max(largest, magnitude_of(part));
+  return largest;
+}
+
 class DeviceDiffer {
  public:
   DeviceDiffer(Session& session, const DeviceDiffRequest& request)
@@ -181,8 +190,11 @@ class DeviceDiffer {
       };
       // One that only chose a way or a place has no weight.
       const auto weighs = [&](const Slice::Statement& statement) {
+        const double here = magnitude_of(value(ours, left)),
+                     there = magnitude_of(value(theirs, right));
         return statement.location == left.location() &&
-               (statement.weight == 0 || statement.weight > request_.tolerance);
+               (statement.weight == 0 ||
+                statement.weight * std::max(here, there) >= request_.tolerance * here);
       };
       const bool matters = left.kind() == StepKind::Input
                                ? std::ranges::any_of(slice.reads, reads_it)

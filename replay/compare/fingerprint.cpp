@@ -99,7 +99,8 @@ class ResourceUses {
           std::ranges::count(event.given, resource->id, &EventFingerprint::Given::resource) != 0)
         continue;
       const Contents& contents = contents_of(*resource);
-      event.given.push_back({resource->id, resource->is_image(), contents.hash});
+      event.given.push_back(
+          {resource->id, resource->is_image(), contents.hash, usage.ends_with("Constants")});
       // What a vertex buffer held shows in the positions.
       event.is_unsure |= contents.last_upload > event.id && !usage.ends_with("Buffer");
       names[resource->id] = resource->name;

@@ -29,6 +29,7 @@ struct EventFingerprint {
     bool is_image = false;
     /// Of its contents at the frame's end.
     std::string hash;
+    bool is_uniform = false;
   };
 
   uint32_t id = 0;

@@ -61,8 +61,8 @@ Json fingerprint_to_json(const FrameFingerprint& frame) {
                                                  {"given", Json::array()}});
     for (const StageFingerprint& stage : event.stages)
       own["stages"].push_back(stage_print_to_json(stage));
-    for (const auto& [resource, is_image, hash] : event.given)
-      own["given"].push_back({resource, is_image, hash});
+    for (const auto& [resource, is_image, hash, is_uniform] : event.given)
+      own["given"].push_back({resource, is_image, hash, is_uniform});
   }
   return json;
 }
@@ -86,7 +86,7 @@ FrameFingerprint fingerprint_from_json(const Json& json) {
     for (const Json& stage : own.at("stages"))
       event.stages.push_back(stage_print_from_json(stage, frame.constants.size()));
     for (const Json& given : own.at("given"))
-      event.given.push_back({given.at(0), given.at(1), given.at(2)});
+      event.given.push_back({given.at(0), given.at(1), given.at(2), given.at(3)});
   }
   return frame;
 }

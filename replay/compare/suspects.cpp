@@ -56,8 +56,9 @@ void compare_constants(const Fingerprints& frames, const StageFingerprint& old,
 }
 
 /// Resources meet by their contents, and those that are left in their order.
-void compare_given(const Fingerprints& frames, const Suspect& suspect,
-                   std::vector<Alteration>& found) {
+void compare_given(const Fingerprints& frames, Suspect& suspect) {
+  const bool has_other_constants =
+      std::ranges::count(suspect.alterations, Alteration::Kind::Constant, &Alteration::kind) != 0;
   std::array left = {suspect.events[0]->given, suspect.events[1]->given};
   std::erase_if(left[1], [&](const EventFingerprint::Given& now) {
     const auto same = std::ranges::find(left[0], now.hash, &EventFingerprint::Given::hash);
@@ -66,10 +67,12 @@ void compare_given(const Fingerprints& frames, const Suspect& suspect,
   for (const EventFingerprint::Given& now : left[1]) {
     const auto was = std::ranges::find(left[0], now.is_image, &EventFingerprint::Given::is_image);
     const auto name = frames[1]->names.find(now.resource);
-    found.push_back(
-        {now.is_image ? Alteration::Kind::Texture : Alteration::Kind::Buffer,
-         name != frames[1]->names.end() ? name->second : "",
-         {was != left[0].end() ? dump("hash " + was->hash) : "null", dump("hash " + now.hash)}});
+    // Those constants would be enough to change their buffer.
+    (now.is_uniform && has_other_constants ? suspect.ambient : suspect.alterations)
+        .push_back({now.is_image ? Alteration::Kind::Texture : Alteration::Kind::Buffer,
+                    name != frames[1]->names.end() ? name->second : "",
+                    {was != left[0].end() ? dump("hash " + was->hash) : "null",
+                     dump("hash " + now.hash)}});
     if (was != left[0].end()) left[0].erase(was);
   }
 }
@@ -109,7 +112,7 @@ void compare_events(const Fingerprints& frames, Suspect& suspect) {
       if (has_both) compare_constants(frames, *was, *is, found);
     }
   }
-  compare_given(frames, suspect, found);
+  compare_given(frames, suspect);
 }
 
 /// Each shader without names has another for the same block.
@@ -120,18 +123,28 @@ std::string ambient_key(const Alteration& alteration) {
                      alteration.values[0], alteration.values[1]);
 }
 
+/// An object's own constant may leave its other passes alone, so one witness is enough only if it
+/// has the same shader.
 void set_ambient_apart(std::vector<Suspect>& suspects) {
-  std::set<std::string> harmless;
+  constexpr size_t kWitnesses = 4;
+  std::map<std::string, std::vector<std::string_view>> harmless;
   for (const Suspect& suspect : suspects) {
     if (suspect.differs || suspect.has_other_cost()) continue;
     for (const Alteration& alteration : suspect.alterations)
-      harmless.insert(ambient_key(alteration));
+      harmless[ambient_key(alteration)].push_back(suspect.either().stages.back().code);
   }
   for (Suspect& suspect : suspects) {
     std::erase_if(suspect.alterations, [&](const Alteration& alteration) {
+      const std::vector<std::string_view>& witnesses = harmless[ambient_key(alteration)];
       const bool is_ambient =
-          alteration.kind != Alteration::Kind::Draw && harmless.contains(ambient_key(alteration));
-      if (is_ambient) suspect.ambient.push_back(alteration);
+          alteration.kind != Alteration::Kind::Draw &&
+          (witnesses.size() >= kWitnesses ||
+           std::ranges::count(witnesses, suspect.either().stages.back().code) != 0);
+      // A buffer that many share holds each one's own data, where a clock is the same to all.
+      if (is_ambient)
+        suspect.ambient.insert(alteration.kind == Alteration::Kind::Buffer ? suspect.ambient.begin()
+                                                                           : suspect.ambient.end(),
+                               alteration);
       return is_ambient;
     });
   }
@@ -209,7 +222,8 @@ std::vector<Alteration> Suspect::likely_alterations() const {
     return {{Alteration::Kind::Draw,
              events[0] == nullptr ? "added" : "removed",
              {dump(events[0] != nullptr), dump(events[1] != nullptr)}}};
-  return alterations.empty() ? ambient : alterations;
+  if (!alterations.empty() || ambient.empty()) return alterations;
+  return ambient[0].kind == Alteration::Kind::Buffer ? std::vector{ambient[0]} : ambient;
 }
 
 std::vector<Suspect> find_suspects(const Fingerprints& frames) {

@@ -9,7 +9,7 @@ namespace shaderprobe {
 namespace {
 
 /// How many times as bright as the surface a layer over it must be to count instead.
-constexpr double kSurfaceBonus = 3;
+constexpr double kSurfaceBonus = 6;
 /// Beneath so little, nothing shows.
 constexpr double kOpaque = 0.02;
 

@@ -76,13 +76,6 @@ bool is_same(const TexelValue& one, const TexelValue& other) {
       one, other, [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); });
 }
 
-bool may_write(const Resource::Use& use) {
-  static const std::set<std::string_view> writes = {
-      "ColorTarget", "DepthStencilTarget", "Clear",   "Copy",     "CopyDst",
-      "Resolve",     "ResolveDst",         "GenMips", "CPUWrite", "StreamOut"};
-  return writes.contains(use.usage) || use.usage.ends_with("RWResource");
-}
-
 const Resource& find_resource(Session& session, const std::string& name) {
   std::vector<const Resource*> named;
   for (const auto& [id, resource] : session.resources()) {

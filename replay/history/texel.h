@@ -38,8 +38,6 @@ uint32_t last_event(Session& session, const ImageChoice& choice);
 /// Throws InputError if the image has no such texel.
 Texel choose_texel(Session& session, const ImageChoice& choice, uint32_t x, uint32_t y);
 
-/// Whether RenderDoc's word for a use stands for one that may write.
-bool may_write(const Resource::Use& use);
 /// Turns a row of the API's into one from the top, and back.
 uint32_t flipped_row(Session& session, const Subimage& image, uint32_t row);
 

@@ -7,6 +7,7 @@
 
 #include "instrument/source/source_json.h"
 #include "instrument/trace/trace_json.h"
+#include "replay/analysis/finding_groups.h"
 #include "replay/report/common.h"
 #include "replay/text/text.h"
 
@@ -26,11 +27,32 @@ std::string describe(const Finding& finding) {
     case Fault::DivisionByZero:
       return name + " divides an integer by zero";
     case Fault::OutOfBounds:
-      return "an index of " + operation + " is out of bounds";
+      if (finding.rule == FaultRule::Texel) return operation + " goes outside its image";
+      return finding.is_read ? operation + " lies past the range that is bound"
+                             : "an index of " + operation + " is out of bounds";
+    case Fault::Unwritten:
+      return finding.detail == operation
+                 ? operation + " is left unwritten, or a part of it"
+                 : fmt::format("{} is unwritten, and reaches {}", finding.detail, operation);
+    case Fault::Race: {
+      const size_t space = finding.detail.find(' ');
+      return fmt::format("this {} of {} races with the {} at {}:{}",
+                         finding.detail.substr(0, space), operation,
+                         finding.detail.substr(space + 1), finding.other_file, finding.other_line);
+    }
+    case Fault::Undefined:
+      return fmt::format("{} is undefined where {}", name, finding.detail);
+    case Fault::DivergentDerivative:
+      return operation + " needs its neighbouring pixels, and they do not all run it";
+    case Fault::Precision:
+      return name + " is too large for mediump";
     case Fault::LoopLimit:
       return "a loop passes its limit";
     default:
       const char* number = finding.fault == Fault::Nan ? "a NaN" : "an infinity";
+      if (finding.rule == FaultRule::TargetFormat)
+        return fmt::format("{} is finite, and becomes an infinity in {}", operation,
+                           finding.detail);
       if (finding.is_write) return fmt::format("{} is written to {}", number, operation);
       return finding.is_read ? fmt::format("{} is read from {}", number, operation)
                              : fmt::format("{} makes {}", name, number);
@@ -44,20 +66,52 @@ std::string operands_text(const Finding& finding) {
   return text;
 }
 
+std::string describe_group(const std::vector<Finding>& findings, const std::vector<size_t>& group) {
+  constexpr size_t kListedEvents = 5;
+  uint64_t count = 0;
+  std::vector<uint32_t> events;
+  for (const size_t index : group) {
+    count += findings[index].count;
+    if (events.empty() || events.back() != findings[index].event)
+      events.push_back(findings[index].event);
+  }
+  const Finding& first = findings[group.at(0)];
+  const size_t listed = std::min(events.size(), kListedEvents);
+  return fmt::format(
+      "{}, {} time{} in the {} shader of event{} {}{}{}", describe(first), grouped(count),
+      count == 1 ? "" : "s", name_of(first.example.stage), events.size() == 1 ? "" : "s",
+      fmt::join(std::span(events).first(listed), ", "),
+      listed < events.size() ? fmt::format(" and {} more", events.size() - listed) : "",
+      first.is_masked ? " (masked)" : "");
+}
+
 void write_check_text(std::ostream& out, const CheckResult& result,
                       const std::string& trace_command, const std::string& command_end) {
-  for (const Finding& finding : result.findings) {
-    const auto line = [&](const std::string& text) { out << printable(text) << '\n'; };
-    line(fmt::format("{}:{}: {}, {} time{} in the {} shader of event {}", finding.file,
-                     finding.line, describe(finding), grouped(finding.count),
-                     finding.count == 1 ? "" : "s", name_of(finding.example.stage), finding.event));
+  const auto line = [&](const std::string& text) { out << printable(text) << '\n'; };
+  const auto heading = [&](const std::vector<size_t>& group) {
+    const Finding& first = result.findings[group[0]];
+    return fmt::format("{}:{}: {}", first.file, first.line, describe_group(result.findings, group));
+  };
+  for (const FindingGroup& group : group_findings(result.findings)) {
+    const Finding& finding = result.findings[group.findings[0]];
+    line(heading(group.findings));
     if (!finding.source.empty()) line("    " + finding.source);
-    line(fmt::format("    {}: {}", describe(finding.example.invocation()), operands_text(finding)));
+    line("    " + describe(finding.example.invocation()) +
+         (finding.operands.empty() ? "" : ": " + operands_text(finding)));
     line(fmt::format("    {} --event {} {}{}", trace_command, finding.event, select_text(finding),
                      command_end));
+    for (const std::vector<size_t>& echo : group.echoes) line("    then " + heading(echo));
     out << '\n';
   }
-  out << summary_of(result) << '\n' << fidelity_line(result.info.fidelity) << '\n';
+  out << summary_of(result) << '\n';
+  const auto listed =
+      static_cast<uint64_t>(std::ranges::count_if(result.findings, &Finding::is_masked));
+  if (result.masked > listed)
+    line(fmt::format("{} more reach no output, store or branch; --all lists them.",
+                     grouped(result.masked)));
+  for (const auto& [name, why] : result.not_run)
+    line(fmt::format("Not run in full: {}, as {}.", name, why));
+  out << fidelity_line(result.info.fidelity) << '\n';
 }
 
 std::string summary_of(const CheckResult& result) {
@@ -82,22 +136,31 @@ Json finding_to_json(const Finding& finding) {
                         {"type", operand.type},
                         {"value", Json::parse(operand.json)},
                         {"text", operand.text}});
-  return {{"event", finding.event},
-          {"kind", kFaultNames[static_cast<size_t>(finding.fault)]},
-          {"file", finding.file},
-          {"line", finding.line},
-          {"count", finding.count},
-          {"stage", name_of(finding.example.stage)},
-          {"function", finding.function},
-          {"operation", finding.operation},
-          {"read", finding.is_read},
-          {"written", finding.is_write},
-          {"text", describe(finding)},
-          {"source", finding.source},
-          {"operands", operands},
-          {"invocation", invocation_id_to_json(finding.example.invocation())},
-          {"select", select_text(finding)},
-          {"site", finding.site}};
+  Json json = {{"event", finding.event},
+               {"kind", kFaultNames[static_cast<size_t>(finding.fault)]},
+               {"file", finding.file},
+               {"line", finding.line},
+               {"count", finding.count},
+               {"stage", name_of(finding.example.stage)},
+               {"function", finding.function},
+               {"operation", finding.operation},
+               {"read", finding.is_read},
+               {"written", finding.is_write},
+               {"text", describe(finding)},
+               {"source", finding.source},
+               {"operands", operands},
+               {"invocation", invocation_id_to_json(finding.example.invocation())},
+               {"select", select_text(finding)},
+               {"site", finding.site},
+               {"shader", finding.shader},
+               {"masked", finding.is_masked}};
+  if (finding.rule != FaultRule::Plain)
+    json["rule"] = kFaultRuleNames[static_cast<size_t>(finding.rule)];
+  if (!finding.detail.empty()) json["detail"] = finding.detail;
+  if (finding.echo_of) json["echo_of"] = *finding.echo_of;
+  if (finding.fault == Fault::Race)
+    json["other"] = {{"file", finding.other_file}, {"line", finding.other_line}};
+  return json;
 }
 
 Json check_to_json(const CheckResult& result) {
@@ -107,6 +170,22 @@ Json check_to_json(const CheckResult& result) {
   json["findings"] = Json::array();
   for (const Finding& finding : result.findings)
     json["findings"].push_back(finding_to_json(finding));
+  json["causes"] = Json::array();
+  for (const FindingGroup& group : group_findings(result.findings)) {
+    const Finding& first = result.findings[group.findings[0]];
+    Json& own =
+        json["causes"].emplace_back(Json{{"kind", kFaultNames[static_cast<size_t>(first.fault)]},
+                                         {"shader", first.shader},
+                                         {"file", first.file},
+                                         {"line", first.line},
+                                         {"text", describe_group(result.findings, group.findings)},
+                                         {"findings", group.findings},
+                                         {"echoes", Json::array()}});
+    for (const std::vector<size_t>& echo : group.echoes)
+      std::ranges::copy(echo, std::back_inserter(own["echoes"]));
+  }
+  json["masked"] = result.masked;
+  json["not_run"] = result.not_run;
   return json;
 }
 
@@ -119,6 +198,14 @@ Finding finding_from_json(const Json& json) {
       json.at("count"),    InvocationId::of(invocation_id_from_json(json.at("invocation")))};
   finding.is_write = json.value("written", false);
   finding.site = json.value("site", 0U);
+  if (json.contains("rule")) finding.rule = enum_at<FaultRule>(json, "rule", kFaultRuleNames);
+  finding.detail = json.value("detail", "");
+  finding.shader = json.value("shader", "");
+  finding.is_masked = json.value("masked", false);
+  if (json.contains("echo_of")) finding.echo_of = json["echo_of"].get<uint32_t>();
+  if (json.contains("other"))
+    std::tie(finding.other_file, finding.other_line) =
+        std::pair<std::string, uint32_t>(json["other"].at("file"), json["other"].at("line"));
   for (const Json& operand : json.at("operands"))
     finding.operands.push_back(
         {operand.at("name"), operand.at("type"), operand.at("text"), dump(operand.at("value"))});
@@ -126,8 +213,12 @@ Finding finding_from_json(const Json& json) {
 }
 
 CheckResult check_from_json(const Json& json) {
-  CheckResult result{
-      provenance_from_json(json), {}, json.at("events_checked"), json.value("matched", true)};
+  CheckResult result{provenance_from_json(json),
+                     {},
+                     json.at("events_checked"),
+                     json.value("matched", true),
+                     json.value("masked", uint64_t{0}),
+                     json.value("not_run", std::map<std::string, std::string>())};
   for (const Json& finding : json.at("findings"))
     result.findings.push_back(finding_from_json(finding));
   return result;

@@ -9,6 +9,8 @@ namespace shaderprobe {
 
 /// As in `sqrt makes a NaN`.
 std::string describe(const Finding& finding);
+/// That of the first of some findings at one place, with how often and where they all happen.
+std::string describe_group(const std::vector<Finding>& findings, const std::vector<size_t>& group);
 /// The options that select its example, as in `--pixel 3,4`.
 std::string select_text(const Finding& finding);
 /// As in `a = -1, result = nan`.

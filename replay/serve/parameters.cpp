@@ -39,7 +39,7 @@ std::pair<Json, std::string> form_of(const std::string& placeholder) {
   if (placeholder == "N|WxH") return {either(whole, tuple(whole, 2, 2)), "x"};
   if (placeholder == "N|A-B") return {either(whole, tuple(whole, 2, 2)), "-"};
   if (placeholder == "[FILE:]A-B") return {either(either(whole, text), tuple(whole, 2, 2)), "-"};
-  if (placeholder == "STATE,...") return {either(text, list_of(text)), ","};
+  if (placeholder.ends_with(",...")) return {either(text, list_of(text)), ","};
   if (placeholder == "STAGE") return {{{"enum", kStageNames}}, ""};
   if (placeholder.find('|') == std::string::npos) return {text, ""};
   return {{{"enum", CLI::detail::split(placeholder, '|')}}, ""};

@@ -38,6 +38,9 @@ struct Resource {
   }
 };
 
+/// Whether RenderDoc's word for a use stands for one that may write.
+bool may_write(const Resource::Use& use);
+
 /// One plane of texels.
 struct Subimage {
   uint64_t resource = 0;

@@ -127,6 +127,12 @@ class StateReader:
         if block.bufferBacked:
             result.update(kind="uniform", set=in_set, binding=binding,
                           buffer=self._names.get(buffer, ""))
+            if buffer in self._buffers:
+                rest = max(self._buffers[buffer].length - offset, 0)
+                # OpenGL has no size for a whole buffer.
+                bound = min(size or rest, rest)
+                if bound < block.byteSize:
+                    result["bound_bytes"] = bound
         else:
             result["kind"] = "specialisation" if block.compileConstants else self.UNBUFFERED
         result["values"] = _members(variables)

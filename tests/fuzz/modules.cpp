@@ -46,6 +46,19 @@ void experiment(const spirv::Module& module, const SourceMap& source,
   instrument_experiments(module, source, {.entry = entry.name, .stage = entry.stage}, experiments);
 }
 
+CheckOptions every_check(const spirv::Module& module, uint32_t choice) {
+  CheckOptions options{.step = static_cast<CheckOptions::Step>((choice >> 16) % 3),
+                       .kinds = {Fault::Nan, Fault::OutOfBounds, Fault::Unwritten, Fault::Undefined,
+                                 Fault::DivergentDerivative, Fault::Precision},
+                       .rules = {FaultRule::Texel, FaultRule::TargetFormat},
+                       .follows_values = true};
+  for (const spirv::Id variable : module.entry_points()[0].interface) {
+    options.varyings.insert(variable);
+    if ((choice & 8) != 0) options.bound[variable] = 16;
+  }
+  return options;
+}
+
 /// The first name in the module from a place that `choice` picks.
 std::string some_name(const spirv::Module& module, uint32_t choice) {
   for (spirv::Id id = choice % 64; id < std::min(module.bound(), 512U); ++id) {
@@ -98,7 +111,9 @@ void read_spirv(std::string_view input) {
       return trace(module, source, probe);
     case 4:
       if (bit(13)) return void(instrument_fingerprints(module, source, probe));
-      return void(instrument_check(module, source, probe));
+      if (bit(14)) return void(instrument_check(module, source, probe, {.kinds = {Fault::Race}}));
+      return void(instrument_check(module, source, probe,
+                                   bit(15) ? every_check(module, choice) : CheckOptions()));
     case 5:
       return void(instrument_watch(module, source, probe,
                                    {name, bit(3) ? std::optional(line) : std::nullopt}));

@@ -114,7 +114,7 @@ TEST_F(Why, FollowsANanToItsOriginPastBrighterLayersAndAClamp) {
       "void main() {\nfloat light = gl_FragCoord.x - 4.0;\nresult = vec4(pow(light, 1.3));\n}", {});
   const gpu::Pipeline flare(first, painter({.blend = gpu::Blend::kAdd}));
   const gpu::Pipeline tone = screen_pass(last, R"(layout(binding = 0) uniform sampler2D scene;
-void main() { result = min(vec4(1.0), texelFetch(scene, ivec2(gl_FragCoord.xy), 0)); })",
+void main() { result = 0.5 + max(vec4(0.0), texelFetch(scene, ivec2(gl_FragCoord.xy), 0)); })",
                                          {gpu::sampled_image(scene)});
   const Capture capture(device.capture([&](VkCommandBuffer cmd) {
     first.run(cmd, [&] {

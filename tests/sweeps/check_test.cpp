@@ -2,33 +2,13 @@
 #include <cmath>
 
 #include "tests/replay/tiles.h"
-#include "tests/support/tracing.h"
+#include "tests/sweeps/checking.h"
 
 namespace shaderprobe::test {
 namespace {
 
 using testing::HasSubstr;
 using testing::UnorderedElementsAre;
-
-class Check : public Tracing {
- protected:
-  /// Each finding as `line kind count`.
-  std::vector<std::string> findings(Arguments arguments) {
-    arguments.emplace_back("--json");
-    const test::Run run = shaderprobe(arguments);
-    json = run.json();
-    std::vector<std::string> found;
-    for (const Json& finding : json["findings"])
-      found.push_back(finding["line"].dump() + " " + finding["kind"].get<std::string>() + " " +
-                      finding["count"].dump());
-    EXPECT_EQ(run.status, found.empty() ? 0 : 1) << run.err;
-    return found;
-  }
-
-  const Json& at_line(int line) const { return find(json["findings"], "line", line); }
-
-  Json json;
-};
 
 TEST_F(Check, NamesWhereANanIsBornAndNotWhereItGoes) {
   const Capture capture = capture_fragments(device, compile_glsl("a.frag", R"(#version 450
@@ -144,7 +124,7 @@ void main() {
   data[8 + gl_LocalInvocationIndex] = min(scaled, 1.0);
 })",
                                    {std::bit_cast<uint32_t>(2e38F)});
-  EXPECT_THAT(findings(capture.on("check", 0)), UnorderedElementsAre("5 inf 2"));
+  EXPECT_THAT(all_findings(capture), UnorderedElementsAre("5 inf 2 masked"));
 }
 
 TEST_F(Check, HalvesDoublesAndReadsOfBuffers) {
@@ -294,7 +274,7 @@ void main() { color = vec4(sqrt(17.5 - float(number))); })")};
       for (const uint32_t number : {0, 17, 35, 1, 18}) Tiles::draw(cmd, number);
     });
   }));
-  findings({"check", capture.path});
+  all_findings(capture);
   EXPECT_EQ(column(json["findings"], "event"),
             Json({capture.events[0], capture.events[2], capture.events[4]}));
   EXPECT_EQ(json["findings"][0]["select"], "--vertex 0 --instance 0");

@@ -1,7 +1,6 @@
-#include "replay/history/touches.h"
+#include "replay/history/annotations.h"
 
-#include <algorithm>
-
+#include "instrument/slice/unwritten_steps.h"
 #include "replay/history/frame_reader.h"
 
 namespace shaderprobe {
@@ -9,23 +8,17 @@ namespace {
 
 constexpr uint64_t kMostWalkedSteps = 200'000;
 
-bool uses_resources(const Invocation& invocation) {
-  return std::ranges::any_of(invocation.steps.table().sites, [](const Site& site) {
-    return site.kind == StepKind::Read || site.kind == StepKind::Store ||
-           site.kind == StepKind::Atomic;
-  });
-}
-
 }  // namespace
 
-void add_touches(Session& session, uint32_t event, Trace& trace) {
+void annotate(Session& session, uint32_t event, Trace& trace) {
   if (session.event(event).traces_rays()) return;
   FrameReader frame(session);
   uint64_t walked = 0;
   for (Invocation& invocation : trace.invocations) {
     if ((walked += invocation.steps.size()) > kMostWalkedSteps) return;
-    if (invocation.truncated || !uses_resources(invocation)) continue;
+    if (invocation.truncated) continue;
     const auto followed = frame.follow(event, invocation);
+    mark_unwritten(followed->flow, invocation);
     for (const FlowAccess& access : followed->flow.accesses) {
       const auto view = followed->bound.view_of(access);
       if (!view || access.step == kNone) continue;
