@@ -53,7 +53,8 @@ std::set<Id> read_too_early(const Module& module, const Function& function,
   return found;
 }
 
-/// Those that an instruction which we do not know may write.
+/// Those that an instruction which we do not know may write, and the outputs of OpenGL's
+/// framebuffer fetch, which the conversion has written to themselves.
 std::set<Id> used_otherwise(const Runtime& runtime) {
   const Module& module = runtime.module;
   std::set<Id> found;
@@ -61,6 +62,10 @@ std::set<Id> used_otherwise(const Runtime& runtime) {
     for (uint32_t position = function->blocks[0].first; position < function->last; ++position) {
       const Instruction& in = module[position];
       const spirv::IdOperands operands = id_operands(module, in);
+      const Instruction& stored = module.definition(in.op() == Op::OpStore ? in[kStoreValue] : 0);
+      if (stored.op() == Op::OpLoad && stored[kLoadPointer] == in[kStorePointer] &&
+          spirv::storage_of(module, in[kStorePointer]) == StorageClass::Output)
+        found.insert(in[kStorePointer]);
       const bool chooses =
           in.op() == Op::OpPhi || in.op() == Op::OpSelect || in.op() == Op::OpCopyObject;
       for (const uint32_t at : (!operands.is_known || chooses) && !module.is_debug(in)

@@ -139,7 +139,9 @@ FlowNodes FlowMemory::load(const FlowPointer& pointer, uint32_t position) {
     FlowNode node{.edges = edges};
     const auto cell = variable->cells.find(pointer.part.offset + i);
     const bool is_set = pointer.is_known && cell != variable->cells.end();
-    node.is_unwritten = pointer.is_known && !is_set && !variable->is_written_anywhere;
+    // OpenGL's framebuffer fetch reads an output first.
+    node.is_unwritten = pointer.is_known && !is_set && !variable->is_written_anywhere &&
+                        spirv::storage_of(module_, variable->id) != StorageClass::Output;
     if (is_set) node.value = flow_.nodes[cell->second].value;
     if (is_set) node.edges.push_back({cell->second, 1});
     if (recorded.size() == count) node.value = recorded[i];

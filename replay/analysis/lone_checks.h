@@ -19,7 +19,8 @@ Provenance probe_bound_ranges(Session& session, const CheckRequest& request, con
                               const CheckVisitor& visit);
 
 /// Each of `inputs` is a variable of the fragment shader and a bit for each of its scalars. Returns
-/// a bit for each that decides something there.
+/// a bit for each that decides something in a fragment whose vertices have left it unwritten. They
+/// are the `outputs` of `stage`.
 uint32_t follow_inputs(Session& session, uint32_t event, Stage stage,
                        const std::set<uint32_t>& outputs,
                        const std::vector<std::pair<uint32_t, uint32_t>>& inputs);

@@ -53,9 +53,11 @@ Subimage written_by(Session& session, uint32_t id) {
 
 Subimage final_image(Session& session) {
   const std::map<uint64_t, Resource>& all = session.resources();
-  if (const uint64_t presented = session.ending().presented; all.contains(presented))
+  if (const uint64_t presented = session.ending().presented;
+      all.contains(presented) && std::ranges::any_of(all.at(presented).uses, may_write))
     return {presented};
-  // With nothing presented, it is the last colour target, or else the last image of any kind.
+  // With nothing drawn and presented, it is the last colour target, or else the last image of any
+  // kind.
   for (const bool only_targets : {true, false}) {
     uint32_t last = 0;
     for (const auto& [id, resource] : all) {

@@ -1,7 +1,7 @@
 """What the worker does otherwise for OpenGL."""
 
 import os
-from typing import Any, Dict, List
+from typing import Any, Dict, List, Tuple
 
 import bridge
 import events as actions
@@ -21,25 +21,38 @@ def load_hook(layer_path: str) -> str:
     return hook
 
 
-def corrected(events: List[Dict[str, Any]], controller: Any,
+class EarlyTargets:
+    """RenderDoc lists its actions without the state at the frame's start, so until the frame binds
+    a framebuffer they name the window as their target."""
+
+    def __init__(self, events: List[Dict[str, Any]], controller: Any) -> None:
+        chunks = controller.GetStructuredFile().chunks
+        binds = [each.eventId for action in actions.flat(controller.GetRootActions())
+                 for each in action.events if each.chunkIndex < len(chunks)
+                 and "BindFramebuffer" in chunks[each.chunkIndex].name]
+        self.draws = {event["id"] for event in events if event["kind"] == "draw"
+                      and event["id"] < min(binds, default=event["id"] + 1)}
+        self.usages = {}  # type: Dict[Any, str]
+        if self.draws:
+            controller.SetFrameEvent(min(self.draws), False)
+            bound = controller.GetPipelineState()
+            for target in bound.GetOutputTargets():
+                self.usages[versions.view_of(target).resource] = "ColorTarget"
+            self.usages[versions.view_of(bound.GetDepthTarget()).resource] = "DepthStencilTarget"
+
+    def corrected(self, resource: Any, uses: List[Tuple[int, str]]) -> List[Tuple[int, str]]:
+        kept = [use for use in uses if use[0] not in self.draws or not use[1].endswith("Target")]
+        own = self.usages.get(resource)
+        return kept + [(draw, own) for draw in self.draws if own]
+
+
+def corrected(events: List[Dict[str, Any]], early: EarlyTargets,
               names: Dict[Any, str]) -> List[Dict[str, Any]]:
-    """gl_InstanceID counts from 0 in any case. And RenderDoc lists its actions without the state at
-    the frame's start, so until the frame binds a framebuffer they name the window as their target.
-    """
-    chunks = controller.GetStructuredFile().chunks
-    binds = [each.eventId for action in actions.flat(controller.GetRootActions())
-             for each in action.events
-             if each.chunkIndex < len(chunks) and "BindFramebuffer" in chunks[each.chunkIndex].name]
-    early = [event for event in events
-             if event["kind"] == "draw" and event["id"] < min(binds, default=event["id"] + 1)]
-    if early:
-        controller.SetFrameEvent(early[0]["id"], False)
-        bound = controller.GetPipelineState()
-        views = map(versions.view_of, list(bound.GetOutputTargets()) + [bound.GetDepthTarget()])
-        target = next((names[view.resource] for view in views if view.resource in names), "")
-        for event in early:
-            event["target"] = target
+    """gl_InstanceID counts from 0 in any case."""
+    target = next((names[resource] for resource in early.usages if resource in names), "")
     for event in events:
+        if event["id"] in early.draws:
+            event["target"] = target
         # RenderDoc gives these no count of instances.
         if event["name"].startswith("glMultiDraw") and "Indirect" not in event["name"]:
             event["instances"] = 1

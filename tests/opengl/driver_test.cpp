@@ -101,7 +101,9 @@ TEST_F(OpenGlEs, FramebufferFetchInBothItsForms) {
   const std::string start =
       "\n#extension GL_EXT_shader_framebuffer_fetch : require\nprecision highp float;\n";
   use_es("#version 300 es" + start + "inout vec4 color;\nvoid main() { color = color * 2.0; }");
-  EXPECT_EQ(colour(capture(clear_and_draw), 1, 1), Json({0.5, 1.0, 1.5, 2.0}));
+  const Capture doubled = capture(clear_and_draw);
+  EXPECT_EQ(colour(doubled, 1, 1), Json({0.5, 1.0, 1.5, 2.0}));
+  EXPECT_EQ(shaderprobe({"check", doubled.path}).status, 0);
   use_es("#version 100" + start +
          "void main() { gl_FragData[0] = vec4(1.0); gl_FragData[0] += gl_LastFragData[0]; }");
   EXPECT_EQ(colour(capture(clear_and_draw), 1, 1), Json({1.25, 1.5, 1.75, 2.0}));

@@ -52,7 +52,7 @@ void dbg_EnableProfiling(bool on) {}
 void main() {
   float id = float(gl_LocalInvocationIndex);
   float sum = 0.0;
-  for (int i = 0; i < 3; ++i) sum += min(sqrt(id - 4.0), 1.0);
+  for (int i = 0; i < 3; ++i) sum += sqrt(id - 4.0);
   float inverse = 1.0 / (id - 6.0);
   float late = id * 2.0;
   dbg_EnableProfiling(id == 1.0);

@@ -126,7 +126,7 @@ def declaration(name, in_set=0, binding=0, count=1, **more):
 
 def block(name, in_set=0, binding=0, count=1, buffered=True, specialisation=False):
     return declaration(name, in_set, binding, count, bufferBacked=buffered,
-                       compileConstants=specialisation)
+                       compileConstants=specialisation, byteSize=4)
 
 
 def action(event, flags, children=(), groups=(0, 0, 0), outputs=()):
