@@ -68,10 +68,15 @@ void FaultReporter::end(Code& code) {
     });
   }
   // NVIDIA's compiler takes a float to be finite if it sees through the test.
-  const Bool is_found =
-      is_screening() ? (runtime_.hidden_zero(code) | kInfinityBits) <= code.load_uint(largest_)
-                     : code.load_uint(found_).is_not(0U);
-  code.when(is_found, [&] {
+  Uint found = code.load_uint(found_);
+  if (is_screening())
+    found = found |
+            code.select((runtime_.hidden_zero(code) | kInfinityBits) <= code.load_uint(largest_),
+                        bit_of(Fault::Nan), 0U);
+  code.when(found.is_not(0U), [&] {
+    if (is_screening())
+      buffer.atomic(spirv::Op::OpAtomicOr,
+                    runtime_.header_index(code, PART_FIELD(CheckPart, suspected)), found);
     buffer.add_wide(runtime_.header_index(code, PART_FIELD(CheckPart, faulty)), 1U);
     if (options_.step != CheckOptions::Step::Record) return;
     const KeyOf<Uint> key = runtime_.key(code);
@@ -163,7 +168,12 @@ void FaultReporter::note_reached(Uint marks) {
 
 void FaultReporter::report(uint32_t first, Uint number, const std::vector<Operand>& operands,
                            bool is_last) {
-  if (is_screening()) return suspect(number.is_not(0U));
+  if (is_screening()) {
+    const FaultSite& site = table_.sites[index_of(first)];
+    Code& code = *number.code;
+    return code.store(found_, code.load_uint(found_) |
+                                  code.select(number.is(0U), 0U, bit_of(site.fault, site.rule)));
+  }
   if (!wants(first)) return;
   const uint32_t index = index_of(first);
   ++reports_;

@@ -29,6 +29,11 @@ enum class FaultRule : uint8_t { Plain, Texel, BoundRange, TargetFormat };
 inline constexpr std::array<std::string_view, 4> kFaultRuleNames = {"", "texel", "bound-range",
                                                                     "target-format"};
 
+constexpr uint32_t bit_of(Fault fault, FaultRule rule = FaultRule::Plain) {
+  return 1U << (rule != FaultRule::Plain ? 16 + static_cast<uint32_t>(rule)
+                                         : static_cast<uint32_t>(fault));
+}
+
 struct CheckPart {
   /// Written by the GPU: the invocations with a fault. Step::Locate does not count them.
   uint64_t faulty = 0;
@@ -42,6 +47,9 @@ struct CheckPart {
   uint32_t overflowed = 0;  ///< Such an invocation had faults at more sites than it can keep.
   /// Written by the GPU: the FaultSite::mark of each value that has decided something.
   uint32_t reached = 0;
+  /// Written by Step::Screen: the bit_of each fault that a site has had. NaNs and infinities have
+  /// no sites there, and are both taken for Fault::Nan.
+  uint32_t suspected = 0;
 
   // For races. The shadows of `shadowed` workgroups lie `shadow` words into the data.
   std::array<uint32_t, 3> workgroup_size{1, 1, 1}, workgroups{};

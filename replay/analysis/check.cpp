@@ -20,6 +20,14 @@ using CheckStep = CheckOptions::Step;
 /// Reading the state of more takes longer than all the rest.
 constexpr size_t kMostEventsForBoundRanges = 32;
 
+/// Screening does not tell a NaN from an infinity, or from the undefined call that made it.
+void keep_suspected(CheckOptions& options, uint32_t suspected) {
+  if ((suspected & bit_of(Fault::Nan)) != 0)
+    suspected |= bit_of(Fault::Infinity) | bit_of(Fault::Undefined);
+  std::erase_if(options.kinds, [&](Fault fault) { return (suspected & bit_of(fault)) == 0; });
+  std::erase_if(options.rules, [&](FaultRule rule) { return (suspected & bit_of({}, rule)) == 0; });
+}
+
 /// Takes the steps of CheckOptions in turn. A live run can take only the last.
 class Checker {
  public:
@@ -188,7 +196,12 @@ class Checker {
       if (known == sites_.end()) return false;
       if (step == CheckStep::Record) options.sites = known->second;
       options.follows_values = step == CheckStep::Record;
-      if (step == CheckStep::Locate && is_large(setup.shader->behaviour()))
+      keep_suspected(options, suspected_.at(setup.shader));
+      // Only the numbers have so many sites that it pays to leave blocks out.
+      const bool checks_numbers = options.kinds.contains(Fault::Nan) ||
+                                  options.kinds.contains(Fault::Infinity) ||
+                                  options.kinds.contains(Fault::DivisionByZero);
+      if (step == CheckStep::Locate && checks_numbers && is_large(setup.shader->behaviour()))
         options.arms = arms_[setup.shader];
       options.breaks_loops |= step == CheckStep::Record && runaways_.contains(setup.shader);
     }
@@ -248,12 +261,13 @@ class Checker {
   CheckResult narrow_down() {
     is_edited_ = !target_.provenance({}).replaced.empty();
     CheckResult screened = retry_if_outputs_change(request_.may_recompute, [&](bool recompute) {
-      return CheckResult{probe(plan_for(CheckStep::Screen, recompute),
-                               [&](const StageSetup& setup, const Records&) {
-                                 if (setup.header.part<CheckPart>().faulty == 0) return;
-                                 sites_.try_emplace(setup.shader);
-                                 suspects_.insert(setup.work->event.id);
-                               })};
+      return CheckResult{probe(
+          plan_for(CheckStep::Screen, recompute), [&](const StageSetup& setup, const Records&) {
+            if (setup.header.part<CheckPart>().faulty == 0) return;
+            sites_.try_emplace(setup.shader);
+            suspected_[setup.shader] |= setup.header.part<CheckPart>().suspected;
+            suspects_.insert(setup.work->event.id);
+          })};
     });
     // Screening reads every value. The probes that record the findings read only what those need.
     screened.info.fidelity.uncaptured.clear();
@@ -355,6 +369,8 @@ class Checker {
   bool matched_ = false;
   std::set<uint32_t> checked_, suspects_;
   std::map<const Shader*, std::vector<uint32_t>> sites_;
+  /// See CheckPart::suspected.
+  std::map<const Shader*, uint32_t> suspected_;
   std::map<const Shader*, ArmBits> arms_;
   std::set<const Shader*> runaways_;
   std::map<StageKey, layer::Words> best_ranks_;
