@@ -21,7 +21,6 @@ find_program(GLSLANG_VALIDATOR NAMES glslangValidator glslang REQUIRED)
 # Any version serves, as only the stable ABI is used and nothing is linked.
 file(GLOB python_folders /usr/include/python3*)
 find_path(PYTHON_INCLUDE_DIR Python.h HINTS ${python_folders} REQUIRED)
-find_path(DTL_INCLUDE_DIR dtl/dtl.hpp REQUIRED)
 find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 find_path(RENDERDOC_INCLUDE_DIR renderdoc_app.h REQUIRED
           HINTS ENV SHADERPROBE_RENDERDOC ${PROJECT_SOURCE_DIR}/build/renderdoc PATH_SUFFIXES include)

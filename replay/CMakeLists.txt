@@ -13,7 +13,7 @@ add_library(shaderprobe_replay STATIC ${sources} compiler/compiler.cpp)
 target_link_libraries(shaderprobe_replay
   PUBLIC shaderprobe_instrument shaderprobe_os
   PRIVATE fmt::fmt OpenEXR::OpenEXR PNG::PNG resolv Threads::Threads volk ZLIB::ZLIB)
-target_include_directories(shaderprobe_replay SYSTEM PRIVATE ${DTL_INCLUDE_DIR} ${UTFCPP_INCLUDE_DIR}
+target_include_directories(shaderprobe_replay SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR}
                            ${OPENGL_EGL_INCLUDE_DIRS})
 add_dependencies(shaderprobe_replay shaderprobe-compiler shaderprobe_bridge shaderprobe_guard shaderprobe_opengl
                  shaderprobe_breadcrumbs_layer shaderprobe_layer)

@@ -24,7 +24,7 @@ build_packages=(
   libvulkan-dev libvulkan-volk-dev
   libcli11-dev libfmt-dev libopenexr-dev libpng-dev nlohmann-json3-dev zlib1g-dev
   'libkf6syntaxhighlighting-dev|libkf5syntaxhighlighting-dev' libxcb1-dev
-  libarchive-dev libdtl-dev libpython3-dev libtomlplusplus-dev libutfcpp-dev
+  libarchive-dev libpython3-dev libtomlplusplus-dev libutfcpp-dev
   libgmock-dev libgtest-dev
 )
 # Lavapipe and llvmpipe, for where there is no GPU.

@@ -18,8 +18,10 @@ void flatten_state(const Json& json, const std::string& name, FlatState& flat) {
     const bool matters = is_off ? key == "enabled" || key == "test" || key == "write_mask"
                                 : key != "id" && key != "name";
     if (matters)
-      flatten_state(part, json.is_array() ? fmt::format("{}[{}]", name, key) : name + "." + key,
-                    flat);
+      flatten_state(
+          part,
+          json.is_array() ? fmt::format("{}[{}]", name, key) : fmt::format("{}.{}", name, key),
+          flat);
   }
 }
 

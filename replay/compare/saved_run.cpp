@@ -1,6 +1,7 @@
 #include "replay/compare/saved_run.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <numeric>
@@ -77,15 +78,16 @@ class RunSaver {
 
  private:
   SavedRun::Step take_step(const Event& event) {
+    using TexelBits = std::array<uint32_t, 4>;  // As numbers, a NaN would differ from itself.
     SavedRun::Step step{event.id};
     std::vector<Selection> samples;
     for (auto& [place, image] : contents_after(frame_, event.id)) {
       const auto known = last_.find(place);
       PixelMask changed(image.width, image.height);
       for (size_t i = 0; i < image.texels.size(); ++i)
-        changed.pixels[i] = known == last_.end() ||
-                            std::memcmp(known->second.texels[i].data(), image.texels[i].data(),
-                                        sizeof image.texels[i]) != 0;
+        changed.pixels[i] =
+            known == last_.end() || std::bit_cast<TexelBits>(known->second.texels[i]) !=
+                                        std::bit_cast<TexelBits>(image.texels[i]);
       if (const std::optional<PixelBox> box = changed.bounds())
         step.patches.push_back(patch_of(place, image, *box));
       const bool is_target =

@@ -31,10 +31,10 @@ std::vector<EventTraits> traits_in(const FrameFingerprint& frame) {
       if (stage.stage == Stage::Vertex) positions = results.text();
     }
     if (!event.runs_shaders()) continue;
-    const std::string size = fmt::format("{}x{}", event.width, event.height);
-    traits.identities = {
-        code.text() + results.text() + constants.text(), code.text() + results.text(),
-        code.text() + constants.text() + positions + size, code.text() + positions + size};
+    const std::string place = fmt::format("{}{}x{}", positions, event.width, event.height);
+    traits.identities = {code.text() + results.text() + constants.text(),
+                         code.text() + results.text(), code.text() + constants.text() + place,
+                         code.text() + place};
   }
   return all;
 }

@@ -31,7 +31,7 @@ class VisibilityFinder {
     if (has_target) compare_target(choose_image(frame_.session, {.event = id_}));
     if (!state["targets"].empty()) {
       const Json& blend = state.at("blend").at(state["targets"][0].at("location").get<size_t>());
-      found_.is_masked = blend.at("write_mask") == "";
+      found_.is_masked = blend.at("write_mask").get<std::string>().empty();
       found_.is_blended = blend.at("enabled");
     }
     if (work_.use_of(Stage::Fragment) != nullptr) count_fragments(has_target);

@@ -14,7 +14,7 @@ namespace {
 
 std::string blend_note(const Json& blend) {
   const std::string mask = blend.at("write_mask");
-  const std::string masked = mask == "RGBA" ? "" : mask.empty() ? ", masked" : ", only " + mask;
+  std::string masked = mask == "RGBA" ? "" : mask.empty() ? ", masked" : ", only " + mask;
   if (blend.at("enabled") == false) return masked;
   const Json& color = blend.at("color");
   return fmt::format(", blended by {}({}, {}){}", color.at("operation").get<std::string>(),
