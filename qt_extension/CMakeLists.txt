@@ -17,7 +17,7 @@ set(signal_headers
   views/tree_view.h)
 
 sources_in(sources document models views)
-add_library(shaderprobe_panel STATIC ${signal_headers} ${sources} app/menus.cpp app/panel.cpp)
+add_library(shaderprobe_panel STATIC ${signal_headers} ${sources} app/layouts.cpp app/menus.cpp app/panel.cpp)
 set_target_properties(shaderprobe_panel PROPERTIES AUTOMOC ON)
 # Qt's `slots` would rename a member in the layer's control interface.
 target_compile_definitions(shaderprobe_panel PUBLIC QT_NO_KEYWORDS)

@@ -53,7 +53,23 @@ void HostLink::handle_message(const Json& message) {
   if (message.contains("vertex")) document.select({.vertex = message["vertex"].get<uint32_t>()});
   if (message.contains("metric"))
     document.set_heatmap(enum_at<Metric>(message, "metric", kMetricNames), false);
-  if (message.contains("show")) panel_.show_view(QString::fromStdString(message["show"]));
+  if (message.contains("why")) {
+    const Json& at = message["why"];
+    const uint32_t after = message.at("after");
+    const Outcome<FrameInfo>& frame = document.results().frame;
+    ImageChoice image{.resource = message.at("resource")};
+    // RenderDoc also selects calls that are no action, and draw nothing.
+    for (const Event& event : frame ? frame->events : std::vector<Event>()) {
+      if (event.id <= after) image.event = event.id;
+    }
+    document.explain({image, at.at(0), at.at(1)});
+    panel_.set_layout(Layout::Pixel);
+  }
+  if (message.contains("show")) {
+    const QString view = QString::fromStdString(message["show"]);
+    panel_.set_layout(layout_for(view));
+    panel_.show_view(view);
+  }
   if (message.contains("report")) report();
 }
 
@@ -83,6 +99,7 @@ void HostLink::report() {
           {"headline", panel_.headline().toStdString()},
           {"line", playback.has_invocation() ? playback.location().line : 0},
           {"variables", variables},
+          {"cause", document.step() != nullptr ? document.step()->event : 0},
           {"embedded", embedding_.is_embedded()},
           {"window", panel_.internalWinId()}}}});
 }

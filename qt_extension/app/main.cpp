@@ -56,6 +56,42 @@ int take_screenshot(Panel& panel, const cli::Common& common, const std::filesyst
   return status;
 }
 
+Layout layout_of(const cli::UiCommand& command) {
+  if (command.layout) return static_cast<Layout>(*command.layout);
+  if (!command.compared.empty()) return Layout::Compare;
+  if (!command.views.empty()) return layout_for(QString::fromStdString(command.views[0]));
+  return command.metric ? Layout::Profile : Layout::Pixel;
+}
+
+Choice choice_from(const cli::UiCommand& command, const cli::Common& common) {
+  const auto is_shown = [&](const char* view) {
+    return std::ranges::count(command.views, view) != 0;
+  };
+  Choice choice{.event = command.event, .metric = command.metric, .compared = command.compared};
+  if (command.selection.narrows() && command.event) choice.selection = command.selection;
+  if (!command.selection.stages.empty()) choice.stage = command.selection.stages.back();
+  if (!command.variable.empty()) choice.overlay = variable_overlay(command.variable, {});
+  choice.edits = cli::read_edits(common, command.event);
+  for (const ShaderEdit& edit : choice.edits.shaders) {
+    if (!edit.shader.empty())
+      throw InputError("the panel's --replace takes a stage, not " + edit.shader);
+  }
+  if (is_shown("messages")) choice.messages = {command.event};
+  if (is_shown("findings") || layout_of(command) == Layout::Findings)
+    choice.check = {command.event};
+  if (command.selection.is_one_pixel() && (!command.event || is_shown("why"))) {
+    const Selection::Pixels& at = *command.selection.pixels;
+    choice.why = {.image = {.event = command.event,
+                            .layer = command.selection.layer,
+                            .sample = command.selection.sample.value_or(0)},
+                  .x = at.x,
+                  .y = at.y};
+    choice.image = choice.why->image;
+    choice.pixel = {at.x, at.y};
+  }
+  return choice;
+}
+
 int run(cli::Context& context, const cli::UiCommand& command) {
   const cli::Common& common = context.common;
   const bool is_screenshot = !command.screenshot.empty();
@@ -93,29 +129,14 @@ int run(cli::Context& context, const cli::UiCommand& command) {
   if (command.theme) panel.set_theme(static_cast<Theme>(*command.theme));
   if (command.size)
     panel.resize(static_cast<int>((*command.size)[0]), static_cast<int>((*command.size)[1]));
-  for (const std::string& view : command.views) panel.show_view(QString::fromStdString(view));
-  if (!common.capture.empty()) {
-    Choice choice{.event = command.event, .metric = command.metric};
-    if (command.selection.narrows()) choice.selection = command.selection;
-    if (!command.selection.stages.empty()) choice.stage = command.selection.stages.back();
-    if (!command.variable.empty()) choice.overlay = variable_overlay(command.variable, {});
-    choice.edits = cli::read_edits(common, command.event);
-    for (const ShaderEdit& edit : choice.edits.shaders) {
-      if (!edit.shader.empty())
-        throw InputError("the panel's --replace takes a stage, not " + edit.shader);
-    }
-    const auto is_shown = [&](const char* view) {
-      return std::ranges::count(command.views, view) != 0;
-    };
-    if (is_shown("messages")) choice.messages = {command.event};
-    if (is_shown("findings")) choice.check = {command.event};
-    panel.document().open(common.capture, choice);
-  }
+  panel.set_layout(layout_of(command));
+  if (!common.capture.empty()) panel.document().open(common.capture, choice_from(command, common));
   if (command.hosted) {
     const HostLink link(panel, os::Descriptor(dup(STDIN_FILENO)));
     return QApplication::exec();
   }
   panel.show();
+  for (const std::string& view : command.views) panel.show_view(QString::fromStdString(view));
   return is_screenshot ? take_screenshot(panel, common, command.screenshot) : QApplication::exec();
 }
 

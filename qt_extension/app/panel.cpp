@@ -3,22 +3,28 @@
 #include <QDockWidget>
 #include <QDropEvent>
 #include <QFileInfo>
+#include <QLayout>
+#include <QMenuBar>
 #include <QMimeData>
 #include <QProgressBar>
+#include <QShortcut>
 #include <QStackedWidget>
 #include <QStatusBar>
 #include <QToolButton>
 
 #include "qt_extension/models/text.h"
+#include "qt_extension/views/compare_pane.h"
 #include "qt_extension/views/edit_pane.h"
 #include "qt_extension/views/frame_panes.h"
 #include "qt_extension/views/image_pane.h"
 #include "qt_extension/views/layout.h"
+#include "qt_extension/views/pixel_panes.h"
 #include "qt_extension/views/selector_bar.h"
 #include "qt_extension/views/source_pane.h"
 #include "qt_extension/views/sweep_panes.h"
 #include "qt_extension/views/timings_pane.h"
 #include "qt_extension/views/trace_panes.h"
+#include "replay/cli/ui_command.h"
 
 namespace shaderprobe::ui {
 namespace {
@@ -42,14 +48,16 @@ Panel::Panel(const PanelOptions& options)
   add_file_menu();
   add_view_menu();
   add_trace_menu();
+  add_layout_tabs();
   connect(&document_, &Document::failed, this, &Panel::report);
   connect(&document_, &Document::changed, this, &Panel::follow);
 
-  reset_layout();
+  // A wide layout must not keep the window from becoming narrow.
+  layout()->setSizeConstraint(QLayout::SetNoConstraint);
+  setMinimumSize(400, 400);
   resize(1600, 900);
-  const QString prefix = hosted_ ? "hosted/" : "window/";
-  restoreGeometry(setting(prefix + "geometry").toByteArray());
-  has_sizes_ = restoreState(setting(prefix + "layout").toByteArray());
+  restoreGeometry(setting(hosted_ ? "hosted/geometry" : "window/geometry").toByteArray());
+  rearrange(Layout::Pixel, false);
 }
 
 Panel::~Panel() {
@@ -83,6 +91,10 @@ void Panel::add_views() {
   add_view("events", "Events", make_events_pane(document_));
   add_view("state", "State", make_state_pane(document_));
   add_view("image", "Image", image_);
+  add_view("why", "Why", make_why_pane(document_, *source_));
+  add_view("history", "History", make_history_pane(document_));
+  add_view("compare", "Compare",
+           make_compare_pane(document_, [this] { set_layout(Layout::Pixel); }));
   add_view("timings", "Timings", new TimingsPane(document_, *source_));
   add_view("variables", "Variables", make_variables_pane(document_, playback_));
   add_view("loop", "Loop", make_loop_pane(playback_, *source_));
@@ -105,6 +117,7 @@ void Panel::add_view(const QString& name, const QString& title, QWidget* widget)
 
 /// A view in a tab has its title on the tab, by which it can be dragged too.
 void Panel::trim_titles() {
+  Banner::share_warnings(*this);
   for (QDockWidget* view : docks_) {
     const bool in_tab = !view->isFloating() && std::ranges::any_of(tabifiedDockWidgets(view),
                                                                    std::not_fn(&QWidget::isHidden));
@@ -119,59 +132,18 @@ QDockWidget* Panel::dock(const QString& name) const {
   return findChild<QDockWidget*>(name + "-view");
 }
 
-void Panel::reset_layout() {
-  const auto place = [this](Qt::DockWidgetArea area, const char* name) {
-    addDockWidget(area, dock(name));
-  };
-  const auto split = [this](const char* first, const char* second, Qt::Orientation way) {
-    splitDockWidget(dock(first), dock(second), way);
-  };
-  const auto tabs = [this](const char* front, std::initializer_list<const char*> others) {
-    for (const char* name : others) tabifyDockWidget(dock(front), dock(name));
-    dock(front)->raise();
-  };
-  for (QDockWidget* view : docks_) {
-    view->setFloating(false);
-    removeDockWidget(view);
+void Panel::add_layout_tabs() {
+  layouts_ = named<QTabBar>("layouts");
+  layouts_->setDrawBase(false);
+  for (const std::string_view name : cli::kLayoutNames) {
+    const int index = layouts_->addTab(sentence(name).chopped(1));
+    layouts_->setTabToolTip(index, QString("Ctrl+%1").arg(index + 1));
+    connect(new QShortcut(layouts_->tabToolTip(index), this), &QShortcut::activated, layouts_,
+            [this, index] { layouts_->setCurrentIndex(index); });
   }
-  setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
-  place(Qt::BottomDockWidgetArea, "variables");
-  if (!hosted_) {
-    split("variables", "stack", Qt::Horizontal);
-    place(Qt::LeftDockWidgetArea, "events");
-    split("events", "image", Qt::Horizontal);
-    split("events", "state", Qt::Vertical);
-    split("image", "timings", Qt::Vertical);
-  }
-  for (QDockWidget* view : docks_) {
-    if (dockWidgetArea(view) == Qt::NoDockWidgetArea) addDockWidget(Qt::BottomDockWidgetArea, view);
-    view->show();
-  }
-  tabs("variables", {"loop", "steps", "invocations", "messages", "findings"});
-  if (hosted_) {
-    // RenderDoc shows the frame already, and leaves us less room.
-    tabs("variables", {"stack", "timings", "image", "events", "state"});
-    for (const char* name : {"events", "state"}) dock(name)->hide();
-  }
-  if (isVisible()) size_docks();
-}
-
-void Panel::size_docks() {
-  const auto size = [this](Qt::Orientation way,
-                           std::initializer_list<std::pair<const char*, double>> shares) {
-    QList<QDockWidget*> views;
-    QList<int> lengths;
-    for (const auto& [name, share] : shares) {
-      views << dock(name);
-      lengths << static_cast<int>(share * (way == Qt::Horizontal ? width() : height()));
-    }
-    resizeDocks(views, lengths, way);
-  };
-  if (hosted_) return size(Qt::Vertical, {{"variables", 0.4}});
-  size(Qt::Horizontal, {{"events", 0.19}, {"image", 0.28}});
-  size(Qt::Vertical, {{"events", 0.47}, {"state", 0.45}, {"image", 0.47}, {"timings", 0.45}});
-  size(Qt::Vertical, {{"variables", 0.3}});
-  size(Qt::Horizontal, {{"variables", 0.39}, {"stack", 0.13}});
+  menuBar()->setCornerWidget(layouts_);
+  connect(layouts_, &QTabBar::currentChanged, this,
+          [this](int index) { set_layout(static_cast<Layout>(index)); });
 }
 
 void Panel::show_view(const QString& name) {
@@ -243,6 +215,9 @@ void Panel::follow(ResultKind part) {
       (banner_->text().contains("cancelled") && document_.busy())) {
     banner_->clear();
   }
+  if (part == ResultKind::Chain && results.chain.pending &&
+      dock("history")->visibleRegion().isEmpty() && !dock("why")->isHidden())
+    dock("why")->raise();
   if (part != ResultKind::Frame) return;
   const QString path = QString::fromStdString(document_.path());
   setWindowTitle(path.isEmpty() ? "shaderprobe"
@@ -282,17 +257,6 @@ QVariant Panel::setting(const QString& key) const {
 
 void Panel::set_setting(const QString& key, const QVariant& value) {
   if (settings_) settings_->setValue(key, value);
-}
-
-void Panel::save_layout() {
-  const QString prefix = hosted_ ? "hosted/" : "window/";
-  set_setting(prefix + "geometry", saveGeometry());
-  set_setting(prefix + "layout", saveState());
-}
-
-void Panel::showEvent(QShowEvent* event) {
-  QMainWindow::showEvent(event);
-  if (!std::exchange(has_sizes_, true)) size_docks();
 }
 
 void Panel::closeEvent(QCloseEvent* event) {

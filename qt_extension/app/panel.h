@@ -1,7 +1,9 @@
 #pragma once
 
 #include <QMainWindow>
+#include <QMap>
 #include <QSettings>
+#include <QTabBar>
 
 #include "qt_extension/document/playback.h"
 #include "qt_extension/views/theme.h"
@@ -11,6 +13,12 @@ namespace shaderprobe::ui {
 class Banner;
 class ImagePane;
 class SourcePane;
+
+/// What the views are arranged for, in the order of cli::kLayoutNames.
+enum class Layout : uint8_t { Pixel, Profile, Findings, Compare };
+
+/// The one that has most room for a view.
+Layout layout_for(const QString& view);
 
 struct PanelOptions {
   SessionOptions session;
@@ -36,11 +44,15 @@ class Panel : public QMainWindow {
   void show_view(const QString& name);
 
   QStringList recent_files() const;
+
+  // In layouts.cpp.
+  void set_layout(Layout layout);
   void save_layout();
   void reset_layout();
 
  protected:
   void showEvent(QShowEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
   void closeEvent(QCloseEvent* event) override;
   void dragEnterEvent(QDragEnterEvent* event) override;
   void dropEvent(QDropEvent* event) override;
@@ -50,6 +62,9 @@ class Panel : public QMainWindow {
   void add_view(const QString& name, const QString& title, QWidget* widget);
   QDockWidget* dock(const QString& name) const;
   void trim_titles();
+  void add_layout_tabs();
+  QString arrangement_key() const;
+  void rearrange(Layout layout, bool is_narrow);
   void size_docks();
   void add_status_bar();
   void report(const QString& problem, bool replay_failed);
@@ -72,7 +87,12 @@ class Panel : public QMainWindow {
   SourcePane* source_ = nullptr;
   ImagePane* image_ = nullptr;
   std::vector<QDockWidget*> docks_;
+  QTabBar* layouts_ = nullptr;
+  Layout layout_ = Layout::Pixel;
+  bool is_narrow_ = false;
   bool has_sizes_ = false;
+  /// What the user has made of each layout, by arrangement_key().
+  QMap<QString, QByteArray> arrangements_;
 };
 
 }  // namespace shaderprobe::ui

@@ -51,7 +51,8 @@ void Document::close() {
   queue_.set_replacements({});
   path_.clear();
   choice_ = {.metric = choice_.metric, .heat_of_frame = choice_.heat_of_frame};
-  clear(ResultKind::Frame, ResultKind::Ranking);
+  trail_.clear();
+  clear(ResultKind::Frame, ResultKind::Thumbnails);
   submit(ResultKind::Frame, [this] {
     queue_.close();
     return [] {};
@@ -89,7 +90,14 @@ void Document::settle_stage() {
 }
 
 void Document::select_event(uint32_t id) {
-  if (!can_replay() || choice_.event == id) return;
+  if (!can_replay()) return;
+  leave_chain();
+  go_to_event(id);
+  if (results_.frame && !results_.frame->runs_shaders(id)) show_image(ImageChoice());
+}
+
+void Document::go_to_event(uint32_t id) {
+  if (choice_.event == id) return;
   choice_.event = id;
   choice_.target.reset();
   drop_overlays();
@@ -116,6 +124,7 @@ void Document::select_neighbour(bool next) {
 
 void Document::select_stage(Stage stage) {
   if (!can_replay() || choice_.stage == stage) return;
+  leave_chain();
   choice_.stage = stage;
   choice_.selection.reset();
   drop_overlays();
@@ -123,12 +132,18 @@ void Document::select_stage(Stage stage) {
 }
 
 void Document::select_target(uint32_t location) {
+  show_image(std::nullopt);
   choice_.target = location;
   refresh(ResultKind::Picture);
 }
 
 void Document::select(const Selection& selection) {
   if (!can_replay()) return;
+  leave_chain();
+  set_selection(selection);
+}
+
+void Document::set_selection(const std::optional<Selection>& selection) {
   drop(ResultKind::Search);
   choice_.selection = selection;
   const Stage before = choice_.stage;
@@ -163,6 +178,7 @@ void Document::select_hottest() {
 }
 
 void Document::set_heatmap(std::optional<Metric> metric, bool of_frame) {
+  show_image(std::nullopt);
   choice_.metric = metric;
   choice_.heat_of_frame = of_frame;
   drop_overlays();
@@ -193,6 +209,7 @@ void Document::drop_overlays() {
 
 void Document::show_overlay(OverlayRequest request) {
   if (!can_replay()) return;
+  show_image(std::nullopt);
   choice_.overlay = std::move(request);
   refresh({ResultKind::Heatmap, ResultKind::Overlay});
 }
@@ -205,6 +222,11 @@ void Document::collect_messages(const PrintfRequest& request) {
 void Document::check(const CheckRequest& request) {
   choice_.check = request;
   refresh(ResultKind::Findings);
+}
+
+void Document::compare_with(std::filesystem::path earlier) {
+  choice_.compared = std::move(earlier);
+  refresh(ResultKind::Comparison);
 }
 
 void Document::select_finding(const Finding& finding) {

@@ -6,6 +6,8 @@
 
 namespace shaderprobe::ui {
 
+using Pixel = std::array<uint32_t, 2>;
+
 /// What the user has chosen to look at.
 struct Choice {
   std::optional<uint32_t> event;  ///< By default the last draw.
@@ -26,6 +28,16 @@ struct Choice {
   Edits edits;
   /// Which of a saved profile's shaders is shown.
   std::optional<size_t> timed_shader;
+  /// Shown in place of the event's target, with the `pixel` that is picked in it. A capture that is
+  /// opened with no draw or dispatch and no overlay starts on its final image.
+  std::optional<ImageChoice> image;
+  std::optional<Pixel> pixel;
+  /// The pixels that the chain and the list of writes are of.
+  std::optional<HistoryRequest> why, history;
+  /// The chain's step that is open.
+  std::optional<size_t> step;
+  /// An earlier capture.
+  std::filesystem::path compared;
 };
 
 /// A capture or a file of saved results, the user's choices in it, and their results. A result is
@@ -49,7 +61,8 @@ class Document : public QObject {
   void close();
   void save(const std::filesystem::path& path);
 
-  /// A pixel stays selected from one draw to the next.
+  /// A pixel stays selected from one draw to the next. An event that runs no shaders shows the
+  /// final image.
   void select_event(uint32_t id);
   /// The next draw or dispatch, or the one before.
   void select_neighbour(bool next);
@@ -70,6 +83,26 @@ class Document : public QObject {
   void select_finding(const Finding& finding);
   /// If they do not compile, the earlier ones stay.
   void apply(const Edits& edits);
+  void compare_with(std::filesystem::path earlier);
+
+  // In pixels.cpp.
+  /// Nothing goes back to the event's target.
+  void show_image(std::optional<ImageChoice> image, std::optional<Pixel> pixel = {});
+  /// A click on the picture. It traces the event in its own target, and asks why in any other
+  /// image.
+  void pick(uint32_t x, uint32_t y);
+  /// The one that is marked in the picture.
+  std::optional<HistoryRequest> picked_pixel() const;
+  /// Asks why, and opens the cause.
+  void explain(const HistoryRequest& pixel);
+  /// Null unless one is open.
+  const Chain::Step* step() const;
+  void open_step(size_t index, bool shows_its_image);
+  bool can_go_back() const { return !trail_.empty(); }
+  /// To the chain before this one.
+  void go_back();
+  void list_writes(HistoryRequest pixel);
+  void open_write(size_t index);
 
   void cancel();
   /// Asks again for all that failed or was cancelled.
@@ -92,10 +125,22 @@ class Document : public QObject {
   void drop(ResultKind part) { queue_.drop(static_cast<int>(part)); }
   void clear(ResultKind first, ResultKind last, bool pending = false);
 
+  // These leave the image and the chain as they are.
+  void go_to_event(uint32_t id);
+  void set_selection(const std::optional<Selection>& selection);
+  /// The user has turned to the event itself.
+  void leave_chain();
+
   void load_saved();
+  /// All that depends on the frame and its shaders.
+  void refresh_frame();
   void refresh(ResultKind part);
   void refresh(std::initializer_list<ResultKind> parts);
   void ask_frame();
+  void ask_image();
+  void ask_chain();
+  void ask_comparison();
+  void ask_thumbnail(const Thumbnails& known);
   void ask_event();
   void ask_picture();
   void ask_trace();
@@ -109,6 +154,7 @@ class Document : public QObject {
   bool is_saved_ = false;
   Choice choice_;
   Results results_;
+  std::vector<std::pair<Choice, std::shared_ptr<const Chain>>> trail_;
   ReplayQueue queue_;
 };
 

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "qt_extension/document/document.h"
+#include "qt_extension/document/event_groups.h"
 #include "qt_extension/document/results_file.h"
 #include "replay/analysis/coverage.h"
 #include "replay/report/change_report.h"
@@ -16,6 +17,24 @@ std::optional<uint32_t> default_event(const std::vector<Event>& events) {
     if (event.runs_shaders()) (event.is_draw() ? draw : dispatch) = event.id;
   }
   return draw ? draw : dispatch;
+}
+
+/// Null for the final image of a frame that has none.
+std::shared_ptr<Picture> picture_of(Session& session, const ImageChoice& choice) {
+  const bool is_final = choice == ImageChoice();
+  if (is_final && !find_final_image(session)) return nullptr;
+  const Subimage chosen = choose_image(session, choice);
+  const Resource& resource = session.resources().at(chosen.resource);
+  std::optional<Image> image = session.image(last_event(session, choice), chosen);
+  if (image) return std::make_shared<Picture>(std::move(*image), Picture::Origin(resource, chosen));
+  if (is_final) return nullptr;
+  throw InputError(resource.name + " has the format " + resource.format + ", which cannot be read");
+}
+
+QImage thumbnail_after(Session& session, uint32_t event) {
+  const std::optional<Subimage> written = find_written_image(session, event);
+  const std::optional<Image> image = written ? session.image(event, *written) : std::nullopt;
+  return image ? thumbnail_of(*image) : QImage();
 }
 
 std::shared_ptr<TraceInfo> trace_or_explain(Session& session, const TraceRequest& request) {
@@ -94,6 +113,7 @@ void Document::load_saved() {
         choice_ = {};
         if (results_.event) choice_ = {results_.event->event.id, {}, results_.event->stages.back()};
         if (const ShaderProfile* timed = timed_shader()) choice_.stage = timed->stage;
+        if (results_.chain && !results_.chain->steps.empty()) choice_.step = 0;
         if (results_.overlay) choice_.stage = results_.overlay->stage;
         if (results_.heat) {
           choice_.metric = results_.heat->map.metric;
@@ -112,11 +132,63 @@ void Document::ask_frame() {
             FrameInfo{path.filename(), session.device().name, session.events()});
       },
       [this] {
+        if (!results_.frame->runs_shaders(choice_.event) && !choice_.metric && !choice_.overlay &&
+            !choice_.image)
+          choice_.image.emplace();
         if (!choice_.event) choice_.event = default_event(results_.frame->events);
-        refresh(
-            {ResultKind::Event, ResultKind::Messages, ResultKind::Findings, ResultKind::Ranking});
+        refresh_frame();
         if (!choice_.edits.empty()) apply(std::exchange(choice_.edits, {}));
       });
+}
+
+void Document::refresh_frame() {
+  trail_.clear();
+  refresh({ResultKind::Image, ResultKind::Chain, ResultKind::Writes, ResultKind::Event,
+           ResultKind::Messages, ResultKind::Findings, ResultKind::Comparison, ResultKind::Ranking,
+           ResultKind::Thumbnails});
+}
+
+void Document::ask_image() {
+  ask(
+      ResultKind::Image, results_.image,
+      [this, image = *choice_.image] { return picture_of(queue_.session(), image); },
+      [this] {
+        if (!results_.image) choice_.image.reset();
+      });
+}
+
+void Document::ask_chain() {
+  const HistoryRequest& pixel = *choice_.why;
+  const WhyRequest request{pixel.image, {.pixels = Selection::Pixels{pixel.x, pixel.y}}};
+  choice_.step.reset();
+  ask(
+      ResultKind::Chain, results_.chain,
+      [this, request] { return std::make_shared<Chain>(chain_for(queue_.session(), request)); },
+      [this] {
+        if (!results_.chain->steps.empty()) open_step(0, false);
+      });
+}
+
+void Document::ask_comparison() {
+  ask(ResultKind::Comparison, results_.comparison, [this, path = choice_.compared] {
+    Session earlier(path, queue_.options());
+    return std::make_shared<Comparison>(run(earlier, queue_.session(), DiffRequest{}));
+  });
+}
+
+/// One at a time, so that a click loses no more than one.
+void Document::ask_thumbnail(const Thumbnails& known) {
+  const std::vector<uint32_t> events = pictured_events(results_.frame->events);
+  if (known.size() >= events.size()) return;
+  submit(ResultKind::Thumbnails, [this, known, event = events[known.size()]] {
+    const auto more = std::make_shared<Thumbnails>(known);
+    (*more)[event] = thumbnail_after(queue_.session(), event);
+    return [this, more] {
+      results_.thumbnails = {more};
+      ask_thumbnail(*more);
+      Q_EMIT changed(ResultKind::Thumbnails);
+    };
+  });
 }
 
 void Document::ask_event() {
@@ -138,10 +210,19 @@ void Document::ask_event() {
 void Document::ask_picture() {
   if (choice_.stage != Stage::Fragment && results_.event->stages.size() > 1)
     return clear(ResultKind::Picture, ResultKind::Picture);
+  const std::vector<EventInfo::Target>& targets = results_.event->targets;
+  const auto target =
+      choice_.target ? std::ranges::find(targets, *choice_.target, &EventInfo::Target::location)
+                     : targets.begin();
   ask(ResultKind::Picture, results_.picture,
-      [this, id = *choice_.event, location = choice_.target] {
-        std::optional<Image> image = queue_.session().target(id, location);
-        return image ? std::make_shared<Picture>(std::move(*image)) : nullptr;
+      [this, id = *choice_.event, location = choice_.target,
+       view = target != targets.end() ? target->image : std::nullopt] {
+        Session& session = queue_.session();
+        std::optional<Picture::Origin> origin;
+        if (view && session.resources().contains(view->resource))
+          origin.emplace(session.resources().at(view->resource), *view);
+        std::optional<Image> image = session.target(id, location);
+        return image ? std::make_shared<Picture>(std::move(*image), origin) : nullptr;
       });
 }
 
@@ -177,6 +258,15 @@ void Document::ask_profile() {
 void Document::refresh(ResultKind part) {
   if (!can_replay() || !results_.frame) return;
   if (part == ResultKind::Event) return ask_event();
+  if (part == ResultKind::Image && choice_.image) ask_image();
+  if (part == ResultKind::Chain && choice_.why) ask_chain();
+  if (part == ResultKind::Comparison && !choice_.compared.empty()) ask_comparison();
+  if (part == ResultKind::Thumbnails) ask_thumbnail({});
+  if (part == ResultKind::Writes && choice_.history) {
+    ask(part, results_.writes, [this, request = *choice_.history] {
+      return std::make_shared<Writes>(writes_for(queue_.session(), request));
+    });
+  }
   if (part == ResultKind::Ranking) {
     return ask(part, results_.ranking, [this] {
       return std::make_shared<Ranking>(run(queue_.session(), RankingRequest{}));
@@ -222,8 +312,13 @@ void Document::apply(const Edits& edits) {
         choice_.edits = edits;
         if (choice_.overlay && !choice_.overlay->outlasts_edits) choice_.overlay.reset();
         queue_.set_replacements(results_.edit->replacements);
-        refresh(
-            {ResultKind::Event, ResultKind::Messages, ResultKind::Findings, ResultKind::Ranking});
+        // A new chain would take the user away from the event that is being edited.
+        if (results_.chain) {
+          choice_.why.reset();
+          choice_.step.reset();
+          clear(ResultKind::Chain, ResultKind::Chain);
+        }
+        refresh_frame();
       });
 }
 

@@ -5,7 +5,10 @@
 #include "instrument/trace/line_values.h"
 #include "instrument/trace/loops.h"
 #include "instrument/trace/player.h"
+#include "qt_extension/document/chain.h"
+#include "qt_extension/document/comparison.h"
 #include "qt_extension/document/overlay.h"
+#include "qt_extension/document/picture.h"
 #include "replay/analysis/check.h"
 #include "replay/analysis/edits.h"
 #include "replay/analysis/printf.h"
@@ -21,6 +24,9 @@ enum class ResultKind : uint8_t {
   Frame,
   File,
   Edit,
+  Image,
+  Chain,
+  Writes,
   // These belong to the selected event.
   Event,
   Picture,
@@ -32,7 +38,9 @@ enum class ResultKind : uint8_t {
   // These stay from event to event.
   Messages,
   Findings,
+  Comparison,
   Ranking,
+  Thumbnails,
 };
 
 template <class Value>
@@ -49,12 +57,24 @@ struct Outcome {
 struct FrameInfo {
   std::string capture, device;
   std::vector<Event> events;
+
+  bool runs_shaders(std::optional<uint32_t> id) const {
+    return std::ranges::any_of(
+        events, [&](const Event& event) { return event.id == id && event.runs_shaders(); });
+  }
 };
 
 struct EventInfo {
   struct Target {
     uint32_t location;  ///< Or Session::kDepthTarget.
     std::string name;
+    std::optional<Subimage> image;
+  };
+  /// An image that a shader reads or writes.
+  struct BoundImage {
+    /// As in `albedo: Bricks`.
+    std::string label;
+    Subimage image;
   };
 
   /// `state` is from Session::state.
@@ -65,14 +85,7 @@ struct EventInfo {
   std::vector<StateItem> items;
   std::vector<Stage> stages;
   std::vector<Target> targets;
-};
-
-struct Picture {
-  explicit Picture(Image texels);
-
-  Image image;
-  /// Depth is stretched over the values that occur, as it is nearly white otherwise.
-  QImage shown;
+  std::vector<BoundImage> images;
 };
 
 /// An invocation with the indices that make each move in it quick.
@@ -106,6 +119,9 @@ struct EditInfo {
   std::vector<Replacement> replacements;
 };
 
+/// By the event that they follow. Null for one that has no picture.
+using Thumbnails = std::map<uint32_t, QImage>;
+
 struct Results {
   Outcome<FrameInfo> frame;
   Outcome<EventInfo> event;
@@ -119,6 +135,12 @@ struct Results {
   Outcome<PrintfResult> messages;
   Outcome<CheckResult> findings;
   Outcome<EditInfo> edit;
+  /// In place of the event's picture.
+  Outcome<Picture> image;
+  Outcome<Chain> chain;
+  Outcome<Writes> writes;
+  Outcome<Comparison> comparison;
+  Outcome<Thumbnails> thumbnails;
 
   std::optional<Overlay> shown_overlay() const {
     if (overlay) return *overlay;
@@ -130,6 +152,9 @@ struct Results {
   void for_each(Visit visit) {
     visit(ResultKind::Frame, frame);
     visit(ResultKind::Edit, edit);
+    visit(ResultKind::Image, image);
+    visit(ResultKind::Chain, chain);
+    visit(ResultKind::Writes, writes);
     visit(ResultKind::Event, event);
     visit(ResultKind::Picture, picture);
     visit(ResultKind::Trace, trace);
@@ -138,7 +163,9 @@ struct Results {
     visit(ResultKind::Profile, profile);
     visit(ResultKind::Messages, messages);
     visit(ResultKind::Findings, findings);
+    visit(ResultKind::Comparison, comparison);
     visit(ResultKind::Ranking, ranking);
+    visit(ResultKind::Thumbnails, thumbnails);
   }
 };
 

@@ -21,15 +21,16 @@ void wrap(Outcome<Value>& outcome, const std::shared_ptr<Source>& source) {
 }  // namespace
 
 void save_panel_results(const std::filesystem::path& path, const Results& results) {
-  SavedResults saved{.info = {.capture = results.frame->capture, .device = results.frame->device},
-                     .events = results.frame->events,
-                     .picture = member_of(results.picture, &Picture::image),
-                     .trace = member_of(results.trace, &TraceInfo::result),
-                     .heatmap = member_of(results.heat, &HeatInfo::map),
-                     .profile = results.profile.value,
-                     .ranking = results.ranking.value,
-                     .messages = results.messages.value,
-                     .findings = results.findings.value};
+  SavedResults saved{
+      .info = {.capture = results.frame->capture, .device = results.frame->device},
+      .events = results.frame->events,
+      .picture = member_of(results.image ? results.image : results.picture, &Picture::image),
+      .trace = member_of(results.trace, &TraceInfo::result),
+      .heatmap = member_of(results.heat, &HeatInfo::map),
+      .profile = results.profile.value,
+      .ranking = results.ranking.value,
+      .messages = results.messages.value,
+      .findings = results.findings.value};
   if (results.event) {
     saved.info.event = results.event->event.id;
     saved.state = std::make_shared<Json>(Json::parse(results.event->state_json));
@@ -38,6 +39,7 @@ void save_panel_results(const std::filesystem::path& path, const Results& result
     const Json json = results.overlay->to_json();
     saved.others[json.at("kind")] = json;
   }
+  if (results.chain) saved.others["why"] = Json::parse(results.chain->json_text);
   save_results(path, saved);
 }
 
@@ -56,6 +58,8 @@ Results load_panel_results(const std::filesystem::path& path) {
     wrap(results.picture, saved.picture);
     wrap(results.trace, saved.trace);
     wrap(results.heat, saved.heatmap);
+    if (saved.others.contains("why"))
+      results.chain.value = std::make_shared<Chain>(saved.others.at("why"));
     for (const auto& [kind, read] : overlay_readers()) {
       if (saved.others.contains(kind))
         results.overlay.value = std::make_shared<Overlay>(read(saved.others.at(kind)));

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "qt_extension/models/swatch.h"
 #include "qt_extension/models/text.h"
 #include "replay/report/advice_text.h"
 #include "replay/report/profile_report.h"
@@ -9,11 +10,6 @@
 
 namespace shaderprobe::ui {
 namespace {
-
-Cell count_cell(uint64_t count) {
-  const auto number = static_cast<double>(count);
-  return {text_of(short_number(number)), number, {}, text_of(grouped(count))};
-}
 
 Cell line_cell(const Source& source, Location at) {
   if (!at.known()) return {"", 0.0};
@@ -30,80 +26,29 @@ Cell saving_cell(const ProfileResult& result, const Saving* saving) {
           text_of(how + "; spread " + percent(saving->spread, 1))};
 }
 
-class EventTree {
- public:
-  EventTree(const std::vector<Event>& events, const Ranking* ranking) {
-    for (const Event& event : events) {
-      if (!event.is_bookkeeping() && event.parent != event.id)
-        children_[event.parent].push_back(&event);
-    }
-    if (ranking == nullptr) return;
-    for (const EventCost& cost : ranking->events) {
-      costs_[cost.event.id] = {cost.instructions, cost.time};
-      all_ += static_cast<double>(cost.instructions);
-    }
-  }
-
-  std::vector<Row> rows_under(uint32_t parent) {
-    std::vector<Row> rows;
-    for (const Event* event : std::exchange(children_[parent], {})) {
-      rows.push_back(row_of(*event));
-      const auto cost = costs_.find(event->id);
-      if (cost == costs_.end()) continue;
-      Sum& sum = costs_[parent];
-      sum.instructions += cost->second.instructions;
-      if (cost->second.time) sum.time = sum.time.value_or(0) + *cost->second.time;
-    }
-    return rows;
-  }
-
- private:
-  struct Sum {
-    uint64_t instructions = 0;
-    std::optional<double> time;
-  };
-
-  Row row_of(const Event& event) {
-    const QString name = text_of(event.name);
-    const bool is_command = event.kind != "marker" && name.startsWith("vkCmd");
-    const QString brief = QString::number(event.id) + "  " + name.mid(is_command ? 5 : 0);
-    Row row{.cells = {{brief, {}, {}, (name + '\n' + text_of(details_of(event))).trimmed()}},
-            .starts_open = true,
-            .rows = rows_under(event.id)};
-    if (event.runs_shaders()) {
-      row.key = event.id;
-    } else {
-      row.look = event.kind == "marker" ? Row::Look::Heading : Row::Look::Faint;
-    }
-    const auto cost = costs_.find(event.id);
-    if (cost == costs_.end()) return row;
-    const auto& [instructions, time] = cost->second;
-    Cell& count = row.cells.emplace_back(count_cell(instructions));
-    count.bar = *count.number / std::max(all_, 1.0);
-    count.hint += text_of(" instructions, " + percent(*count.number, all_) + " of the frame");
-    if (time) row.cells.push_back({text_of(duration(*time)), time});
-    return row;
-  }
-
-  std::map<uint32_t, std::vector<const Event*>> children_;
-  std::map<uint32_t, Sum> costs_;
-  double all_ = 0;
-};
-
 }  // namespace
 
-std::vector<Row> event_rows(const std::vector<Event>& events, const Ranking* ranking) {
-  return EventTree(events, ranking).rows_under(0);
+Cell count_cell(uint64_t count) {
+  const auto number = static_cast<double>(count);
+  return {text_of(short_number(number)), number, {}, text_of(grouped(count))};
 }
 
-std::vector<Row> state_rows(const std::vector<StateItem>& items) {
+std::vector<Row> state_rows(const std::vector<StateItem>& items,
+                            const std::map<std::string, std::string>& set) {
   std::vector<Row> rows;
   rows.reserve(items.size());
   for (const StateItem& item : items) {
-    rows.push_back({.cells = {{text_of(item.label)}, {text_of(item.text)}},
-                    .look = item.label.ends_with(" shader") ? Row::Look::Heading : Row::Look::Plain,
+    const bool is_set = set.contains(item.setting);
+    Cell value =
+        value_cell(text_of(item.label), text_of(is_set ? set.at(item.setting) : item.text));
+    value.setting = item.setting;
+    if (!item.setting.empty()) value.hint = value.text + "\nDouble-click to try another value";
+    rows.push_back({.cells = {{text_of(item.label)}, value},
+                    .look = item.label.ends_with(" shader") ? Row::Look::Heading
+                            : is_set                        ? Row::Look::Changed
+                                                            : Row::Look::Plain,
                     .starts_open = !item.text.starts_with('{') && item.items.size() <= 32,
-                    .rows = state_rows(item.items)});
+                    .rows = state_rows(item.items, set)});
   }
   return rows;
 }

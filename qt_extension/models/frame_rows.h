@@ -5,10 +5,11 @@
 
 namespace shaderprobe::ui {
 
-/// Name, instructions and GPU time, keyed by id. A marker adds up what it holds.
-std::vector<Row> event_rows(const std::vector<Event>& events, const Ranking* ranking);
+Cell count_cell(uint64_t count);
 
-std::vector<Row> state_rows(const std::vector<StateItem>& items);
+/// `set` has the values that stand in place of the captured ones, by StateItem::setting.
+std::vector<Row> state_rows(const std::vector<StateItem>& items,
+                            const std::map<std::string, std::string>& set);
 
 /// Name, self, total, calls, instructions and place of each function, loop and branch.
 std::vector<Row> function_rows(const ProfileResult& result, const ShaderProfile& shader,

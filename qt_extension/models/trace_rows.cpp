@@ -1,5 +1,6 @@
 #include "qt_extension/models/trace_rows.h"
 
+#include "qt_extension/models/swatch.h"
 #include "qt_extension/models/text.h"
 #include "replay/report/trace_report.h"
 #include "replay/text/text.h"
@@ -16,7 +17,9 @@ Row more_row(size_t count) {
 
 Row value_row(const TypeTable& types, const std::string& name, const Value& value) {
   const Type& type = types[value.type];
-  Row row{{{text_of(name)}, {text_of(to_text(types, value))}, {text_of(type.name)}}};
+  Row row{{{text_of(name)},
+           value_cell(text_of(name), text_of(to_text(types, value))),
+           {text_of(type.name)}}};
   const uint32_t parts = type.is_scalar() ? 0 : type.part_count();
   for (uint32_t i = 0; i < std::min(parts, kMaxRows); ++i) {
     const Value part = value.extract(types, part_of(types, {value.type}, i));

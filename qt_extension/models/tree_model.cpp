@@ -1,7 +1,6 @@
 #include "qt_extension/models/tree_model.h"
 
 #include "qt_extension/models/text.h"
-
 namespace shaderprobe::ui {
 
 TreeModel::TreeModel(QStringList headings, QObject* parent)
@@ -20,7 +19,7 @@ void TreeModel::set_rows(std::vector<Row> rows) {
 }
 
 QModelIndex TreeModel::index_of(uint64_t key) const {
-  for (size_t i = 1; i < nodes_.size(); ++i) {
+  for (size_t i = nodes_.size(); i-- > 1;) {
     if (nodes_[i].row->key == key) return createIndex(nodes_[i].place, 0, i);
   }
   return {};
@@ -40,14 +39,40 @@ int TreeModel::rowCount(const QModelIndex& parent) const {
   return parent.column() > 0 ? 0 : static_cast<int>(node_of(parent).row->rows.size());
 }
 
+const Cell& TreeModel::cell_of(const QModelIndex& index) const {
+  static const Cell empty;
+  const std::vector<Cell>& cells = node_of(index).row->cells;
+  const auto column = static_cast<size_t>(index.column());
+  return column < cells.size() ? cells[column] : empty;
+}
+
+Qt::ItemFlags TreeModel::flags(const QModelIndex& index) const {
+  return QAbstractItemModel::flags(index).setFlag(Qt::ItemIsEditable,
+                                                  !cell_of(index).setting.empty());
+}
+
+bool TreeModel::setData(const QModelIndex& index, const QVariant& value, int role) {
+  const Cell cell = cell_of(index);
+  if (role == Qt::EditRole && !cell.setting.empty() && value.toString() != cell.text)
+    edited(cell.setting, value.toString());
+  return false;
+}
+
 QVariant TreeModel::data(const QModelIndex& index, int role) const {
   if (!index.isValid()) return {};
   const Row& row = *node_of(index).row;
-  const auto column = static_cast<size_t>(index.column());
-  const Cell cell = column < row.cells.size() ? row.cells[column] : Cell();
+  const Cell& cell = cell_of(index);
   switch (role) {
     case Qt::DisplayRole:
+    case Qt::EditRole:
       return cell.text;
+    case Qt::DecorationRole:
+      if (cell.swatch.isValid()) return cell.swatch;
+      return cell.picture.isNull() ? QVariant() : cell.picture;
+    case kSpansRole:
+      return row.spans;
+    case kLinkRole:
+      return cell.is_link;
     case Qt::ToolTipRole:
       return tooltip(cell.hint.isEmpty() ? cell.text : cell.hint);
     case Qt::TextAlignmentRole:

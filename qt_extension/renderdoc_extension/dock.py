@@ -163,7 +163,7 @@ class Dock(qrd.CaptureViewer):  # type: ignore[misc]
         event = message.get("event")
         if event is not None and event != self._context.CurEvent():
             self._context.SetEventID([self], event, event)
-        if "pixel" in message and self._picked_pixel() is not None:
+        if "pixel" in message and self._shows_a_target():
             self._context.GetTextureViewer().GotoLocation(*message["pixel"])
             self._picked = self._picked_pixel()
         self.last_report = message.get("report", self.last_report)
@@ -178,19 +178,31 @@ class Dock(qrd.CaptureViewer):  # type: ignore[misc]
             self.send(window=window)
 
     def _picked_pixel(self) -> Optional[Tuple[int, int]]:
-        """None unless the texture viewer shows a target of the current event."""
         if not self._context.IsCaptureLoaded() or not self._context.HasTextureViewer():
             return None
-        viewer = self._context.GetTextureViewer()
-        state = self._context.CurPipelineState()
-        targets = list(state.GetOutputTargets()) + [state.GetDepthTarget()]
-        if viewer.GetCurrentResource() not in map(_resource_of, targets):
-            return None
-        x, y = viewer.GetPickedLocation()
+        x, y = self._context.GetTextureViewer().GetPickedLocation()
         return x, y
 
+    def _shows_a_target(self) -> bool:
+        """Whether the texture viewer shows what the current event, a draw, draws to."""
+        if self._picked_pixel() is None:
+            return False
+        action = self._context.GetAction(self._context.CurEvent())
+        draws = rd.ActionFlags.Drawcall | getattr(rd.ActionFlags, "MeshDispatch", 0)
+        if action is None or not action.flags & draws:
+            return False
+        state = self._context.CurPipelineState()
+        targets = list(state.GetOutputTargets()) + [state.GetDepthTarget()]
+        return self._context.GetTextureViewer().GetCurrentResource() in map(_resource_of, targets)
+
     def _follow_pixel(self) -> None:
+        """A pick in a draw's target traces it. In any other image it asks why."""
         picked = self._picked_pixel()
-        if picked is not None and picked != self._picked and min(picked) >= 0:
-            self._picked = picked
+        if picked is None or picked == self._picked or min(picked) < 0:
+            return
+        self._picked = picked
+        image = self._context.GetTextureViewer().GetCurrentResource()
+        if self._shows_a_target():
             self.send(pixel=picked)
+        elif image != rd.ResourceId.Null():
+            self.send(why=picked, resource=str(int(image)), after=self._context.CurEvent())

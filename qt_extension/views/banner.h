@@ -7,10 +7,12 @@
 #include "replay/report/common.h"
 
 class QPushButton;
+class QToolButton;
 
 namespace shaderprobe::ui {
 
-/// A strip for what the user must know about the view beneath it. It takes no room while empty.
+/// A strip for what the user must know about the view beneath it. It takes no room while empty, and
+/// warnings take one line until they are opened.
 class Banner : public QWidget {
  public:
   explicit Banner(const QString& name);
@@ -19,7 +21,7 @@ class Banner : public QWidget {
   /// Adds a button to what was last told.
   void offer(const QString& label, std::function<void()> action);
   void clear() { show_message(Ink::Note, {}); }
-  QString text() const { return label_->text(); }
+  QString text() const { return text_; }
 
   /// Why there is no result, or else `warnings`.
   void show_outcome(const std::string& problem, const std::vector<std::string>& warnings);
@@ -30,10 +32,18 @@ class Banner : public QWidget {
                  outcome ? warnings_of(outcome->info) : std::vector<std::string>());
   }
 
+  /// Has each warning of a window shown only by the first banner in sight that has it.
+  static void share_warnings(const QWidget& window);
+
  protected:
   void paintEvent(QPaintEvent* event) override;
 
  private:
+  void show_text(Ink kind, const QString& text);
+
+  QStringList warnings_;
+  QToolButton* more_;
+  QString text_;
   Ink kind_ = Ink::Note;
   QLabel* label_;
   QPushButton* button_;

@@ -90,9 +90,9 @@ void CodeEdit::for_each_visible_line(
     const std::function<void(uint32_t, const QRect&)>& visit) const {
   if (document()->isEmpty()) return;
   for (int line = firstVisibleBlock().blockNumber() + 1; line <= blockCount(); ++line) {
-    QRect area = area_of(line);
+    const QRect area = area_of(line);
     if (area.top() > viewport()->height()) break;
-    area.setHeight(std::min(area.height(), fontMetrics().height() + 1));
+
     visit(line, area);
   }
 }
@@ -134,7 +134,9 @@ bool CodeEdit::eventFilter(QObject* watched, QEvent* event) {
   QPainter painter(gutter_);
   painter.fillRect(gutter_->rect(), palette().base());
   for_each_visible_line([&](uint32_t line, const QRect& area) {
-    paint_gutter(painter, line, {0, area.top(), gutter_->width(), area.height()});
+    paint_gutter(
+        painter, line,
+        {0, area.top(), gutter_->width(), std::min(area.height(), fontMetrics().height() + 1)});
   });
   return true;
 }

@@ -80,7 +80,8 @@ HeatBar::HeatBar(Document& document)
   opacity_->setValue(65);
   opacity_->setToolTip("Opacity");
   hottest_->setToolTip("Go to the hottest pixel, and trace it");
-  stack(this, {row_of({metric_, scope_, opacity_, hottest_}, opacity_), legend_row_}, nullptr);
+  stack(this, {row_of({metric_, scope_, hottest_, opacity_, nullptr}, opacity_), legend_row_},
+        nullptr);
 
   for (QComboBox* box : {metric_, scope_})
     connect(box, qOverload<int>(&QComboBox::activated), this, &HeatBar::choose);
@@ -89,7 +90,8 @@ HeatBar::HeatBar(Document& document)
   connect(opacity_, &QSlider::valueChanged, this, &HeatBar::opacity_changed);
   connect(hottest_, &QPushButton::clicked, &document, &Document::select_hottest);
   connect(&document, &Document::changed, this, [this](ResultKind part) {
-    if (part != ResultKind::Event && (part < ResultKind::Heatmap || part > ResultKind::Overlay))
+    if (part != ResultKind::Event && part != ResultKind::Image &&
+        (part < ResultKind::Heatmap || part > ResultKind::Overlay))
       return;
     show_choice();
     show_range();
@@ -124,8 +126,11 @@ void HeatBar::show_choice() {
                        choice.stage == Stage::Fragment);
   hottest_->setEnabled(document_.can_replay() &&
                        ((heat && heat->statistics.covered > 0) || (overlay && overlay->hottest)));
-  legend_row_->setVisible((metric || !other.isEmpty()) &&
-                          (!choice.overlay || choice.overlay->has_legend));
+  const bool has_overlay = !choice.image && (metric || !other.isEmpty());
+  if (choice.image) metric_->setCurrentIndex(0);
+  for (QWidget* control : std::initializer_list<QWidget*>{scope_, opacity_, hottest_})
+    control->setVisible(has_overlay);
+  legend_row_->setVisible(has_overlay && (!choice.overlay || choice.overlay->has_legend));
 }
 
 void HeatBar::show_range() {

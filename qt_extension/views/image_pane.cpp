@@ -43,6 +43,7 @@ ImagePane::ImagePane(Document& document)
     : document_(document),
       targets_(named<QComboBox>("targets")),
       canvas_(new ImageCanvas),
+      display_bar_(new DisplayBar(document, [this] { show_images(); })),
       heat_bar_(new HeatBar(document)),
       banner_(new Banner("image-banner")),
       readout_(new Caption("readout")),
@@ -58,7 +59,8 @@ ImagePane::ImagePane(Document& document)
   zoom->setToolTip("Zoom to 100% (1). The wheel zooms, and dragging pans");
   targets_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   stack(this,
-        {row_of({targets_, before_, fit, zoom}, targets_), banner_, canvas_, readout_, heat_bar_},
+        {row_of({targets_, before_, fit, zoom}, targets_), banner_, canvas_,
+         row_of({readout_, display_bar_}, readout_), heat_bar_},
         canvas_);
 
   connect(before_, &QToolButton::clicked, this, [this] { follow(ResultKind::Picture); });
@@ -68,9 +70,9 @@ ImagePane::ImagePane(Document& document)
           [this, zoom] { zoom->setText(QString("%1%").arg(std::lround(canvas_->zoom() * 100))); });
   connect(canvas_, &ImageCanvas::hovered, this, &ImagePane::show_readout);
   connect(canvas_, &ImageCanvas::picked, this,
-          [this](QPoint shown) { document_.select_cell(cell_of(shown).x(), cell_of(shown).y()); });
+          [this](QPoint shown) { document_.pick(cell_of(shown).x(), cell_of(shown).y()); });
   connect(targets_, qOverload<int>(&QComboBox::activated), this,
-          [this] { document_.select_target(targets_->currentData().toUInt()); });
+          [this] { std::function<void()>{choices_.at(targets_->currentIndex())}(); });
   connect(heat_bar_, &HeatBar::range_changed, this, &ImagePane::show_images);
   connect(heat_bar_, &HeatBar::opacity_changed, this,
           [this] { canvas_->set_opacity(heat_bar_->opacity()); });
@@ -79,38 +81,69 @@ ImagePane::ImagePane(Document& document)
 }
 
 void ImagePane::follow(ResultKind part) {
-  if (part == ResultKind::Event || part == ResultKind::Picture) show_targets();
-
-  if (part != ResultKind::Trace && part < ResultKind::Profile) show_images();
+  const bool is_picture = part == ResultKind::Image || part == ResultKind::Picture;
+  if (is_picture || part == ResultKind::Event) show_targets();
+  if (is_picture || part <= ResultKind::Edit || part == ResultKind::Heatmap ||
+      part == ResultKind::Overlay)
+    show_images();
   show_selection();
+}
+
+void ImagePane::add_image(const QString& text, std::function<void()> choose, bool is_shown) {
+  const Picture* own = is_shown ? picture() : nullptr;
+  targets_->addItem(own == nullptr
+                        ? text
+                        : text + QString(", %1×%2 ").arg(own->image.width).arg(own->image.height) +
+                              text_of(own->image.format));
+  choices_.push_back(std::move(choose));
+  if (is_shown) targets_->setCurrentIndex(targets_->count() - 1);
 }
 
 void ImagePane::show_targets() {
   const Results& results = document_.results();
+  const Choice& choice = document_.choice();
   targets_->clear();
-  const bool has_targets = results.event && document_.choice().stage == Stage::Fragment;
-  for (size_t i = 0; has_targets && i < results.event->targets.size(); ++i) {
-    const EventInfo::Target& target = results.event->targets[i];
-    const bool is_depth = target.location == Session::kDepthTarget;
-    const bool is_shown = results.picture && results.picture->image.name == target.name;
-    QString text =
-        (is_depth ? "Depth" : QString::number(target.location)) + ": " + text_of(target.name);
-    if (is_shown) {
-      const Image& image = results.picture->image;
-      text += QString(", %1×%2 ").arg(image.width).arg(image.height) + text_of(image.format);
-    }
-    targets_->addItem(text, target.location);
-    if (document_.choice().target ? document_.choice().target == target.location
-                                  : is_shown && !document_.can_replay()) {
-      targets_->setCurrentIndex(targets_->count() - 1);
-    }
+  choices_.clear();
+  targets_->setEnabled(document_.can_replay());
+  const QString name = picture() != nullptr ? text_of(picture()->image.name) : "";
+  if (!document_.can_replay()) return add_image(name, {}, true);
+  const bool is_final = choice.image == ImageChoice();
+  add_image(
+      "Final image", [this] { document_.show_image(ImageChoice()); }, is_final);
+  if (choice.image && !is_final)
+    add_image(
+        name + (choice.image->event ? QString(" after event %1").arg(*choice.image->event) : ""),
+        [] {}, true);
+  if (!results.event) return;
+
+  const std::vector<EventInfo::Target>& targets = results.event->targets;
+  if (choice.stage != Stage::Fragment || targets.empty()) {
+    add_image(
+        has_threads(choice.stage)         ? "Threads, by x and y"
+        : choice.stage == Stage::Vertex   ? "Vertices, by index and instance"
+        : choice.stage == Stage::Fragment ? "Pixels"
+                                          : "Primitives",
+        [this] { document_.show_image(std::nullopt); }, !choice.image);
   }
-  targets_->setEnabled(document_.can_replay() && targets_->count() > 0);
-  const Stage stage = document_.choice().stage;
-  if (!results.event || has_targets) return;
-  targets_->addItem(has_threads(stage)       ? "Threads, by x and y"
-                    : stage == Stage::Vertex ? "Vertices, by index and instance"
-                                             : "Primitives");
+  for (size_t i = 0; choice.stage == Stage::Fragment && i < targets.size(); ++i) {
+    const uint32_t location = targets[i].location;
+    add_image((location == Session::kDepthTarget ? "Depth" : QString("Target %1").arg(location)) +
+                  ": " + text_of(targets[i].name),
+              [this, location] { document_.select_target(location); },
+              !choice.image && choice.target.value_or(targets[0].location) == location);
+  }
+  for (const EventInfo::BoundImage& bound : results.event->images)
+    add_image(
+        text_of(bound.label),
+        [this, image = choice_of(bound.image, choice.event)] { document_.show_image(image); },
+        false);
+}
+
+QImage ImagePane::rendered(const Picture* own) {
+  display_bar_->show_picture(own);
+  if (own == nullptr) return {};
+  const Display display = display_bar_->display();
+  return display == Display() ? own->shown : ui::render(own->image, display);
 }
 
 std::optional<int> ImagePane::wrap() const {
@@ -140,6 +173,7 @@ QImage ImagePane::colored_overlay() const {
 
 const Picture* ImagePane::picture() const {
   const Results& results = document_.results();
+  if (document_.choice().image) return results.image.value.get();
   return before_->isChecked() && results.edit ? results.edit->before.get()
                                               : results.picture.value.get();
 }
@@ -148,21 +182,21 @@ void ImagePane::show_images() {
   const Results& results = document_.results();
   const bool has_before = results.edit && results.edit->before &&
                           results.edit->event == document_.choice().event && results.picture &&
-                          !document_.choice().target;
+                          !document_.choice().target && !document_.choice().image;
   before_->setVisible(has_before);
   if (!has_before) before_->setChecked(false);
-  overlay_ = before_->isChecked() ? std::nullopt : results.shown_overlay();
-  const bool waiting = results.frame.pending || results.picture.pending || results.heat.pending ||
-                       results.overlay.pending;
+  overlay_ =
+      before_->isChecked() || document_.choice().image ? std::nullopt : results.shown_overlay();
+  const bool waiting = results.frame.pending || results.image.pending || results.picture.pending ||
+                       results.heat.pending || results.overlay.pending;
   canvas_->set_opacity(overlay_ && overlay_->is_opaque ? 1 : heat_bar_->opacity());
-  canvas_->set_images(picture() != nullptr ? picture()->shown : QImage(),
-                      overlay_ ? colored_overlay() : QImage(),
+  canvas_->set_images(rendered(picture()), overlay_ ? colored_overlay() : QImage(),
                       waiting         ? "Replaying…"
                       : results.event ? "This event has no picture that can be shown"
                                       : "");
   std::string problem;
-  for (const std::string* own :
-       {&results.overlay.problem, &results.heat.problem, &results.picture.problem}) {
+  for (const std::string* own : {&results.overlay.problem, &results.heat.problem,
+                                 &results.picture.problem, &results.image.problem}) {
     if (!own->empty()) problem = *own;
   }
   banner_->show_outcome(problem,
@@ -172,6 +206,11 @@ void ImagePane::show_images() {
 void ImagePane::show_selection() {
   const std::optional<Selection>& selection = document_.choice().selection;
   std::optional<QRect> cells = selection ? cells_of(*selection) : std::nullopt;
+  if (document_.choice().image) {
+    const std::optional<Pixel>& pixel = document_.choice().pixel;
+    cells =
+        pixel ? cells_of({.pixels = Selection::Pixels{(*pixel)[0], (*pixel)[1]}}) : std::nullopt;
+  }
   if (cells && wrap()) cells->moveTo(cells->x() % *wrap(), cells->x() / *wrap());
   canvas_->set_marked(cells);
   const std::optional<QPoint> marked = cells ? std::optional(cells->topLeft()) : std::nullopt;
@@ -181,11 +220,15 @@ void ImagePane::show_selection() {
 
 void ImagePane::show_readout(std::optional<QPoint> shown) {
   if (!shown) shown = marked_;
-  if (!shown) return readout_->set(has_image() && document_.can_replay() ? "Click to trace" : "");
+  const bool is_target = !document_.choice().image;
+  if (!shown)
+    return readout_->set(!has_image() || !document_.can_replay() ? ""
+                         : is_target                             ? "Click to trace"
+                                                                 : "Click on a pixel to ask why");
   const QPoint cell = cell_of(*shown);
   const auto x = static_cast<uint32_t>(cell.x());
   const auto y = static_cast<uint32_t>(cell.y());
-  QStringList parts = {place_text(document_.choice().stage, cell)};
+  QStringList parts = {place_text(is_target ? document_.choice().stage : Stage::Fragment, cell)};
   if (overlay_ && x < overlay_->width && y < overlay_->height)
     parts << text_of(overlay_->text(size_t{y} * overlay_->width + x));
   if (const Picture* own = picture();
@@ -195,11 +238,12 @@ void ImagePane::show_readout(std::optional<QPoint> shown) {
 }
 
 bool ImagePane::has_image() const {
-  return document_.results().picture || overlay_;
+  return picture() != nullptr || overlay_;
 }
 
 void ImagePane::export_image(const std::filesystem::path& path) const {
   const Results& results = document_.results();
+  if (!overlay_) return save_png(path, canvas_->flattened());
   if (results.overlay && results.overlay->save)
     return results.overlay->save(path, heat_bar_->range());
   if (!results.heat) return save_png(path, canvas_->flattened());

@@ -2,6 +2,7 @@
 
 #include "qt_extension/document/overlay.h"
 #include "qt_extension/views/banner.h"
+#include "qt_extension/views/display_bar.h"
 #include "qt_extension/views/heat_bar.h"
 #include "qt_extension/views/image_canvas.h"
 
@@ -9,7 +10,8 @@ class QToolButton;
 
 namespace shaderprobe::ui {
 
-/// The render target with an overlay. For stages without pixels, the overlay alone.
+/// The final image, any other, or the render target with an overlay. For stages without pixels, the
+/// overlay alone.
 class ImagePane : public QWidget {
  public:
   explicit ImagePane(Document& document);
@@ -22,6 +24,9 @@ class ImagePane : public QWidget {
  private:
   void follow(ResultKind part);
   void show_targets();
+  void add_image(const QString& text, std::function<void()> choose, bool is_shown);
+  /// As the user has set the display.
+  QImage rendered(const Picture* own);
   void show_images();
   void show_selection();
   void show_readout(std::optional<QPoint> shown);
@@ -34,10 +39,13 @@ class ImagePane : public QWidget {
   Document& document_;
   QComboBox* targets_;
   ImageCanvas* canvas_;
+  DisplayBar* display_bar_;
   HeatBar* heat_bar_;
   Banner* banner_;
   Caption* readout_;
   QToolButton* before_;
+  /// For each item of `targets_`.
+  std::vector<std::function<void()>> choices_;
   std::optional<Overlay> overlay_;
   std::optional<QPoint> marked_;
 };

@@ -5,6 +5,7 @@
 #include <QLineEdit>
 #include <QToolButton>
 
+#include "qt_extension/models/line_notes.h"
 #include "qt_extension/models/text.h"
 #include "qt_extension/views/layout.h"
 #include "qt_extension/views/step_bar.h"
@@ -19,13 +20,6 @@ bool same_text(const Source& a, const Source& b) {
   return std::ranges::equal(a.files, b.files, [](const SourceFile& one, const SourceFile& other) {
     return one.name == other.name && one.lines == other.lines;
   });
-}
-
-bool selects_work(const Document& document) {
-  const Outcome<FrameInfo>& frame = document.results().frame;
-  return frame && std::ranges::any_of(frame->events, [&](const Event& event) {
-           return event.id == document.choice().event && event.runs_shaders();
-         });
 }
 
 std::vector<std::string> warnings_for(const TraceResult& result, const Invocation& shown) {
@@ -77,9 +71,13 @@ SourcePane::SourcePane(Document& document, Playback& playback)
   addActions(steps->actions());
   add_actions();
 
-  view_->note = [this](uint32_t line) { return line_note(playback_, {file_, line}); };
+  view_->note = [this](uint32_t line) {
+    if (!shows_costs()) return line_note(playback_, {file_, line});
+    return costs_.contains(line) ? costs_.at(line) : LineNote();
+  };
   view_->explain = [this](uint32_t line, const QString& word) {
-    return explain_line(playback_, {file_, line}, word);
+    return shows_costs() && word.isEmpty() ? view_->note(line).values
+                                           : explain_line(playback_, {file_, line}, word);
   };
   connect(view_, &SourceView::breakpoint_clicked, this, &SourcePane::toggle_breakpoint);
   connect(view_, &SourceView::note_clicked, this, [this](uint32_t line) {
@@ -98,6 +96,8 @@ SourcePane::SourcePane(Document& document, Playback& playback)
   connect(&playback, &Playback::moved, this, &SourcePane::show_position);
   connect(&document, &Document::changed, this, [this](ResultKind part) {
     if (part <= ResultKind::Trace || part == ResultKind::Profile) show_source();
+    if (const Chain::Step* step = document_.step(); step != nullptr && part == ResultKind::Trace)
+      reveal(step->first_line.file, step->first_line.line);
   });
   show_source();
 }
@@ -143,8 +143,8 @@ void SourcePane::show_source() {
     file_ = kNone;
     show_file(0);
   }
-  view_->set_notes_shown(playback_.has_invocation() || results.trace.pending);
-  show_hits();
+
+  show_lines();
   show_messages();
 }
 
@@ -160,20 +160,46 @@ void SourcePane::show_file(uint32_t file) {
   view_->set_breakpoints(playback_.breakpoints(text));
   const Location at = playback_.has_invocation() ? playback_.location() : Location();
   view_->set_current(at.file == file ? at.line : 0, playback_.frame() == 0);
-  show_hits();
+  show_lines();
 }
 
-void SourcePane::show_hits() {
+void SourcePane::prefer_costs(bool on) {
+  prefers_costs_ = on;
+  show_lines();
+}
+
+bool SourcePane::shows_costs() const {
+  return !costs_.empty() && (prefers_costs_ || !playback_.has_invocation());
+}
+
+void SourcePane::show_lines() {
+  const Results& results = document_.results();
   std::map<uint32_t, uint64_t> hits;
-  const Outcome<ProfileResult>& profile = document_.results().profile;
-  for (size_t i = 0; profile && i < profile->shaders.size(); ++i) {
-    const ShaderProfile& shader = profile->shaders[i];
+  std::set<uint32_t> compiled, dimmed;
+  costs_.clear();
+  for (size_t i = 0; results.profile && i < results.profile->shaders.size(); ++i) {
+    const ShaderProfile& shader = results.profile->shaders[i];
     if (shader.stage != stage_ || !same_text(shader.source, source_)) continue;
+    costs_ = cost_notes(*results.profile, shader, file_);
     for (const LineCost& line : shader.lines) {
-      if (line.location.file == file_ && line.hits > 0) hits[line.location.line] = line.hits;
+      if (line.location.file != file_) continue;
+      compiled.insert(line.location.line);
+      if (line.hits > 0) hits[line.location.line] = line.hits;
+    }
+  }
+  if (file_ < source_.files.size()) {
+    const SourceFile& file = source_.files[file_];
+    if (!compiled.empty()) dimmed = inactive_lines(file.lines, compiled);
+    const Chain::Step* step =
+        playback_.has_invocation() && !shows_costs() ? document_.step() : nullptr;
+    for (uint32_t line = 1; step != nullptr && line <= file.lines.size(); ++line) {
+      if (!step->lines.contains(file.name) || !step->lines.at(file.name).contains(line))
+        dimmed.insert(line);
     }
   }
   view_->set_hits(std::move(hits));
+  view_->set_dimmed(std::move(dimmed));
+  view_->set_notes_shown(playback_.has_invocation() || results.trace.pending || shows_costs());
 }
 
 void SourcePane::show_position() {
@@ -199,11 +225,13 @@ void SourcePane::show_messages() {
   headline_->set(trace.pending && document_.choice().selection ? "Tracing…"
                  : results.frame.pending                       ? "Opening…"
                  : !results.frame                              ? "Open a capture to begin"
+                 : results.chain.pending                       ? "Looking for the cause…"
                  : document_.can_replay() && results.event     ? "Click on the image to trace"
                                                                : "No trace");
   banner_->show_outcome(results.event.problem.empty() ? trace.problem : results.event.problem, {});
   // RenderDoc's selection is often on something else, which is no error.
-  if (!results.event.problem.empty() && !selects_work(document_))
+  if (!results.event.problem.empty() && results.frame &&
+      !results.frame->runs_shaders(document_.choice().event))
     banner_->show_message(Ink::Note, sentence(results.event.problem));
   if (!trace) return;
   banner_->show_message(Ink::Note, sentence(trace->no_match));

@@ -17,6 +17,9 @@ class SourcePane : public QWidget {
 
   /// Shows a line of a file with that name, if this shader has one.
   void reveal(std::string_view file, uint32_t line);
+  /// Costs stand beside the lines even where there is a trace.
+  void prefer_costs(bool on);
+
   const Source& source() const { return source_; }
   Stage stage() const { return stage_; }
   /// The file that is shown, and the line of the cursor.
@@ -31,7 +34,9 @@ class SourcePane : public QWidget {
   void add_actions();
   void show_source();
   void show_file(uint32_t file);
-  void show_hits();
+  /// The hits, the costs, and what is dimmed.
+  void show_lines();
+  bool shows_costs() const;
   void show_position();
   void show_messages();
   void toggle_breakpoint(uint32_t line);
@@ -42,6 +47,8 @@ class SourcePane : public QWidget {
   Source source_;
   Stage stage_ = Stage::Fragment;
   uint32_t file_ = kNone;
+  bool prefers_costs_ = false;
+  std::map<uint32_t, LineNote> costs_;
   Caption* headline_;
   QComboBox* files_;
   QLineEdit* search_;

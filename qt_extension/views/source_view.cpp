@@ -21,6 +21,7 @@ constexpr int kGrip = 6;
 SourceView::SourceView() : notes_(named<QWidget>("notes", this)) {
   setObjectName("source");
   setReadOnly(true);
+  setLineWrapMode(WidgetWidth);
   setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
   notes_->setMouseTracking(true);
   notes_->installEventFilter(this);
@@ -66,6 +67,21 @@ void SourceView::set_hits(std::map<uint32_t, uint64_t> hits) {
 void SourceView::set_notes_shown(bool shown) {
   notes_shown_ = shown;
   place_margins();
+}
+
+void SourceView::set_dimmed(std::set<uint32_t> lines) {
+  dimmed_ = std::move(lines);
+  viewport()->update();
+}
+
+void SourceView::paintEvent(QPaintEvent* event) {
+  CodeEdit::paintEvent(event);
+  QPainter painter(viewport());
+  QColor veil = palette().color(QPalette::Base);
+  veil.setAlpha(170);
+  for_each_visible_line([&](uint32_t line, const QRect& area) {
+    if (dimmed_.contains(line)) painter.fillRect(0, area.top(), width(), area.height(), veil);
+  });
 }
 
 int SourceView::hits_width() const {
@@ -119,12 +135,16 @@ void SourceView::paint_notes() {
     const LineNote shown = note(line);
     box.adjust(kGrip, 0, -4, 0);
     painter.setPen(ink(Ink::Faint));
-    painter.drawText(box, Qt::AlignRight | Qt::AlignVCenter, shown.runs);
+    painter.drawText(box, Qt::AlignRight | Qt::AlignTop, shown.runs);
     if (!shown.runs.isEmpty())
       box.adjust(0, 0, -fontMetrics().horizontalAdvance(shown.runs + ' '), 0);
-    painter.setPen(ink(shown.faint ? Ink::Faint : Ink::Value));
-    painter.drawText(box, Qt::AlignVCenter,
-                     fontMetrics().elidedText(shown.values, Qt::ElideRight, box.width()));
+    painter.setPen(ink(shown.faint || dimmed_.contains(line) ? Ink::Faint : Ink::Value));
+    // A wrapped line has room for as many rows of values.
+    const int letter = fontMetrics().horizontalAdvance('0');
+    const int rows = std::max(box.height() / fontMetrics().height(), 1);
+    painter.drawText(box, Qt::AlignTop | Qt::TextWrapAnywhere,
+                     fontMetrics().elidedText(shown.values, Qt::ElideRight,
+                                              rows * (box.width() / letter * letter) - rows + 1));
   });
 }
 

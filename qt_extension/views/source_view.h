@@ -24,6 +24,9 @@ class SourceView : public CodeEdit {
   void set_hits(std::map<uint32_t, uint64_t> hits);
   const std::map<uint32_t, uint64_t>& hits() const { return hits_; }
   void set_notes_shown(bool shown);
+  /// Lines that do not matter now, which are drawn faintly.
+  void set_dimmed(std::set<uint32_t> lines);
+  const std::set<uint32_t>& dimmed() const { return dimmed_; }
 
  Q_SIGNALS:
   void breakpoint_clicked(uint32_t line);
@@ -36,6 +39,7 @@ class SourceView : public CodeEdit {
   void place_margins() override;
   bool eventFilter(QObject* watched, QEvent* event) override;
   bool viewportEvent(QEvent* event) override;
+  void paintEvent(QPaintEvent* event) override;
 
  private:
   int hits_width() const;
@@ -50,7 +54,7 @@ class SourceView : public CodeEdit {
   bool resizing_ = false;
   uint32_t current_ = 0;
   bool innermost_ = true;
-  std::set<uint32_t> breakpoints_;
+  std::set<uint32_t> breakpoints_, dimmed_;
   std::map<uint32_t, uint64_t> hits_;
   uint64_t max_hits_ = 1;
 };

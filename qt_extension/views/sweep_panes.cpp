@@ -10,6 +10,7 @@
 #include "qt_extension/views/layout.h"
 #include "qt_extension/views/source_pane.h"
 #include "qt_extension/views/tree_view.h"
+#include "replay/analysis/finding_groups.h"
 #include "replay/cli/arguments.h"
 #include "replay/report/check_report.h"
 #include "replay/text/text.h"
@@ -83,20 +84,35 @@ void trace_message(Document& document, Playback& playback, size_t index) {
   document.select(message.id.selection());
 }
 
+/// The first of some findings at one place, with the others beneath it.
+Row finding_row(const std::vector<Finding>& findings, const std::vector<size_t>& indices,
+                const QString& prefix = {}) {
+  const Finding& first = findings[indices[0]];
+  uint64_t count = 0;
+  for (const size_t index : indices) count += findings[index].count;
+  const QString line = QString::number(first.line);
+  const QString operands = text_of(operands_text(first));
+  Row row{
+      .cells = {{.text = prefix + text_of(describe(first)),
+                 .hint = text_of(describe_group(findings, indices)) + '\n' + text_of(first.source)},
+                {.text = operands,
+                 .hint = text_of(describe(first.example.invocation())) + ": " + operands},
+                {text_of(grouped(count)), static_cast<double>(count)},
+                {line, first.line, {}, text_of(first.file) + ':' + line},
+                {QString::number(first.event) + (indices.size() > 1 ? "…" : ""), first.event}},
+      .key = indices[0]};
+  for (size_t i = 0; indices.size() > 1 && i < indices.size(); ++i)
+    row.rows.push_back(finding_row(findings, {indices[i]}));
+  return row;
+}
+
 std::vector<Row> finding_rows(const CheckResult& result) {
   std::vector<Row> rows;
-  for (const Finding& finding : result.findings) {
-    const QString line = QString::number(finding.line);
-    rows.push_back(
-        {{{text_of(describe(finding)), {}, {}, text_of(finding.source)},
-          {text_of(operands_text(finding)),
-           {},
-           {},
-           text_of(describe(finding.example.invocation()) + ": " + operands_text(finding))},
-          {text_of(grouped(finding.count)), static_cast<double>(finding.count)},
-          {line, finding.line, {}, text_of(finding.file) + ':' + line},
-          {QString::number(finding.event), finding.event}},
-         rows.size()});
+  for (const FindingGroup& group : group_findings(result.findings)) {
+    Row& origin = rows.emplace_back(finding_row(result.findings, group.findings));
+    origin.starts_open = origin.rows.empty();
+    for (const std::vector<size_t>& echo : group.echoes)
+      origin.rows.emplace_back(finding_row(result.findings, echo, "then ")).look = Row::Look::Faint;
   }
   return rows;
 }
@@ -162,8 +178,8 @@ QWidget* make_findings_pane(Document& document, Playback& playback) {
   auto* summary = new Caption("check-summary");
   auto* banner = new Banner("findings-banner");
   auto* tree =
-      new TreeView("findings", {"Finding", "Example", "Count", "Line", "Event"}, {28, 0, 9, 6, 7});
-  const char* idle = "NaNs, infinities, bad divisions and indices, runaway loops";
+      new TreeView("findings", {"Finding", "Example", "Count", "Line", "Event"}, {0, 0, 9, 6, 7});
+  const char* idle = "NaNs, unwritten values, races, bad indices and undefined results";
   summary->set(idle);
   scope->setCurrentIndex(1);
   stack(pane, {row_of({scope, check, summary}, summary), banner, tree}, tree);

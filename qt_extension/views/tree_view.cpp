@@ -46,6 +46,18 @@ void CellDelegate::initStyleOption(QStyleOptionViewItem* option, const QModelInd
   const auto look = static_cast<Row::Look>(index.data(TreeModel::kLookRole).toInt());
   option->font.setBold((look == Row::Look::Heading && index.column() == 0) ||
                        (look == Row::Look::Changed && index.column() < 2));
+  if (index.data(TreeModel::kLinkRole).toBool()) {
+    option->font.setUnderline(true);
+    option->palette.setColor(QPalette::Text, ink(Ink::Note));
+  }
+  if (!option->icon.isNull()) {
+    const QVariant decoration = index.data(Qt::DecorationRole);
+    const int line = option->fontMetrics.height();
+    const bool is_picture = decoration.userType() == QMetaType::QImage;
+    option->decorationSize = is_picture ? QSize(4 * line, 9 * line / 4) : QSize(line - 4, line - 4);
+    // A selected row would tint it.
+    option->icon.addPixmap(option->icon.pixmap(option->decorationSize), QIcon::Selected);
+  }
   if (look == Row::Look::Faint) option->palette.setColor(QPalette::Text, ink(Ink::Faint));
   if (look == Row::Look::Changed) option->palette.setColor(QPalette::Text, ink(Ink::Changed));
 }
@@ -81,6 +93,9 @@ QTableView* make_table(const char* name) {
 TreeView::TreeView(const char* name, const QStringList& headings, const std::vector<int>& widths)
     : rows_(new TreeModel(headings, this)), proxy_(new Filter(this)) {
   setObjectName(name);
+  rows_->edited = [this](const std::string& setting, const QString& value) {
+    Q_EMIT edited(setting, value);
+  };
   proxy_->setSourceModel(rows_);
   proxy_->setSortRole(TreeModel::kSortRole);
   proxy_->setRecursiveFilteringEnabled(true);
@@ -121,6 +136,7 @@ void TreeView::remember(const QModelIndex& index, bool open) {
 void TreeView::restore(const QModelIndex& parent, const QString& path) {
   for (int row = 0, rows = proxy_->rowCount(parent); row < rows; ++row) {
     const QModelIndex index = proxy_->index(row, 0, parent);
+    if (index.data(TreeModel::kSpansRole).toBool()) setFirstColumnSpanned(row, parent, true);
     if (!proxy_->hasChildren(index)) continue;
     const QString own = path + '\n' + index.data().toString();
     const auto known = opened_.find(own);

@@ -30,7 +30,7 @@ class TreeView : public QTreeView {
   Q_OBJECT
 
  public:
-  /// `widths` are in digits of the font; the column with 0 takes the rest.
+  /// `widths` are in digits of the font; the columns with 0 share the rest.
   TreeView(const char* name, const QStringList& headings, const std::vector<int>& widths);
 
   void set_rows(std::vector<Row> rows);
@@ -42,6 +42,8 @@ class TreeView : public QTreeView {
   /// The user has moved to a row that has a key.
   void chosen(uint64_t key);
   void opened(uint64_t key);
+  /// See Cell::setting.
+  void edited(const std::string& setting, const QString& value);
 
  protected:
   void currentChanged(const QModelIndex& current, const QModelIndex& previous) override;

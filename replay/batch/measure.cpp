@@ -7,6 +7,7 @@
 #include "replay/analysis/profile.h"
 #include "replay/batch/kept_outputs.h"
 #include "replay/batch/thumbnails.h"
+#include "replay/history/texel.h"
 #include "replay/target/hash.h"
 
 namespace shaderprobe::batch {
@@ -86,22 +87,22 @@ class Measurer {
     }
   }
 
-  /// The last target as the picture, and a heatmap of the costliest, or else of the threads.
+  /// The final image as the picture, and a heatmap of the costliest, or else of the threads.
   void draw() {
     if (works_.empty()) return;
     std::map<std::string, uint64_t> costs;
     uint64_t most = 0;
-    std::optional<uint32_t> last_draw, last_of_costliest;
+    std::optional<uint32_t> last_of_costliest;
     for (const ShaderEvent* work : works_) {
       const Event& event = work->event;
       if (!event.is_draw()) continue;
-      last_draw = event.id;
+
       const uint64_t cost = costs[event.target] += events_.at(event.id).instructions;
       if (cost < most) continue;
       most = cost;
       last_of_costliest = event.id;
     }
-    if (const std::optional<Image> image = last_draw ? session_.target(*last_draw) : std::nullopt)
+    if (const std::optional<Image> image = final_picture(session_))
       save_thumbnail(folder_.file_of(id_, Attachment::Picture), *image);
     std::optional<Heatmap> map;
     try {

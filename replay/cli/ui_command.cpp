@@ -8,12 +8,16 @@ namespace {
 void declare(OptionKit& kit, UiCommand& to) {
   kit.path("capture", "A RenderDoc capture, or saved results", kit.common.capture);
   kit.add_worker_options();
-  kit.number("--event", "A draw or dispatch (the last draw)", to.event);
+  kit.number("--event", "A draw or dispatch. Without it, the panel opens on the final image",
+             to.event);
   kit.add_selection(to.selection);
   kit.choice<Metric>("--metric", kMetricNames, "Lay this heatmap over the picture", to.metric);
   kit.text("--var", "NAME", "Show this variable across the picture", to.variable)
       ->excludes("--metric");
-  kit.texts("--show", "VIEW", "Bring a view to the front, such as timings; may repeat", to.views);
+  kit.texts("--show", "VIEW", "Bring a view to the front, such as why; may repeat", to.views);
+  kit.choice<size_t>("--layout", kLayoutNames, "The task to arrange the views for (pixel)",
+                     to.layout);
+  kit.path("--compare", "A capture from before, to show beside this one", to.compared);
   kit.choice<size_t>("--theme", kThemeNames, "The colours (as last time)", to.theme);
   kit.value("--size", "WxH", "The window's size (as last time)", [&to](const std::string& given) {
     const std::vector<uint32_t> size = parse_numbers("--size", given, 2, 2, "WxH", "x,");
@@ -25,7 +29,11 @@ void declare(OptionKit& kit, UiCommand& to) {
            to.screenshot);
   kit.flag("--hosted", "", to.hosted)->group("");
   kit.then([&to, &common = kit.common] {
-    if (to.selection.narrows() && !to.event) throw InputError("a selection needs --event");
+    if (to.selection.narrows() && !to.event &&
+        (!to.selection.is_one_pixel() || to.metric || !to.variable.empty()))
+      throw InputError("a selection needs --event, unless it is one --pixel of the final image");
+    if ((to.selection.narrows() || !to.compared.empty()) && !to.event && common.capture.empty())
+      throw InputError("--pixel and --compare need a capture");
     if (to.event && common.capture.empty()) throw InputError("--event needs a capture");
   });
 }

@@ -14,6 +14,10 @@ struct UiCommand {
   std::optional<std::array<uint32_t, 2>> size;
   /// An index into kThemeNames.
   std::optional<size_t> theme;
+  /// An index into kLayoutNames.
+  std::optional<size_t> layout;
+  /// The capture from before.
+  std::filesystem::path compared;
   std::optional<Metric> metric;
   /// A variable to show across the picture.
   std::string variable;
@@ -23,6 +27,9 @@ struct UiCommand {
   bool hosted = false;
 };
 inline constexpr std::array<std::string_view, 3> kThemeNames = {"system", "light", "dark"};
+
+inline constexpr std::array<std::string_view, 4> kLayoutNames = {"pixel", "profile", "findings",
+                                                                 "compare"};
 
 CommandType ui_command(int (*run)(Context&, const UiCommand&));
 

@@ -13,14 +13,6 @@ namespace {
 /// trusted.
 constexpr int kHarmlessTimes = 2;
 
-std::optional<Image> final_picture(Session& session) {
-  const auto is_written = [](const auto& each) {
-    return each.second.is_image() && std::ranges::any_of(each.second.uses, may_write);
-  };
-  if (std::ranges::none_of(session.resources(), is_written)) return std::nullopt;
-  return session.image(session.events().back().id, choose_image(session, {}));
-}
-
 class FrameDiffer {
  public:
   FrameDiffer(Session& old, Session& now, const DiffRequest& request)

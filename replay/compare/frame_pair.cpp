@@ -9,14 +9,7 @@ Written written_in(FrameReader& frame, uint32_t event) {
   const Event* action = frame.event(event);
   if (action == nullptr || action->traces_rays()) return found;
   if (!action->runs_shaders()) {
-    const auto writes_image = [&](const auto& each) {
-      return each.second.is_image() &&
-             std::ranges::any_of(each.second.uses, [&](const Resource::Use& use) {
-               return use.event == event && may_write(use);
-             });
-    };
-    if (std::ranges::any_of(frame.session.resources(), writes_image))
-      found.images = {choose_image(frame.session, {.event = event})};
+    if (const auto image = find_written_image(frame.session, event)) found.images = {*image};
     return found;
   }
   const auto add = [&](const Json& view) {

@@ -8,6 +8,8 @@ struct HistoryRequest {
   /// With an event, the history ends there.
   ImageChoice image;
   uint32_t x = 0, y = 0;
+
+  bool operator==(const HistoryRequest&) const = default;
 };
 
 struct History {

@@ -28,7 +28,9 @@ std::optional<Subimage> written_by_shaders(Session& session, uint32_t event) {
   return std::nullopt;
 }
 
-Subimage written_by(Session& session, uint32_t id) {
+}  // namespace
+
+std::optional<Subimage> find_written_image(Session& session, uint32_t id) {
   const Event& event = *std::ranges::find(session.events(), id, &Event::id);
   std::optional<Subimage> found;
   if (event.is_draw() || event.is_dispatch()) {
@@ -46,16 +48,14 @@ Subimage written_by(Session& session, uint32_t id) {
         found = {key};
     }
   }
-  if (!found)
-    throw InputError(fmt::format("event {} writes to no image; name one with --resource", id));
-  return *found;
+  return found;
 }
 
-Subimage final_image(Session& session) {
+std::optional<Subimage> find_final_image(Session& session) {
   const std::map<uint64_t, Resource>& all = session.resources();
   if (const uint64_t presented = session.ending().presented;
       all.contains(presented) && std::ranges::any_of(all.at(presented).uses, may_write))
-    return {presented};
+    return Subimage{presented};
   // With nothing drawn and presented, it is the last colour target, or else the last image of any
   // kind.
   for (const bool only_targets : {true, false}) {
@@ -66,12 +66,15 @@ Subimage final_image(Session& session) {
           last = std::max(last, use.event);
       }
     }
-    if (last != 0) return written_by(session, last);
+    if (last != 0) return find_written_image(session, last);
   }
-  throw InputError("the frame writes to no image; name one with --resource");
+  return std::nullopt;
 }
 
-}  // namespace
+std::optional<Image> final_picture(Session& session) {
+  const std::optional<Subimage> image = find_final_image(session);
+  return image ? session.image(session.events().back().id, *image) : std::nullopt;
+}
 
 bool is_same(const TexelValue& one, const TexelValue& other) {
   return std::ranges::equal(
@@ -106,11 +109,16 @@ uint32_t last_event(Session& session, const ImageChoice& choice) {
 
 Subimage choose_image(Session& session, const ImageChoice& choice) {
   last_event(session, choice);
-  Subimage image = !choice.resource.empty() ? Subimage{find_resource(session, choice.resource).id}
-                   : choice.event           ? written_by(session, *choice.event)
-                                            : final_image(session);
-  image = {image.resource, choice.mip.value_or(image.mip), choice.layer.value_or(image.layer),
-           choice.sample};
+  const std::optional<Subimage> found = !choice.resource.empty()
+                                            ? Subimage{find_resource(session, choice.resource).id}
+                                        : choice.event ? find_written_image(session, *choice.event)
+                                                       : find_final_image(session);
+  if (!found)
+    throw InputError(
+        fmt::format("{} writes to no image; name one with --resource",
+                    choice.event ? fmt::format("event {}", *choice.event) : "the frame"));
+  const Subimage image{found->resource, choice.mip.value_or(found->mip),
+                       choice.layer.value_or(found->layer), choice.sample};
   const Resource& resource = session.resources().at(image.resource);
   const auto check = [&](const char* what, uint32_t wanted, uint32_t count) {
     if (wanted >= std::max(count, 1U))

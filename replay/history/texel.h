@@ -27,10 +27,19 @@ struct ImageChoice {
   std::optional<uint32_t> event;
   std::optional<uint32_t> mip, layer;
   uint32_t sample = 0;
+
+  bool operator==(const ImageChoice&) const = default;
 };
 
 /// Throws InputError unless just one resource has that name or id.
 const Resource& find_resource(Session& session, const std::string& name);
+/// An event's first target, or else the first image that it writes to. The event must exist.
+std::optional<Subimage> find_written_image(Session& session, uint32_t id);
+/// What was presented, or else the last colour target.
+std::optional<Subimage> find_final_image(Session& session);
+/// Nothing if there is no final image, or its format cannot be read.
+std::optional<Image> final_picture(Session& session);
+
 /// Throws InputError. The resource may be a buffer if it is named.
 Subimage choose_image(Session& session, const ImageChoice& choice);
 /// The event, which is checked, or else the frame's last.

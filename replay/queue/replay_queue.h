@@ -51,6 +51,8 @@ class ReplayQueue {
   }
   void close() { session_.reset(); }
   Session& session();
+  /// For a second session, whose work can be cancelled and shows progress too.
+  const SessionOptions& options() const { return options_; }
 
  private:
   struct Job {

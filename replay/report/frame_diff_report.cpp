@@ -39,6 +39,12 @@ Json box_to_json(const std::optional<PixelBox>& box) {
 
 }  // namespace
 
+std::string verdict_line(const FrameDiff& diff) {
+  if (!diff.same()) return "No difference was found, but not all could be compared.";
+  if (*diff.same()) return "The captures are the same.";
+  return fmt::format("{} cause(s) and {} effect(s).", diff.causes.size(), diff.effects.size());
+}
+
 std::string picture_line(const FrameDiff& diff) {
   if (!diff.picture) return "There are no two final images to compare.";
   const auto& [old, now] = diff.pictures;
@@ -76,12 +82,7 @@ std::string pixel_command(const DifferingEvent& cause, const std::string& comman
 }
 
 void write_diff_text(std::ostream& out, const FrameDiff& diff, const std::string& command) {
-  const std::optional<bool> same = diff.same();
-  out << (same == true ? "The captures are the same."
-          : !same      ? "No difference was found, but not all could be compared."
-                       : fmt::format("{} cause(s) and {} effect(s).", diff.causes.size(),
-                                     diff.effects.size()))
-      << ' ' << picture_line(diff) << '\n';
+  out << verdict_line(diff) << ' ' << picture_line(diff) << '\n';
   const std::vector<CauseGroup> groups = group_causes(diff.causes);
   for (size_t i = 0; i < std::min(groups.size(), kShownCauses); ++i) {
     const DifferingEvent& cause = *groups[i].first;

@@ -17,6 +17,8 @@ Json diff_to_json(const PixelDiff& diff);
 
 /// The start of any result of `diff`, with what each side says of itself under `a` and `b`.
 Json diff_head(const std::array<Provenance, 2>& info, std::optional<bool> same);
+/// As in `2 cause(s) and 30 effect(s).`
+std::string verdict_line(const FrameDiff& diff);
 /// As in `1,200 of 9,600 pixels of the final image differ`, and how much.
 std::string picture_line(const FrameDiff& diff);
 /// As in `300 pixels of the final image, in --rect 1,2,30,10`.

@@ -17,6 +17,8 @@ void write_events_text(std::ostream& out, const std::vector<Event>& events);
 struct StateItem {
   std::string label, text;
   std::vector<StateItem> items;
+  /// Of a constant whose text is all of its value: its name for --set.
+  std::string setting;
 };
 
 /// `state` is from Session::state.

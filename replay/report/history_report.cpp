@@ -31,24 +31,6 @@ TexelValue output_of(const TexelWrite& write) {
   return stored;
 }
 
-std::string account_of(const TexelWrite& write, const Resources& resources) {
-  if (write.source) return "from " + texel_text(*write.source, resources);
-  if (write.store) return "stored by " + describe(write.store->invocation->invocation);
-  if (write.shown() == nullptr) return {};
-  const std::string count =
-      write.fragments.size() > 1 ? fmt::format(" (of {} fragments)", write.fragments.size()) : "";
-  if (write.rejected() == "discard") return "discarded" + count;
-  if (const auto& test = write.depth_test) {
-    return fmt::format("failed the depth test{}: {:.7g} is not {} {:.7g}, {}", count,
-                       write.shown()->depth, test->compare, test->against,
-                       test->written_by ? fmt::format("which event {} wrote", *test->written_by)
-                                        : "with which the frame began");
-  }
-  if (!write.rejected().empty()) return "failed the stencil test" + count;
-  return "output " + numbers_text(output_of(write)) + count +
-         (write.blend.is_null() ? "" : blend_note(write.blend));
-}
-
 Json rejection_to_json(const std::string& rejected) {
   return rejected.empty() ? Json() : Json(rejected);
 }
@@ -76,6 +58,24 @@ Json write_to_json(const TexelWrite& write, const Resources& resources) {
 }
 
 }  // namespace
+
+std::string account_of(const TexelWrite& write, const Resources& resources) {
+  if (write.source) return "from " + texel_text(*write.source, resources);
+  if (write.store) return "stored by " + describe(write.store->invocation->invocation);
+  if (write.shown() == nullptr) return {};
+  const std::string count =
+      write.fragments.size() > 1 ? fmt::format(" (of {} fragments)", write.fragments.size()) : "";
+  if (write.rejected() == "discard") return "discarded" + count;
+  if (const auto& test = write.depth_test) {
+    return fmt::format("failed the depth test{}: {:.7g} is not {} {:.7g}, {}", count,
+                       write.shown()->depth, test->compare, test->against,
+                       test->written_by ? fmt::format("which event {} wrote", *test->written_by)
+                                        : "with which the frame began");
+  }
+  if (!write.rejected().empty()) return "failed the stencil test" + count;
+  return "output " + numbers_text(output_of(write)) + count +
+         (write.blend.is_null() ? "" : blend_note(write.blend));
+}
 
 std::string texel_text(const Texel& texel, const Resources& resources) {
   const Resource& resource = resources.at(texel.image.resource);

@@ -115,13 +115,19 @@ std::vector<StateItem> pipeline_items(const Event& event, const Json& state) {
   return items;
 }
 
-StateItem constant_item(const std::string& name, const Json& value) {
+StateItem constant_item(const std::string& name, const Json& value, const std::string& path) {
   StateItem item{name, text_of(value)};
   const bool is_vector =
       value.is_array() && !value.empty() && value.size() <= 4 && value.front().is_primitive();
-  if (!value.is_structured() || is_vector) return item;
-  for (const auto& [key, part] : value.items())
-    item.items.push_back(constant_item(value.is_array() ? "[" + key + "]" : key, part));
+  if (!value.is_structured() || is_vector) {
+    item.setting = path;
+    return item;
+  }
+  for (const auto& [key, part] : value.items()) {
+    const std::string step = value.is_array() ? fmt::format("[{}]", key) : key;
+    item.items.push_back(
+        constant_item(step, part, fmt::format("{}{}{}", path, value.is_array() ? "" : ".", step)));
+  }
   return item;
 }
 
@@ -141,8 +147,11 @@ StateItem shader_item(const Json& json) {
                             fill(block.contains("set") ? "{buffer} (set {set}, binding {binding})"
                                                        : "{kind} constants",
                                  block)});
+    // Loose uniforms and specialisation constants are in no block.
+    const bool is_block = block.contains("set") || block.at("kind") == "push";
+    const std::string prefix = fill("{stage}:", json) + (is_block ? fill("{name}.", block) : "");
     for (const auto& [name, value] : block.at("values").items())
-      shader.items.back().items.push_back(constant_item(name, value));
+      shader.items.back().items.push_back(constant_item(name, value, prefix + name));
   }
   return shader;
 }

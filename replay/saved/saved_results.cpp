@@ -49,6 +49,7 @@ void set(std::shared_ptr<const Result>& to, Result result) {
 /// "kind", and both a profile's and a ranking's is "profile".
 std::string field_for(const Json& json) {
   if (json.contains("functions")) return "profile";
+  if (json.value("kind", "") == "why" && json.contains("chain")) return "why";
   if (json.contains("cells")) return "heatmap";
   if (json.contains("messages")) return "printf";
   if (json.contains("findings")) return "check";

@@ -63,7 +63,10 @@ void Driver::wait_until(const std::function<bool()>& done) {
 
 void Driver::bring_to_front(QWidget& target) {
   for (QWidget* owner = &target; owner != nullptr; owner = owner->parentWidget()) {
-    if (auto* view = qobject_cast<QDockWidget*>(owner)) view->raise();
+    if (qobject_cast<QDockWidget*>(owner) == nullptr) continue;
+    const QString name = owner->objectName().section('-', 0, 0);
+    if (owner->isHidden()) panel_->set_layout(ui::layout_for(name));
+    panel_->show_view(name);
   }
   QCoreApplication::processEvents();
   if (!target.isVisible())
