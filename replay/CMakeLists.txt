@@ -37,13 +37,18 @@ install(TARGETS shaderprobe)
 
 set(man_page ${PROJECT_BINARY_DIR}/share/shaderprobe.1)
 set(completion ${PROJECT_BINARY_DIR}/share/shaderprobe)
+set(zsh_completion ${PROJECT_BINARY_DIR}/share/_shaderprobe)
 set(schemas ${PROJECT_BINARY_DIR}/share/schemas.json)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share)
 add_custom_command(TARGET shaderprobe POST_BUILD
   COMMAND shaderprobe --man > ${man_page}
   COMMAND shaderprobe --completion > ${completion}
+  COMMAND shaderprobe --zsh-completion > ${zsh_completion}
+  COMMAND shaderprobe --fish-completion > ${completion}.fish
   COMMAND shaderprobe schema > ${schemas}
-  BYPRODUCTS ${schemas} ${man_page} ${completion})
+  BYPRODUCTS ${schemas} ${man_page} ${completion} ${zsh_completion} ${completion}.fish)
 install(FILES ${man_page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${completion} DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(FILES ${zsh_completion} DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
+install(FILES ${completion}.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
 install(FILES ${schemas} DESTINATION ${CMAKE_INSTALL_DATADIR}/shaderprobe)

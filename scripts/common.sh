@@ -34,8 +34,8 @@ replay_packages=(
 )
 # vkcube is in vulkan-tools, and xvfb-run needs xauth.
 test_packages=(
-  mesa-utils parallel pkgconf python3-jsonschema python3-numpy time unzip
-  vulkan-tools vulkan-validationlayers x11-utils xauth xdotool xvfb
+  fish mesa-utils parallel pkgconf python3-jsonschema python3-numpy time unzip
+  vulkan-tools vulkan-validationlayers x11-utils xauth xdotool xvfb zsh
 )
 sanitize_packages=(clang libclang-rt-dev llvm)
 # clang-tidy 22 skips system headers, on which older ones spend most of their time.

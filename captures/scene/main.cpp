@@ -15,10 +15,12 @@ namespace {
 
 constexpr const char* kUsage =
     "usage: shaderprobe-sample [-o SCENE.rdc] [--png PICTURE.png] [--size WxH] [--stripped]\n"
+    "                          [--overcast]\n"
     "  -o          capture the frame with RenderDoc\n"
     "  --png       save the picture\n"
     "  --size      the picture's size; 640x360 by default\n"
-    "  --stripped  use shaders that have no debug info or names\n";
+    "  --stripped  use shaders that have no debug info or names\n"
+    "  --overcast  draw more clouds, for a second capture to compare\n";
 
 /// Every Vulkan device can draw at this size.
 constexpr uint32_t kLargestSide = 4096;
@@ -33,6 +35,7 @@ struct Options {
   uint32_t width = 640;
   uint32_t height = 360;
   bool stripped = false;
+  bool overcast = false;
   bool help = false;
 };
 
@@ -67,6 +70,8 @@ Options parse(std::span<char*> arguments) {
       parse_size(value(), options);
     } else if (flag == "--stripped") {
       options.stripped = true;
+    } else if (flag == "--overcast") {
+      options.overcast = true;
     } else if (flag == "-h" || flag == "--help") {
       options.help = true;
     } else {
@@ -83,7 +88,7 @@ void run(const Options& options) {
   }
   gpu::Device device({.bare = true});
   const Scene scene(device, options.stripped ? stripped_shaders() : debug_shaders(), options.width,
-                    options.height);
+                    options.height, options.overcast);
   std::optional<ScopedCapture> capture;
   if (capturing) capture.emplace(options.capture, "A fjord at sunset, from shaderprobe-sample.");
   device.submit([&](VkCommandBuffer cmd) { scene.record(cmd); });

@@ -43,11 +43,14 @@ gpu::Pipeline make_terrain(const gpu::Pass& pass, const Shaders& shaders, const 
            .name = "Terrain"}};
 }
 
-gpu::Pipeline make_sky_pipeline(const gpu::Pass& pass, const Shaders& shaders, float aspect) {
+gpu::Pipeline make_sky_pipeline(const gpu::Pass& pass, const Shaders& shaders, float aspect,
+                                bool overcast) {
+  Sky sky = make_sky(aspect);
+  if (overcast) sky.cloud_cover = 0.7F;
   return {pass,
           {.vertex = {.words = shaders.fullscreen_vert, .name = "fullscreen.vert"},
            .fragment = {.words = shaders.sky_frag, .name = "sky.frag"},
-           .bindings = {uniform(pass.device(), make_sky(aspect), "Sky")},
+           .bindings = {uniform(pass.device(), sky, "Sky")},
            .depth_test = true,
            .depth_write = false,
            .depth_compare = VK_COMPARE_OP_LESS_OR_EQUAL,
@@ -76,7 +79,8 @@ gpu::Pipeline make_tone_map(const gpu::Pass& pass, const Shaders& shaders,
 
 }  // namespace
 
-Scene::Scene(gpu::Device& device, const Shaders& shaders, uint32_t width, uint32_t height)
+Scene::Scene(gpu::Device& device, const Shaders& shaders, uint32_t width, uint32_t height,
+             bool overcast)
     : height_map_(image(device, VK_FORMAT_R32_SFLOAT, kMapSize, kMapSize, "Height map")),
       radiance_(image(device, VK_FORMAT_R16G16B16A16_SFLOAT, width, height, "Radiance")),
       depth_(image(device, VK_FORMAT_D32_SFLOAT, width, height, "Depth")),
@@ -87,7 +91,7 @@ Scene::Scene(gpu::Device& device, const Shaders& shaders, uint32_t width, uint32
                        gpu::sampled_image(height_map_, VK_FILTER_LINEAR)},
       heights_(make_heights(device, shaders, height_map_)),
       terrain_(make_terrain(world_pass_, shaders, ground_bindings_)),
-      sky_(make_sky_pipeline(world_pass_, shaders, aspect(picture_))),
+      sky_(make_sky_pipeline(world_pass_, shaders, aspect(picture_), overcast)),
       water_(make_water(world_pass_, shaders, ground_bindings_)),
       tone_map_(make_tone_map(display_pass_, shaders, radiance_)) {}
 

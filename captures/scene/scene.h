@@ -8,7 +8,8 @@ namespace shaderprobe::scene {
 /// A fjord at sunset: a compute step, a pass of three draws, and tone mapping.
 class Scene {
  public:
-  Scene(gpu::Device& device, const Shaders& shaders, uint32_t width, uint32_t height);
+  Scene(gpu::Device& device, const Shaders& shaders, uint32_t width, uint32_t height,
+        bool overcast);
 
   void record(VkCommandBuffer cmd) const;
   /// 8-bit RGBA.

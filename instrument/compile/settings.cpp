@@ -75,8 +75,10 @@ std::vector<NamedPart> parts_called(const Module& module, const spirv::EntryPoin
     if (!is_variable && (id == 0 || !module.decoration(id, spv::Decoration::SpecId))) continue;
     const NamedPart root{{id}, is_variable ? module.pointee(in.type()) : in.type()};
     const bool is_block = module.decoration(root.type, spv::Decoration::Block).has_value();
+    // RenderDoc calls a block that has no name of its own after its type, with `_var` added.
     const bool is_named = steps[0] == module.name(id) || steps[0] == fmt::format("_{}", id) ||
-                          (is_block && steps[0] == module.name(root.type));
+                          (is_block && (steps[0] == module.name(root.type) ||
+                                        steps[0] == module.name(root.type) + "_var"));
     std::optional<NamedPart> part;
     if (is_named && !steps[0].empty()) part = follow(module, root, std::span(steps).subspan(1));
     if (!part && is_block) part = follow(module, root, steps);

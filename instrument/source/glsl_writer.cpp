@@ -1,4 +1,5 @@
 #include "instrument/source/glsl_writer.h"
+#include "instrument/source/front_end_noise.h"
 
 #include <fmt/format.h>
 
@@ -72,7 +73,12 @@ class MarkingCompiler : public spirv_cross::CompilerGLSL {
     options.es = false;
     options.vulkan_semantics = true;
     forced_temporaries.insert(request.separate.begin(), request.separate.end());
+    ir.for_each_typed_id<spirv_cross::SPIRVariable>([this](uint32_t id, const auto&) {
+      if (const std::string name = plain_name(get_name(id)); name != get_name(id))
+        set_name(id, name);
+    });
     Glsl glsl{with_short_floats(compile())};
+    fold_matrices(glsl.text);
     for (const uint32_t id : request.named) {
       const auto reused = updated_in_place_.find(id);
       glsl.names[id] = reused == updated_in_place_.end() ? to_name(id) : reused->second;

@@ -17,7 +17,7 @@ namespace {
 /// JSON spells out the numbers that are not finite.
 std::string short_numbers(const Json& value) {
   if (value.is_number()) return numbers_text({value.get<double>()});
-  if (!value.is_array()) return value.is_string() ? value.get<std::string>() : dump(value);
+  if (!value.is_structured()) return value.is_string() ? value.get<std::string>() : dump(value);
   std::string text;
   for (const Json& part : value) text += (text.empty() ? "" : ", ") + short_numbers(part);
   return value.size() == 1 ? text : "{" + text + "}";

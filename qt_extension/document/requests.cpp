@@ -317,6 +317,7 @@ void Document::apply(const Edits& edits) {
           choice_.why.reset();
           choice_.step.reset();
           clear(ResultKind::Chain, ResultKind::Chain);
+          show_image(std::nullopt);
         }
         refresh_frame();
       });

@@ -59,12 +59,15 @@ QWidget* make_state_pane(Document& document) {
   auto* banner = new Banner("state-banner");
   stack(pane, {banner, tree}, tree);
 
-  QObject::connect(tree, &TreeView::edited, pane,
-                   [&document](const std::string& name, const QString& value) {
-                     Edits edits = document.choice().edits;
-                     edits.settings.push_back({name, value.toStdString(), document.choice().event});
-                     document.apply(edits);
-                   });
+  QObject::connect(
+      tree, &TreeView::edited, pane, [&document](const std::string& name, const QString& value) {
+        Edits edits = document.choice().edits;
+        const std::optional<uint32_t> event = document.choice().event;
+        std::erase_if(edits.settings,
+                      [&](const Setting& old) { return old.name == name && old.event == event; });
+        edits.settings.push_back({name, value.toStdString(), event});
+        document.apply(edits);
+      });
   QObject::connect(&document, &Document::changed, pane, [=, &document](ResultKind part) {
     const Results& results = document.results();
     if (part != ResultKind::Event && part != ResultKind::Edit) return;

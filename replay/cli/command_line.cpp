@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include "replay/cli/completion.h"
 #include "replay/cli/manual.h"
 
 namespace shaderprobe::cli {
@@ -26,8 +27,10 @@ CommandLine::CommandLine(CommandTypes types)
     };
   };
   app_.add_flag_callback("--man", printer(write_man_page), "Print the man page");
-  app_.add_flag_callback("--completion", printer(write_completion),
-                         "Print a completion script for bash");
+  app_.add_flag_callback("--completion", printer(write_bash_completion),
+                         "Print a completion script for Bash");
+  app_.add_flag_callback("--zsh-completion", printer(write_zsh_completion), "The same for Zsh");
+  app_.add_flag_callback("--fish-completion", printer(write_fish_completion), "The same for Fish");
 }
 
 std::optional<CommandLine::Parsed> CommandLine::parse(const std::vector<std::string>& arguments) {

@@ -57,9 +57,9 @@ void add_changing(FrameReader& frame, const Texel& texel, std::span<const uint32
 
 std::set<std::string> usages_at(const Resource& resource, uint32_t event) {
   std::set<std::string> found;
-  for (const Resource::Use& use :
-       std::ranges::equal_range(resource.uses, event, {}, &Resource::Use::event))
-    found.insert(use.usage);
+  for (auto use = std::ranges::lower_bound(resource.uses, event, {}, &Resource::Use::event);
+       use != resource.uses.end() && use->event == event; ++use)
+    found.insert(use->usage);
   return found;
 }
 

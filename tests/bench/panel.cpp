@@ -81,6 +81,7 @@ void measure_large_frame(Context& context) {
   context.report("2,000 draws: longest stall while it loads",
                  longest_stall([&] { ui.open(capture.path); }), " ms", Context::Bound::None, 0, "");
   auto& events = ui.widget<QAbstractItemView>("events");
+  ui.bring_to_front(events);
   measure_action(context, "2,000 draws: scroll", [&](uint32_t random) { scroll(events, random); });
   measure_action(context, "2,000 draws: filter", [&](uint32_t random) {
     ui.widget("event-filter")

@@ -1,6 +1,7 @@
 // Each step of a decompiled shader must lie on a line that holds its expression. The test runs over
 // modules of its own, and over all in the folder that SHADERPROBE_TEST_MODULES names.
 
+#include <fmt/format.h>
 #include <cstring>
 
 #include "instrument/source/source_map.h"
@@ -107,6 +108,65 @@ TEST(Decompiled, EachStepLiesOnALineThatHoldsItsExpression) {
     RecordProperty("checked", std::to_string(checked));
     EXPECT_GT(checked, 30);
   }
+}
+
+TEST(Decompiled, LosesWhatDxcAndSlangAdd) {
+  // The names are those that DXC and Slang give, and the matrix is loaded as Slang does it.
+  std::string text = R"(
+OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint Vertex %main "main" %in %first %second
+OpName %in "in.var.COLOR0"
+OpName %first "out.var.COLOR0"
+OpName %second "entryPointParam_vertexMain.Normal"
+OpName %copy "param.var.tint"
+OpName %rows "rows"
+OpDecorate %in Location 0
+OpDecorate %first Location 0
+OpDecorate %second Location 1
+%void = OpTypeVoid
+%function = OpTypeFunction %void
+%float = OpTypeFloat 32
+%uint = OpTypeInt 32 0
+%vec4 = OpTypeVector %float 4
+%mat4 = OpTypeMatrix %vec4 4
+%four = OpConstant %uint 4
+%array = OpTypeArray %vec4 %four
+%input = OpTypePointer Input %vec4
+%output = OpTypePointer Output %vec4
+%local = OpTypePointer Function %vec4
+%private = OpTypePointer Private %array
+%in = OpVariable %input Input
+%first = OpVariable %output Output
+%second = OpVariable %output Output
+%rows = OpVariable %private Private
+%main = OpFunction %void None %function
+%start = OpLabel
+%copy = OpVariable %local Function
+%colour = OpLoad %vec4 %in
+OpStore %copy %colour
+%all = OpLoad %array %rows
+)";
+  for (int column = 0; column < 4; ++column) {
+    for (int row = 0; row < 4; ++row)
+      text += fmt::format("%e{0}{1} = OpCompositeExtract %float %all {0} {1}\n", row, column);
+    text += fmt::format("%c{0} = OpCompositeConstruct %vec4 %e0{0} %e1{0} %e2{0} %e3{0}\n", column);
+  }
+  const spirv::Module module(assemble(text + R"(
+%matrix = OpCompositeConstruct %mat4 %c0 %c1 %c2 %c3
+%tint = OpLoad %vec4 %copy
+%product = OpMatrixTimesVector %vec4 %matrix %tint
+OpStore %first %product
+OpStore %second %colour
+OpReturn
+OpFunctionEnd)"));
+  const SourceMap map = map_source(module, {.text_for = &module.entry_points()[0]});
+  EXPECT_THAT(
+      map.source.files.at(0).lines,
+      testing::IsSupersetOf(
+          {"layout(location = 0) in vec4 COLOR0;", "layout(location = 1) out vec4 out_Normal;",
+           "    vec4 tint = COLOR0;",
+           "    out_COLOR0 = transpose(mat4(rows[0], rows[1], rows[2], rows[3])) * tint;"}));
 }
 
 }  // namespace

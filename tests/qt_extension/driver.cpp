@@ -5,6 +5,7 @@
 #include <QComboBox>
 #include <QDockWidget>
 #include <QLineEdit>
+#include <QListWidget>
 #include <QTest>
 #include <QTextDocumentFragment>
 #include <QToolTip>
@@ -38,7 +39,8 @@ Driver::Driver(const ui::PanelOptions& options, bool check_models) {
   start_application();
   panel_ = std::make_unique<ui::Panel>(options);
   for (QAbstractItemModel* model : panel_->findChildren<QAbstractItemModel*>()) {
-    if (check_models)
+    // A QListWidget's model is Qt's own, and is reset while it is destroyed.
+    if (check_models && qobject_cast<QListWidget*>(model->parent()) == nullptr)
       new QAbstractItemModelTester(model, QAbstractItemModelTester::FailureReportingMode::Fatal,
                                    model);
   }
@@ -68,7 +70,8 @@ void Driver::bring_to_front(QWidget& target) {
     if (owner->isHidden()) panel_->set_layout(ui::layout_for(name));
     panel_->show_view(name);
   }
-  QCoreApplication::processEvents();
+  // Layouts take a few rounds to settle.
+  for (int round = 0; round < 4; ++round) QCoreApplication::processEvents();
   if (!target.isVisible())
     throw std::runtime_error(target.objectName().toStdString() + " is hidden");
 }

@@ -57,9 +57,9 @@ class Driver {
   static std::string tooltip(QWidget& target, QPoint position);
   QModelIndex index_of(const char* view, const std::string& first_cell) const;
 
- private:
   void bring_to_front(QWidget& target);
 
+ private:
   std::unique_ptr<ui::Panel> panel_;
 };
 

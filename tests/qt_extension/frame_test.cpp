@@ -45,13 +45,14 @@ TEST_F(Frame, TheSampleHasMarkersCostsAndState) {
 
 TEST_F(Frame, APixelThatTheDrawMissesLeadsToTheDrawThatCoversIt) {
   const Capture capture = Tiles::capture(device, {51, 34, 0});  // 4x4, 3x3 and 1x1.
-  ui.open(capture.path);
+  ui.open(capture.path, {.event = capture.events[2]});
   ui.hover_cell(2, 2);
   EXPECT_EQ(ui.text("readout"), "2,2   {34, 0, 0, 1}");
   ui.click_cell(2, 2);
   EXPECT_THAT(ui.text("source-banner"), HasSubstr("does not cover pixel 2,2"));
   ui.click(*ui.widget("source-banner").findChild<QPushButton*>(), {5, 5});
   EXPECT_EQ(ui.variable("color"), "{34, 0, 0, 1}");
+  ui.bring_to_front(ui.widget("events"));
   ui.widget("events").setFocus();
   ui.press("Up");
   EXPECT_EQ(ui.variable("color"), "{51, 0, 0, 1}");
@@ -110,6 +111,7 @@ TEST_F(Frame, TimingsSortAndLeadToTheSource) {
   EXPECT_EQ(ui.row("functions", "twice")[4], "448");
   EXPECT_EQ(ui.source().hits().at(4), 448);
   EXPECT_EQ(ui.source().hits().at(13), 64);
+  ui.bring_to_front(ui.widget("functions"));
   QHeaderView& header = *ui.widget<QTreeView>("functions").header();
   const QPoint calls(header.sectionViewportPosition(4) + 15, 5);
   ui.click(*header.viewport(), calls);
@@ -173,6 +175,7 @@ TEST_F(Frame, WideIntegersAreExactAndMarkupStaysText) {
   EXPECT_EQ(ui.text("readout"), "1,1   {4000000001}");
   EXPECT_THAT(ui.text("headline"), HasSubstr("[decompiled]"));
   auto& state = ui.widget<QAbstractItemView>("state");
+  ui.bring_to_front(state);
   const QPoint cell =
       state.visualRect(ui.index_of("state", "target 0").siblingAtColumn(1)).center();
   EXPECT_THAT(Driver::tooltip(*state.viewport(), cell), testing::StartsWith("<b>&ids</b>"));

@@ -104,6 +104,8 @@ TEST_F(Hosts, ThePanelDocksInQRenderDocAndFollowsIt) {
   ASSERT_TRUE(run.status.ok()) << run.status.describe() << run.out << run.err;
   const Json seen = Json::parse(os::read_file(data / "seen.json"));
 
+  EXPECT_EQ(seen["opening"]["cause"], two_draws.events[1]) << "a pick before any draw is chosen";
+  EXPECT_EQ(seen["opening"]["variables"]["color"], "{90, 5, 5, 6}");
   EXPECT_EQ(seen["picked"]["headline"], "Fragment at pixel 3,1, primitive 0");
   EXPECT_EQ(seen["picked"]["variables"]["color"], "{12, 3, 1, 5}");
   EXPECT_EQ(seen["next_event"]["variables"]["color"], "{12, 3, 1, 6}");

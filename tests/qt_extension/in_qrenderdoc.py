@@ -11,6 +11,7 @@ import threading
 import time
 import traceback
 
+import qrenderdoc as qrd
 import renderdoc as rd
 
 context = globals()["pyrenderdoc"]
@@ -87,6 +88,17 @@ def select(event, pixel):
     return traced("pixel %d,%d" % pixel, event)
 
 
+def pick_with_no_draw_chosen(pixel):
+    viewer = on_ui(context.GetTextureViewer)
+    image = context.GetAction(plan["events"][0]).outputs[0]
+    on_ui(lambda: viewer.ViewTexture(image, rd.CompType.Typeless, False))
+    on_ui(lambda: viewer.GotoLocation(*pixel))
+    answer = report(lambda now: now["cause"])
+    on_ui(lambda: viewer.ViewFollowedResource(qrd.FollowType.OutputColor, rd.ShaderStage.Pixel,
+                                              0, 0))
+    return answer
+
+
 def click(window, x, y):
     run("xdotool", "mousemove", "--window", window, x, y, "click", 1, "sleep", 0.3)
 
@@ -94,7 +106,7 @@ def click(window, x, y):
 def use_the_panel(panel):
     first, second = plan["events"]
     width, height = size_of(panel)
-    click(panel, width // 4, height // 3)
+    click(panel, width // 2, height - 8)  # The status bar, for the focus.
     run("xdotool", "key", "shift+F10", "shift+F10")
     seen["stepped_back"] = report(lambda now: now["line"] != 13)
     run("xdotool", "key", "ctrl+l", "6", "comma", "2", "Return")
@@ -114,6 +126,8 @@ def test():
     main = int(run("xdotool", "search", "--onlyvisible", "--name", r"\.rdc - RenderDoc"))
     seen["main_window"] = main
     on_ui(dock().show)
+    report(lambda now: now["capture"])
+    seen["opening"] = pick_with_no_draw_chosen((5, 5))
     seen["picked"] = select(first, (3, 1))
     on_ui(lambda: context.SetEventID([], second, second))
     seen["next_event"] = traced("pixel 3,1", second)

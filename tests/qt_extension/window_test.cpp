@@ -6,6 +6,7 @@
 #include <QPushButton>
 #include <QTest>
 #include <QTimer>
+#include <QToolButton>
 #include <csignal>
 
 #include "replay/os/files.h"
@@ -98,6 +99,7 @@ TEST_F(Window, OpensTheResultsOfALiveRun) {
   ui.choose("timed-shader", "vertex: cover.vert");
   EXPECT_EQ(ui.row("functions", "main")[4], "3");
   ui.open(live({"profile"}));
+  ui.choose("event-order", "Costliest");
   EXPECT_EQ(ui.column("events").size(), 4);
   live({"heatmap", "--metric", "invocations", "-o", device.folder() / "heat.json"});
   ui.open(device.folder() / "heat.json");
@@ -124,6 +126,19 @@ TEST_F(Window, ALossOfFidelityShowsAboveTheSource) {
   Driver ui;
   ui.open(device.folder().write("trace.json", trace.dump()));
   EXPECT_THAT(ui.text("source-banner"), HasSubstr("The probes changed the outputs"));
+
+  // It takes one line until it is opened, and the timings do not repeat it.
+  (trace["profile"] = capture.profile())["fidelity"] = trace["fidelity"];
+  trace["warnings"] = {std::string(300, 'w'), "and another"};
+  ui.open(device.folder().write("both.json", trace.dump()));
+  ui.bring_to_front(ui.widget("functions"));
+  EXPECT_EQ(ui.text("timings-banner"), "");
+  QWidget& banner = ui.widget("source-banner");
+  const int line = ui.panel().fontMetrics().height();
+  EXPECT_LT(banner.height(), 2 * line);
+  ui.click(*banner.findChild<QToolButton*>(), {5, 5});
+  ui.bring_to_front(banner);
+  EXPECT_GT(banner.height(), 3 * line);
 }
 
 TEST_F(Window, ExportsThePictureAtItsOwnSize) {
@@ -185,7 +200,7 @@ TEST_F(Window, AReplayThatHangsLeavesItUsableAndCanBeCancelled) {
   ui.hover_cell(1, 1);
   EXPECT_EQ(ui.text("readout"), "1,1   {2, 1, 1, 1}");
   ui.click("cancel");
-  EXPECT_EQ(ui.text("source-banner"), "Cancelled.");
+  EXPECT_EQ(ui.text("why-banner"), "Cancelled.");
   ui.click(*ui.widget("panel-banner").findChild<QPushButton*>(), {5, 5});
   EXPECT_EQ(ui.note(11), "sum = 12");
   unsetenv("TEST_MARK");
