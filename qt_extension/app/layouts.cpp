@@ -20,36 +20,34 @@ struct Tabs {
   double height = 0;
 };
 
-struct Column {
-  std::vector<Tabs> rows;
-  double width = 0;
-};
-
 /// Where the views stand around the source.
 struct Arrangement {
-  std::vector<Column> left;
+  /// From the top down.
+  std::vector<Tabs> left;
   Tabs above, below;
 };
+
+constexpr double kLeftShare = 0.45;
 
 Arrangement arrangement_for(Layout layout, bool is_narrow) {
   const QStringList stepping = {"variables", "loop", "steps", "invocations", "stack", "messages"};
   switch (layout) {
     case Layout::Pixel:
       if (is_narrow)
-        return {.above = {{"image", "events", "state"}, 0.33},
+        return {.above = {{"image", "events", "state"}, 0.3},
                 .below = {{"why", "history", "variables", "loop", "steps", "stack"}, 0.3}};
-      return {.left = {{{{{"image"}, 0.6}, {{"why", "history", "events", "state"}, 0.34}}, 0.5}},
+      return {.left = {{{"image"}, 0.54}, {{"why", "history", "events", "state"}, 0.38}},
               .below = {stepping, 0.28}};
     case Layout::Profile:
       if (is_narrow)
         return {.above = {{"events", "image", "state"}, 0.28}, .below = {{"timings"}, 0.34}};
-      return {.left = {{{{{"events"}, 0.55}, {{"state"}, 0.39}}, 0.27},
-                       {{{{"image"}, 0.47}, {{"timings"}, 0.47}}, 0.33}}};
+      return {.left = {{{"events", "state"}, 0.46}, {{"timings"}, 0.46}},
+              .above = {{"image"}, 0.42}};
     case Layout::Findings:
       if (is_narrow)
         return {.above = {{"findings", "image", "events"}, 0.33},
                 .below = {{"variables", "messages", "loop", "steps"}, 0.25}};
-      return {.left = {{{{{"findings"}, 0.4}, {{"image", "events", "state"}, 0.54}}, 0.5}},
+      return {.left = {{{"findings"}, 0.4}, {{"image", "events", "state"}, 0.52}},
               .below = {stepping, 0.28}};
     default:
       return {.above = {{"compare"}, 1}};
@@ -93,18 +91,12 @@ void Panel::reset_layout() {
     view->setFloating(false);
     removeDockWidget(view);
   }
-  setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
+  for (const Qt::Corner corner : {Qt::TopLeftCorner, Qt::BottomLeftCorner})
+    setCorner(corner, Qt::LeftDockWidgetArea);
   const Arrangement arrangement = arrangement_for(layout_, is_narrow_);
-  // Qt can split only beside a view that has no tabs yet.
-  std::vector<Tabs> places;
-  for (const Column& column : arrangement.left)
-    addDockWidget(Qt::LeftDockWidgetArea, dock(column.rows[0].views[0]), Qt::Horizontal);
-  for (const Column& column : arrangement.left) {
-    for (size_t row = 1; row < column.rows.size(); ++row)
-      splitDockWidget(dock(column.rows[row - 1].views[0]), dock(column.rows[row].views[0]),
-                      Qt::Vertical);
-    places.insert(places.end(), column.rows.begin(), column.rows.end());
-  }
+  // Each place gets its first view, before any gets its tabs.
+  std::vector<Tabs> places = arrangement.left;
+  for (const Tabs& tabs : places) addDockWidget(Qt::LeftDockWidgetArea, dock(tabs.views[0]));
   for (const auto& [area, tabs] : {std::pair(Qt::TopDockWidgetArea, arrangement.above),
                                    {Qt::BottomDockWidgetArea, arrangement.below}}) {
     if (tabs.views.isEmpty()) continue;
@@ -129,21 +121,18 @@ void Panel::reset_layout() {
 
 void Panel::size_docks() {
   const Arrangement arrangement = arrangement_for(layout_, is_narrow_);
-  QList<QDockWidget*> columns, rows;
-  QList<int> widths, heights;
+  QList<QDockWidget*> rows;
+  QList<int> heights;
   const auto add_row = [&](const Tabs& tabs) {
     if (tabs.views.isEmpty()) return;
     rows << dock(tabs.views[0]);
     heights << static_cast<int>(tabs.height * height());
   };
-  for (const Column& column : arrangement.left) {
-    columns << dock(column.rows[0].views[0]);
-    widths << static_cast<int>(column.width * width());
-    std::ranges::for_each(column.rows, add_row);
-  }
+  std::ranges::for_each(arrangement.left, add_row);
   add_row(arrangement.above);
   add_row(arrangement.below);
-  resizeDocks(columns, widths, Qt::Horizontal);
+  if (!arrangement.left.empty())
+    resizeDocks({rows[0]}, {static_cast<int>(kLeftShare * width())}, Qt::Horizontal);
   resizeDocks(rows, heights, Qt::Vertical);
 }
 

@@ -215,8 +215,8 @@ void Panel::follow(ResultKind part) {
       (banner_->text().contains("cancelled") && document_.busy())) {
     banner_->clear();
   }
-  if (part == ResultKind::Chain && results.chain.pending &&
-      dock("history")->visibleRegion().isEmpty() && !dock("why")->isHidden())
+  if (part == ResultKind::Chain && results.chain.pending && !is_in_sight(*dock("history")) &&
+      !dock("why")->isHidden())
     dock("why")->raise();
   if (part != ResultKind::Frame) return;
   const QString path = QString::fromStdString(document_.path());

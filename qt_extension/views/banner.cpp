@@ -6,6 +6,7 @@
 #include <QToolButton>
 
 #include "qt_extension/models/text.h"
+#include "qt_extension/views/layout.h"
 
 namespace shaderprobe::ui {
 
@@ -57,7 +58,7 @@ void Banner::share_warnings(const QWidget& window) {
     auto* banner = dynamic_cast<Banner*>(widget);
     if (banner == nullptr || banner->warnings_.isEmpty()) continue;
     QStringList own = banner->warnings_;
-    if (!banner->parentWidget()->visibleRegion().isEmpty()) {
+    if (is_in_sight(*banner->parentWidget())) {
       for (const QString& warning : shown) own.removeAll(warning);
       shown += own;
     }

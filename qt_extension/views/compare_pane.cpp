@@ -71,18 +71,18 @@ class ComparePane : public QWidget {
         banner_(new Banner("compare-banner")),
         causes_(new TreeView("cause-list", {"Cause", "Before", "After"}, {0, 0, 0})) {
     auto* choose = named<QPushButton>("compare", "Compare With…");
-    auto* pictures = new QSplitter;
+
     for (const size_t side : {0, 1}) {
       auto* half = new QWidget;
       names_[side] = new Caption(side == 0 ? "before-name" : "after-name");
       canvases_[side] = named<ImageCanvas>(side == 0 ? "before-canvas" : "after-canvas");
       stack(half, {names_[side], canvases_[side]}, canvases_[side]);
-      pictures->addWidget(half);
+      pictures_->addWidget(half);
     }
     auto* halves = new QSplitter(Qt::Vertical);
-    halves->addWidget(pictures);
+    halves->addWidget(pictures_);
     halves->addWidget(causes_);
-    halves->setSizes({6000, 4000});
+    halves->setSizes({6500, 3500});
     stack(this, {row_of({choose, marks_, nullptr}), summary_, banner_, halves}, halves);
 
     const auto ask_why = [this, asked_why](uint32_t x, uint32_t y) {
@@ -104,6 +104,11 @@ class ComparePane : public QWidget {
     });
     choose->setEnabled(false);
     show_comparison();
+  }
+
+ protected:
+  void resizeEvent(QResizeEvent*) override {
+    pictures_->setOrientation(width() < height() ? Qt::Vertical : Qt::Horizontal);
   }
 
  private:
@@ -152,6 +157,7 @@ class ComparePane : public QWidget {
   }
 
   Document& document_;
+  QSplitter* pictures_ = new QSplitter;
   Caption* summary_;
   QCheckBox* marks_;
   Banner* banner_;

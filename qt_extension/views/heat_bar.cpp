@@ -77,11 +77,11 @@ HeatBar::HeatBar(Document& document)
   scope_->addItems({"This draw", "All draws"});
   scope_->setToolTip("All draws adds up those to this target, up to the selected one");
   opacity_->setRange(0, 100);
+  opacity_->setMaximumWidth(8 * fontMetrics().horizontalAdvance('0'));
   opacity_->setValue(65);
   opacity_->setToolTip("Opacity");
   hottest_->setToolTip("Go to the hottest pixel, and trace it");
-  stack(this, {row_of({metric_, scope_, hottest_, opacity_, nullptr}, opacity_), legend_row_},
-        nullptr);
+  stack(this, {row_of({scope_, hottest_, opacity_, legend_row_}, legend_row_)}, nullptr);
 
   for (QComboBox* box : {metric_, scope_})
     connect(box, qOverload<int>(&QComboBox::activated), this, &HeatBar::choose);
@@ -128,9 +128,8 @@ void HeatBar::show_choice() {
                        ((heat && heat->statistics.covered > 0) || (overlay && overlay->hottest)));
   const bool has_overlay = !choice.image && (metric || !other.isEmpty());
   if (choice.image) metric_->setCurrentIndex(0);
-  for (QWidget* control : std::initializer_list<QWidget*>{scope_, opacity_, hottest_})
-    control->setVisible(has_overlay);
-  legend_row_->setVisible(has_overlay && (!choice.overlay || choice.overlay->has_legend));
+  if (!has_overlay || parentWidget() != nullptr) setVisible(has_overlay);
+  legend_row_->setVisible(!choice.overlay || choice.overlay->has_legend);
 }
 
 void HeatBar::show_range() {

@@ -23,6 +23,8 @@ class HeatBar : public QWidget {
   /// The user's, or else the overlay's own.
   std::array<double, 2> range() const;
   double opacity() const;
+  /// Its owner places this, as the rest is hidden while there is no overlay.
+  QComboBox* metric_box() const { return metric_; }
 
  Q_SIGNALS:
   void range_changed();

@@ -59,8 +59,8 @@ ImagePane::ImagePane(Document& document)
   zoom->setToolTip("Zoom to 100% (1). The wheel zooms, and dragging pans");
   targets_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   stack(this,
-        {row_of({targets_, before_, fit, zoom}, targets_), banner_, canvas_,
-         row_of({readout_, display_bar_}, readout_), heat_bar_},
+        {row_of({targets_, heat_bar_->metric_box(), before_, fit, zoom}, targets_), banner_,
+         canvas_, row_of({readout_, display_bar_}, readout_), heat_bar_},
         canvas_);
 
   connect(before_, &QToolButton::clicked, this, [this] { follow(ResultKind::Picture); });

@@ -12,6 +12,13 @@ Widget* named(const char* name, Argument&&... argument) {
   return widget;
 }
 
+/// A view behind another's tab is not hidden: Qt moves it out of the window.
+inline bool is_in_sight(const QWidget& widget) {
+  const QWidget* window = widget.window();
+  return widget.isVisible() &&
+         window->rect().intersects(QRect(widget.mapTo(window, QPoint()), widget.size()));
+}
+
 /// Stacks widgets in `owner` with no margins. `grows` takes all spare room.
 inline void stack(QWidget* owner, std::initializer_list<QWidget*> widgets, QWidget* grows) {
   auto* layout = new QVBoxLayout(owner);

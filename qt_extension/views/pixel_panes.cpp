@@ -64,8 +64,8 @@ class WhyPane : public QWidget {
     steps_->setMovement(QListView::Static);
     steps_->setWrapping(false);
     steps_->setFrameShape(QFrame::NoFrame);
-    steps_->setIconSize({6 * text, 7 * text / 2});
-    steps_->setGridSize({7 * text, 5 * text + 4});
+    steps_->setIconSize({5 * text, 3 * text});
+    steps_->setGridSize({11 * text / 2, 9 * text / 2});
     steps_->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     stack(this, {row_of({back_, title_, ask_}, title_), banner_, steps_, remarks_, reads_}, reads_);
 
@@ -177,7 +177,7 @@ class HistoryPane : public QWidget {
   }
 
  protected:
-  /// A tab behind another is moved out of sight, and is not hidden.
+  /// There is no showEvent when a tab comes to the front.
   void paintEvent(QPaintEvent* event) override {
     QWidget::paintEvent(event);
     QTimer::singleShot(0, this, [this] {
@@ -188,7 +188,7 @@ class HistoryPane : public QWidget {
  private:
   void ask() {
     const std::optional<HistoryRequest> pixel = document_.picked_pixel();
-    if (pixel && !visibleRegion().isEmpty()) document_.list_writes(*pixel);
+    if (pixel && is_in_sight(*this)) document_.list_writes(*pixel);
   }
 
   void show_writes() {

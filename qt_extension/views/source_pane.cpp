@@ -55,9 +55,9 @@ SourcePane::SourcePane(Document& document, Playback& playback)
   bold.setBold(true);
   headline_->setFont(bold);
   files_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-  files_->setMaximumWidth(fontMetrics().horizontalAdvance('0') * 26);
+  files_->setMaximumWidth(fontMetrics().horizontalAdvance('0') * 30);
   search_->setPlaceholderText("Find");
-  search_->setFixedWidth(fontMetrics().horizontalAdvance('0') * 14);
+  search_->setFixedWidth(fontMetrics().horizontalAdvance('0') * 10);
   auto* steps = new StepBar(playback);
   auto* edit = named<QToolButton>("edit");
   edit->setText("Edit");
@@ -98,6 +98,7 @@ SourcePane::SourcePane(Document& document, Playback& playback)
     if (part <= ResultKind::Trace || part == ResultKind::Profile) show_source();
     if (const Chain::Step* step = document_.step(); step != nullptr && part == ResultKind::Trace)
       reveal(step->first_line.file, step->first_line.line);
+    if (part == ResultKind::Profile && !playback_.has_invocation()) reveal_costliest_line();
   });
   show_source();
 }
@@ -163,13 +164,22 @@ void SourcePane::show_file(uint32_t file) {
   show_lines();
 }
 
+void SourcePane::reveal_costliest_line() {
+  const ShaderProfile* timed = document_.timed_shader();
+  if (timed == nullptr || timed->lines.empty()) return;
+  const Location at = std::ranges::max_element(timed->lines, {}, [](const LineCost& line) {
+                        return line.cost.instructions;
+                      })->location;
+  reveal(timed->source.file_name(at), at.line);
+}
+
 void SourcePane::prefer_costs(bool on) {
   prefers_costs_ = on;
   show_lines();
 }
 
 bool SourcePane::shows_costs() const {
-  return !costs_.empty() && (prefers_costs_ || !playback_.has_invocation());
+  return !costs_.empty() && prefers_costs_;
 }
 
 void SourcePane::show_lines() {

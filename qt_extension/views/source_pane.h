@@ -17,7 +17,7 @@ class SourcePane : public QWidget {
 
   /// Shows a line of a file with that name, if this shader has one.
   void reveal(std::string_view file, uint32_t line);
-  /// Costs stand beside the lines even where there is a trace.
+  /// Costs stand beside the lines in place of values.
   void prefer_costs(bool on);
 
   const Source& source() const { return source_; }
@@ -37,6 +37,7 @@ class SourcePane : public QWidget {
   /// The hits, the costs, and what is dimmed.
   void show_lines();
   bool shows_costs() const;
+  void reveal_costliest_line();
   void show_position();
   void show_messages();
   void toggle_breakpoint(uint32_t line);

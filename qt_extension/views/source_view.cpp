@@ -22,6 +22,7 @@ SourceView::SourceView() : notes_(named<QWidget>("notes", this)) {
   setObjectName("source");
   setReadOnly(true);
   setLineWrapMode(WidgetWidth);
+  setWordWrapMode(QTextOption::WrapAnywhere);
   setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
   notes_->setMouseTracking(true);
   notes_->installEventFilter(this);
@@ -84,8 +85,14 @@ void SourceView::paintEvent(QPaintEvent* event) {
   });
 }
 
+bool SourceView::is_narrow() const {
+  return width() < 110 * fontMetrics().horizontalAdvance('0');
+}
+
 int SourceView::hits_width() const {
-  return hits_.empty() ? 0 : fontMetrics().horizontalAdvance("0.00M") + 6;
+  return hits_.empty() || (notes_shown_ && is_narrow())
+             ? 0
+             : fontMetrics().horizontalAdvance("0.00M") + 6;
 }
 
 int SourceView::gutter_width() const {
@@ -93,7 +100,8 @@ int SourceView::gutter_width() const {
 }
 
 int SourceView::right_margin() const {
-  return notes_shown_ ? static_cast<int>(width() * notes_share_) : 0;
+  return notes_shown_ ? static_cast<int>(width() * notes_share_.value_or(is_narrow() ? 0.33 : 0.4))
+                      : 0;
 }
 
 void SourceView::place_margins() {
@@ -103,7 +111,7 @@ void SourceView::place_margins() {
 
 void SourceView::paint_gutter(QPainter& painter, uint32_t line, const QRect& area) const {
   CodeEdit::paint_gutter(painter, line, area);
-  if (const auto found = hits_.find(line); found != hits_.end()) {
+  if (const auto found = hits_.find(line); found != hits_.end() && hits_width() > 0) {
     const auto count = static_cast<double>(found->second);
     const QRectF box(0, area.top() + 1, hits_width() - 2, area.height() - 2);
     painter.fillRect(

@@ -42,6 +42,7 @@ class SourceView : public CodeEdit {
   void paintEvent(QPaintEvent* event) override;
 
  private:
+  bool is_narrow() const;
   int hits_width() const;
   void highlight();
   void paint_notes();
@@ -50,7 +51,8 @@ class SourceView : public CodeEdit {
 
   QWidget* notes_;
   bool notes_shown_ = false;
-  double notes_share_ = 0.4;
+  /// If the user has dragged their edge.
+  std::optional<double> notes_share_;
   bool resizing_ = false;
   uint32_t current_ = 0;
   bool innermost_ = true;

@@ -178,7 +178,7 @@ QWidget* make_findings_pane(Document& document, Playback& playback) {
   auto* summary = new Caption("check-summary");
   auto* banner = new Banner("findings-banner");
   auto* tree =
-      new TreeView("findings", {"Finding", "Example", "Count", "Line", "Event"}, {0, 0, 9, 6, 7});
+      new TreeView("findings", {"Finding", "Example", "Count", "Line", "Event"}, {0, 24, 8, 6, 6});
   const char* idle = "NaNs, unwritten values, races, bad indices and undefined results";
   summary->set(idle);
   scope->setCurrentIndex(1);

@@ -8,6 +8,7 @@
 #include <QTest>
 #include <QTextBlock>
 
+#include "qt_extension/views/layout.h"
 #include "tests/compare/scenes.h"
 #include "tests/qt_extension/driver.h"
 
@@ -46,7 +47,7 @@ TEST_F(Pixels, TwoClicksLeadFromTheFinalImageToTheConstant) {
     fresh.click_cell(2, 4);
     EXPECT_THAT(fresh.column("chain"), ElementsAre(event(1) + "  cause", HasSubstr(event(2))));
     EXPECT_EQ(fresh.row("reads", "colour")[1], "{0.5, 0.25, 0, 1}");
-    ASSERT_FALSE(fresh.widget("reads").visibleRegion().isEmpty());
+    ASSERT_TRUE(ui::is_in_sight(fresh.widget("reads")));
     fresh.click_row("reads", "colour");
     EXPECT_THAT(fresh.source().textCursor().block().text().toStdString(), HasSubstr("colour"));
     EXPECT_EQ(fresh.text("readout"), "2,4   {1, 0.5, 0, 2}") << "the final image stays";
@@ -162,12 +163,12 @@ TEST_F(Pixels, EachLayoutFitsANarrowDock) {
     ui.widget<QTabBar>("layouts").setCurrentIndex(layout);
     for (int round = 0; round < 4; ++round) ui.wait();
     for (const QDockWidget* view : ui.panel().findChildren<QDockWidget*>()) {
-      if (!view->visibleRegion().isEmpty()) {
+      if (ui::is_in_sight(*view)) {
         EXPECT_EQ(view->width(), 600) << view->objectName().toStdString();
       }
     }
     for (const QTabBar* tabs : ui.panel().findChildren<QTabBar*>()) {
-      if (!tabs->visibleRegion().isEmpty()) {
+      if (ui::is_in_sight(*tabs)) {
         EXPECT_GE(tabs->width(), tabs->sizeHint().width());
       }
     }
@@ -188,6 +189,7 @@ void main() {
 })"))
               .path);
   EXPECT_THAT(ui.source().dimmed(), ElementsAre(5));
+  ui.panel().set_layout(ui::Layout::Profile);
   EXPECT_THAT(ui.note(7), HasSubstr("% instr."));
   ui.click_cell(1, 1);
   EXPECT_EQ(
