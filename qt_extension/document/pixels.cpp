@@ -7,11 +7,12 @@ namespace shaderprobe::ui {
 void Document::show_image(std::optional<ImageChoice> image, std::optional<Pixel> pixel) {
   if (!can_replay()) return;
   choice_.pixel = pixel;
-  if (std::exchange(choice_.image, image) == image) {
+  if (choice_.image == image) {
     if (image) Q_EMIT changed(ResultKind::Image);
     return;
   }
-  if (!image) clear(ResultKind::Image, ResultKind::Image);
+  choice_.image = std::move(image);
+  if (!choice_.image) clear(ResultKind::Image, ResultKind::Image);
   refresh(ResultKind::Image);
 }
 
