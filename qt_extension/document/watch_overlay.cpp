@@ -1,3 +1,4 @@
+#include <nlohmann/json.hpp>
 #include "qt_extension/document/overlay.h"
 #include "replay/report/watch_report.h"
 
