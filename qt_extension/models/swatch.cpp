@@ -18,6 +18,12 @@ Cell colour_cell(const QString& value) {
   return cell;
 }
 
+Cell source_cell(const QString& name, const QString& value) {
+  static const QRegularExpression words("dir|normal|pos|size|height|depth",
+                                        QRegularExpression::CaseInsensitiveOption);
+  return name.contains(words) ? value_cell(name, value) : colour_cell(value);
+}
+
 Cell value_cell(const QString& name, const QString& value) {
   static const QRegularExpression words(
       "colou?r|albedo|tint|diffuse|emissi|radiance|ambient|modulate|rgb|SV_Target",

@@ -11,4 +11,7 @@ Cell colour_cell(const QString& value);
 /// The same if the name is that of a colour, and else a plain cell.
 Cell value_cell(const QString& name, const QString& value);
 
+/// For what a colour depends on: it is taken for one too, unless its name says otherwise.
+Cell source_cell(const QString& name, const QString& value);
+
 }  // namespace shaderprobe::ui

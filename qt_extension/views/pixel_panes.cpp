@@ -29,8 +29,7 @@ std::vector<Row> read_rows(const Chain::Step& step) {
     const QString value = text_of(read.value);
     rows.push_back(
         {.cells = {{text_of(read.name)},
-                   read.kind == "input" ? value_cell(text_of(read.name), value)
-                                        : colour_cell(value),
+                   (read.kind == "input" ? value_cell : source_cell)(text_of(read.name), value),
                    {text_of(percent(read.weight, 1)), read.weight, read.weight},
                    {read.line.line == 0 ? "" : QString::number(read.line.line), read.line.line},
                    {.text = origin, .is_link = leads_on(read)}},

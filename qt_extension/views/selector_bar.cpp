@@ -78,8 +78,8 @@ void SelectorBar::add_field(const char* name, const char* example, const char* h
   edit->setFixedWidth(fontMetrics().horizontalAdvance('0') *
                       (static_cast<int>(qstrlen(example)) + 2));
   auto* label = new QLabel(sentence(name).chopped(1));
-  label->setContentsMargins(8, 0, 3, 0);
-  fields_[name] = {edit, {addWidget(label), addWidget(edit)}, fits};
+  // In one widget, so that a narrow window folds both away.
+  fields_[name] = {edit, addWidget(row_of({label, edit})), fits};
   connect(edit, &QLineEdit::returnPressed, this, &SelectorBar::submit);
 }
 
@@ -102,7 +102,7 @@ void SelectorBar::show_choice() {
   marked_->setChecked(choice.selection && choice.selection->marked);
   for (const auto& [name, field] : fields_) {
     field.edit->setText(QString::fromStdString(texts[name]));
-    for (QAction* part : field.parts) part->setVisible(field.fits(choice.stage));
+    field.action->setVisible(field.fits(choice.stage));
   }
 }
 

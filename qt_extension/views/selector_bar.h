@@ -23,7 +23,7 @@ class SelectorBar : public QToolBar {
  private:
   struct Field {
     QLineEdit* edit;
-    std::array<QAction*, 2> parts;
+    QAction* action;
     bool (*fits)(Stage);
   };
 

@@ -22,7 +22,6 @@ SourceView::SourceView() : notes_(named<QWidget>("notes", this)) {
   setObjectName("source");
   setReadOnly(true);
   setLineWrapMode(WidgetWidth);
-  setWordWrapMode(QTextOption::WrapAnywhere);
   setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
   notes_->setMouseTracking(true);
   notes_->installEventFilter(this);
@@ -147,12 +146,18 @@ void SourceView::paint_notes() {
     if (!shown.runs.isEmpty())
       box.adjust(0, 0, -fontMetrics().horizontalAdvance(shown.runs + ' '), 0);
     painter.setPen(ink(shown.faint || dimmed_.contains(line) ? Ink::Faint : Ink::Value));
-    // A wrapped line has room for as many rows of values.
-    const int letter = fontMetrics().horizontalAdvance('0');
-    const int rows = std::max(box.height() / fontMetrics().height(), 1);
-    painter.drawText(box, Qt::AlignTop | Qt::TextWrapAnywhere,
-                     fontMetrics().elidedText(shown.values, Qt::ElideRight,
-                                              rows * (box.width() / letter * letter) - rows + 1));
+    // A wrapped line has room for as many rows of values. No number is split between two.
+    const int row = fontMetrics().height();
+    QString rest = shown.values;
+    for (; box.height() >= 2 * row; box.setTop(box.top() + row)) {
+      const auto letters = box.width() / fontMetrics().horizontalAdvance('0');
+      const auto space = rest.size() > letters ? rest.lastIndexOf(' ', letters) : -1;
+      if (space <= 0) break;
+      painter.drawText(box, Qt::AlignTop, rest.left(space));
+      rest = rest.mid(space).trimmed();
+    }
+    painter.drawText(box, Qt::AlignTop,
+                     fontMetrics().elidedText(rest, Qt::ElideRight, box.width()));
   });
 }
 
