@@ -6,6 +6,7 @@
 #include "qt_extension/document/event_groups.h"
 #include "qt_extension/document/results_file.h"
 #include "replay/analysis/coverage.h"
+#include "replay/history/annotations.h"
 #include "replay/report/change_report.h"
 
 namespace shaderprobe::ui {
@@ -38,7 +39,9 @@ QImage thumbnail_after(Session& session, uint32_t event) {
 }
 
 std::shared_ptr<TraceInfo> trace_or_explain(Session& session, const TraceRequest& request) {
-  auto info = std::make_shared<TraceInfo>(run(session, request));
+  TraceResult result = run(session, request);
+  annotate(session, request, result.trace);
+  auto info = std::make_shared<TraceInfo>(std::move(result));
   if (!info->result.trace.invocations.empty()) return info;
   info->no_match = explain_no_match(request.event, request.selection);
   if (request.selection.is_one_pixel()) {

@@ -85,10 +85,7 @@ std::vector<TraceResult> gather(Context& context, const TraceCommand& command) {
     check_has_capture(common, command.second.has_value(), "a second selector");
     Target& target = context.target(command.event);
     results.push_back(run(target, request));
-    // A marked trace lacks the steps of its pauses.
-    if (!common.live && !command.diff && request.detail == Detail::Everything &&
-        !request.selection.marked)
-      annotate(context.session(), request.event, results[0].trace);
+    if (!common.live && !command.diff) annotate(context.session(), request, results[0].trace);
     if (command.second) {
       request.selection = *command.second;
       results.push_back(run(target, request));

@@ -10,14 +10,17 @@ constexpr uint64_t kMostWalkedSteps = 200'000;
 
 }  // namespace
 
-void annotate(Session& session, uint32_t event, Trace& trace) {
-  if (session.event(event).traces_rays()) return;
+void annotate(Session& session, const TraceRequest& request, Trace& trace) {
+  // A marked trace lacks the steps of its pauses.
+  if (request.detail != Detail::Everything || request.selection.marked ||
+      session.event(request.event).traces_rays())
+    return;
   FrameReader frame(session);
   uint64_t walked = 0;
   for (Invocation& invocation : trace.invocations) {
     if ((walked += invocation.steps.size()) > kMostWalkedSteps) return;
     if (invocation.truncated) continue;
-    const auto followed = frame.follow(event, invocation);
+    const auto followed = frame.follow(request.event, invocation);
     mark_unwritten(followed->flow, invocation);
     for (const FlowAccess& access : followed->flow.accesses) {
       const auto view = followed->bound.view_of(access);

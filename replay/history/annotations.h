@@ -5,9 +5,9 @@
 
 namespace shaderprobe {
 
-/// Tells the reads and stores of a trace at Detail::Everything what they touched, and its values
-/// which parts were never written. It takes the first invocations, as far as they are short enough
-/// to walk through quickly.
-void annotate(Session& session, uint32_t event, Trace& trace);
+/// Tells the reads and stores of the request's trace what they touched, and its values which parts
+/// were never written. It takes the first invocations, as far as they are short enough to walk
+/// through quickly. A trace that lacks steps is left alone.
+void annotate(Session& session, const TraceRequest& request, Trace& trace);
 
 }  // namespace shaderprobe

@@ -15,7 +15,7 @@ def _plain(item: Any) -> Any:
     children = [item.GetChild(index) for index in range(item.NumChildren())]
     if kind == rd.SDBasic.Array:
         return [_plain(child) for child in children]
-    if children:
+    if kind in (rd.SDBasic.Chunk, rd.SDBasic.Struct):
         return {child.name: _plain(child) for child in children}
     return int(item.AsResourceId()) if kind == rd.SDBasic.Resource else item.AsInt()
 

@@ -59,6 +59,21 @@ TEST_F(Stepping, AClickShowsEachLinesValues) {
   EXPECT_EQ(ui.note(13), "color = {20, 4, 1, 1}");
 }
 
+TEST_F(Stepping, ACopyOfAnUnwrittenValueIsUnwrittenToo) {
+  const Words shader = compile_glsl("copy.frag", R"(#version 450
+layout(location = 0) out vec4 color;
+void main() {
+  vec2 pair;
+  pair.y = 2.0;
+  vec2 copy = pair;
+  color = vec4(copy, 3.0, 4.0);
+})");
+  ui.open(capture_fragments(device, shader).path);
+  ui.click_cell(3, 1);
+  EXPECT_EQ(ui.note(6), "copy = {?, 2}");
+  EXPECT_EQ(ui.note(7), "color = {?, 2, 3, 4}");
+}
+
 TEST_F(Stepping, KeysGoBothWays) {
   ui.press("Ctrl+Shift+F5");
   EXPECT_TRUE(ui.source().note(13).faint);
