@@ -186,10 +186,11 @@ void Device::record(VkCommandBuffer commands, const WorkCall& call) {
     return queries_->end(commands, command);
   }
   const std::vector<uint32_t>& slots = probes_.at(command.recorded)->slots;
-  for (uint32_t draw = 0; draw < slots.size(); ++draw) {
+  for (uint32_t draw = 0, end = 0; draw < slots.size(); draw = end) {
+    while (end < slots.size() && slots[end] == slots[draw]) ++end;
     stand_in->select(slots[draw]);
     if (draw == 0) queries_->begin(commands, command);
-    call.issue(draw, slots.size() == 1 ? command.draws : 1);
+    call.issue(draw, slots.size() == 1 ? command.draws : end - draw);
   }
   queries_->end(commands, command);
   stand_in->restore();

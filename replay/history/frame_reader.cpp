@@ -5,8 +5,7 @@
 namespace shaderprobe {
 
 const Event* FrameReader::event(uint32_t id) const {
-  const auto found = std::ranges::find(session.events(), id, &Event::id);
-  return found == session.events().end() ? nullptr : &*found;
+  return event_with_id(session.events(), id);
 }
 
 const Json& FrameReader::state(uint32_t id) {

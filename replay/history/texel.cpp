@@ -31,7 +31,7 @@ std::optional<Subimage> written_by_shaders(Session& session, uint32_t event) {
 }  // namespace
 
 std::optional<Subimage> find_written_image(Session& session, uint32_t id) {
-  const Event& event = *std::ranges::find(session.events(), id, &Event::id);
+  const Event& event = *event_with_id(session.events(), id);
   std::optional<Subimage> found;
   if (event.is_draw() || event.is_dispatch()) {
     found = written_by_shaders(session, id);

@@ -44,6 +44,7 @@ std::optional<std::vector<ShaderEvent>> match_frame(const std::vector<Event>& ev
       if (next == events.end() || !agree(*next, command)) return std::nullopt;
       ShaderEvent& work = works.emplace_back(pair(*next, command, report));
       work.in_frame = runs[command.recorded] == 1 && !command.feeds_back;
+      work.draw_index = draw;
       next = std::ranges::find_if(next + 1, events.end(), &Event::runs_shaders);
     }
   }

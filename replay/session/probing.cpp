@@ -75,14 +75,11 @@ ShaderEvents Session::known_works(EventRange events) {
 }
 
 std::vector<ShaderEvents> Session::batches(const ShaderEvents& works) {
-  std::unordered_map<uint32_t, uint32_t> draws_wanted;
-  for (const ShaderEvent* work : works) ++draws_wanted[work->command.recorded];
   // A multi-draw is split to give each draw its slot, which would make gl_DrawID always 0.
   const auto can_split = [&](const ShaderEvent& work) {
-    return draws_wanted[work.command.recorded] == work.command.draws &&
-           std::ranges::none_of(work.pipeline.shaders, [&](const layer::ShaderUse& use) {
-             return shader(work, use.stage).behaviour().built_ins.contains(spv::BuiltIn::DrawIndex);
-           });
+    return std::ranges::none_of(work.pipeline.shaders, [&](const layer::ShaderUse& use) {
+      return shader(work, use.stage).behaviour().built_ins.contains(spv::BuiltIn::DrawIndex);
+    });
   };
   std::vector<ShaderEvents> groups(1);
   for (const ShaderEvent* work : works) {

@@ -46,7 +46,8 @@ layer::Variant variant_for(std::span<const StageSetup> stages) {
 uint64_t slot_words(const ShaderEvents& works) {
   uint64_t words = 0;
   for (const ShaderEvent* work : works) words += slot_words(*work);
-  return words;
+  // The last slot stays zero, which turns the probes off in the other draws of a multi-draw.
+  return words + kSlotWords;
 }
 
 layer::ReplayPlan layer_plan(const ProbePlan& plan, const ProbedRun& run,
@@ -72,12 +73,17 @@ layer::ReplayPlan layer_plan(const ProbePlan& plan, const ProbedRun& run,
     // The draws of a multi-draw are one command, with a slot for each.
     const uint32_t command = work.in_frame ? work.command.recorded : 0;
     if (made.probes.empty() || made.probes.back().recorded != command) {
-      made.probes.push_back({.recorded = command,
-                             .variant = variant->second,
-                             .pipeline_serial = work.command.pipeline_serial});
+      made.probes.push_back(
+          {.recorded = command,
+           .variant = variant->second,
+           .slots = layer::Words(work.in_frame ? std::max(work.command.draws, 1U) : 1,
+                                 data_start - kSlotWords),
+           .pipeline_serial = work.command.pipeline_serial});
       if (plan.timed) made.timed.push_back(command);
     }
-    made.probes.back().slots.push_back(slot);
+    if (made.variants[made.probes.back().variant].key != made.variants[variant->second].key)
+      throw ShaderRefused("the draws of a multi-draw need different probes");
+    made.probes.back().slots[work.in_frame ? work.draw_index : 0] = slot;
   });
   made.uploads.push_back({0, std::move(slots)});
   for (const layer::Upload& upload : space.uploads)

@@ -42,6 +42,8 @@ struct ShaderEvent {
   layer::PipelineReport pipeline;
   /// Whether `command` is from a replay of the whole frame, and can have a slot of its own in one.
   bool in_frame = false;
+  /// Which of the command's draws it is.
+  uint32_t draw_index = 0;
 
   const layer::ShaderUse* use_of(Stage stage) const {
     for (const layer::ShaderUse& use : pipeline.shaders) {

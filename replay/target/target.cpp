@@ -27,15 +27,20 @@ std::string nearest_events(const std::vector<Event>& events, uint32_t id,
 
 }  // namespace
 
-const Event& find_event(const std::vector<Event>& events, uint32_t id, const std::string& whole) {
+const Event* event_with_id(const std::vector<Event>& events, uint32_t id) {
   // A long frame asks for each of its events, and a saved list need not be in order.
   auto found = std::ranges::lower_bound(events, id, {}, &Event::id);
   if (found == events.end() || found->id != id) found = std::ranges::find(events, id, &Event::id);
-  if (found != events.end() && found->runs_shaders()) return *found;
-  const std::string problem =
-      found != events.end()                     ? "is " + found->name + ", not a draw or a dispatch"
-      : events.empty() || id > events.back().id ? "does not exist"
-                                                : "is not a draw or a dispatch";
+  return found == events.end() ? nullptr : &*found;
+}
+
+const Event& find_event(const std::vector<Event>& events, uint32_t id, const std::string& whole) {
+  const Event* found = event_with_id(events, id);
+  if (found != nullptr && found->runs_shaders()) return *found;
+  const std::string problem = found != nullptr ? "is " + found->name + ", not a draw or a dispatch"
+                              : events.empty() || id > events.back().id
+                                  ? "does not exist"
+                                  : "is not a draw or a dispatch";
   throw InputError(fmt::format("event {} {}; {}", id, problem, nearest_events(events, id, whole)));
 }
 

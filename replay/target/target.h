@@ -90,6 +90,9 @@ class Target {
 /// Throws ShaderRefused if the layer knows no shader of the event.
 void require_shaders(const ShaderEvent& work);
 
+/// Null if there is none.
+const Event* event_with_id(const std::vector<Event>& events, uint32_t id);
+
 /// The event with that id, if it runs shaders. Otherwise throws InputError, which names its
 /// neighbours. `whole` is what holds the events, as in "the capture".
 const Event& find_event(const std::vector<Event>& events, uint32_t id, const std::string& whole);

@@ -107,6 +107,31 @@ TEST(Events, IndirectAndMultiDraws) {
             Tiles::area(41) + Tiles::area(7) + Tiles::area(250));
 }
 
+TEST(Events, APartOfAMultiDrawTakesOneReplay) {
+  CapturingDevice device;
+  const gpu::Pass pass = Tiles::pass(device);
+  const gpu::Pipeline pipeline(pass, Tiles::description());
+  std::vector<uint32_t> numbers(40);
+  std::iota(numbers.begin(), numbers.end(), 100);
+  const gpu::Buffer commands = commands_for(device, numbers);
+  const Capture capture(device.capture([&](VkCommandBuffer cmd) {
+    pass.run(cmd, [&] {
+      pipeline.bind(cmd);
+      vkCmdDrawIndirect(cmd, commands.handle(), 0, 40, sizeof(VkDrawIndirectCommand));
+    });
+  }));
+  Session session(capture.path);
+  const Heatmap part = run(session, HeatmapRequest{.first = capture.events[10],
+                                                   .last = capture.events[29],
+                                                   .metric = Metric::Invocations});
+  // One replay to see the frame and one with probes.
+  EXPECT_EQ(session.statistics().replays, 2);
+  EXPECT_TRUE(part.info.fidelity.identical);
+  ASSERT_EQ(part.events.size(), 20);
+  for (size_t i = 0; i < 20; ++i)
+    EXPECT_EQ(part.events[i].invocations, Tiles::area(numbers[10 + i])) << "draw " << i;
+}
+
 TEST(Events, MultiDrawsKeepTheirDrawId) {
   CapturingDevice device;
   const gpu::Pass pass = Tiles::pass(device);
