@@ -92,7 +92,9 @@ bool StageTracer::review(const StageHeader& after, const Records& records, bool 
     return true;
   const uint64_t needed = longest_trace(after, records);
   needed_words_ = needed * started_;
-  if (last || needed <= part_.trace_words || needed <= wanted_words_) return false;
+  // Rooms that no invocation has claimed may have left too little for the others.
+  const bool can_grow = needed > wanted_words_ || started_ < part_.max_traces;
+  if (last || needed <= part_.trace_words || !can_grow) return false;
   wanted_words_ = needed;
   part_.max_traces = std::min(part_.max_traces, started_);
   return true;

@@ -54,5 +54,33 @@ TEST_F(WhyNothing, NamesEachWayInWhichADrawCanVanish) {
     EXPECT_EQ(side["culled"], side["fragments"] == 0 ? 2 : 0);
 }
 
+TEST_F(WhyNothing, TellsTheTestsApartForAShaderWithManyInputs) {
+  const gpu::Pass pass(device, {.colors = {image("Scene")},
+                                .depth = gpu::Image(device, {VK_FORMAT_D32_SFLOAT_S8_UINT, 8, 8})});
+  const gpu::Pipeline solid(pass, painter({.depth_test = true}));
+  gpu::GraphicsDescription description =
+      painter({.depth_test = true, .stencil = VkStencilOpState{.compareOp = VK_COMPARE_OP_ALWAYS}});
+  description.vertex = {compile_glsl("many.vert", R"(#version 450
+layout(location = 0) out mat4 many;
+void main() {
+  many = mat4(1.0);
+  gl_Position = vec4(2 * ivec2(gl_VertexIndex & 1, gl_VertexIndex >> 1) - 1, 0.75, 1.0);
+})")};
+  description.fragment = {compile_glsl("many.frag", R"(#version 450
+layout(location = 0) in mat4 many;
+layout(location = 0) out vec4 result;
+void main() { result = many * vec4(1.0); })")};
+  const gpu::Pipeline behind(pass, description);
+  const Capture capture(device.capture([&](VkCommandBuffer cmd) {
+    pass.run(cmd, [&] {
+      paint(cmd, solid, {{1, 0, 0, 1}, {0, 0, 8, 3}});
+      behind.draw(cmd, 4);
+    });
+  }));
+  const Json seen = shaderprobe_json(capture.on("why", 1))["visibility"];
+  EXPECT_EQ(Json({seen["failed_depth"], seen["failed_stencil"], seen["written"]}),
+            Json({8 * 3, 0, 8 * 5}));
+}
+
 }  // namespace
 }  // namespace shaderprobe::test
