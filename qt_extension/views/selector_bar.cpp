@@ -79,7 +79,9 @@ void SelectorBar::add_field(const char* name, const char* example, const char* h
                       (static_cast<int>(qstrlen(example)) + 2));
   auto* label = new QLabel(sentence(name).chopped(1));
   // In one widget, so that a narrow window folds both away.
-  fields_[name] = {edit, addWidget(row_of({label, edit})), fits};
+  QWidget* pair = row_of({label, edit});
+  pair->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Preferred);
+  fields_[name] = {edit, addWidget(pair), fits};
   connect(edit, &QLineEdit::returnPressed, this, &SelectorBar::submit);
 }
 

@@ -147,9 +147,9 @@ void SourceView::paint_notes() {
       box.adjust(0, 0, -fontMetrics().horizontalAdvance(shown.runs + ' '), 0);
     painter.setPen(ink(shown.faint || dimmed_.contains(line) ? Ink::Faint : Ink::Value));
     // A wrapped line has room for as many rows of values. No number is split between two.
-    const int row = fontMetrics().height();
+    const int row = box.height() / std::max(qRound(1.0 * box.height() / fontMetrics().height()), 1);
     QString rest = shown.values;
-    for (; box.height() >= 2 * row; box.setTop(box.top() + row)) {
+    for (; row > 0 && box.height() >= 2 * row; box.setTop(box.top() + row)) {
       const auto letters = box.width() / fontMetrics().horizontalAdvance('0');
       const auto space = rest.size() > letters ? rest.lastIndexOf(' ', letters) : -1;
       if (space <= 0) break;
