@@ -120,6 +120,7 @@ void Panel::reset_layout() {
 }
 
 void Panel::size_docks() {
+  sized_for_ = size();
   const Arrangement arrangement = arrangement_for(layout_, is_narrow_);
   QList<QDockWidget*> rows;
   QList<int> heights;
@@ -146,11 +147,17 @@ void Panel::resizeEvent(QResizeEvent* event) {
   QMainWindow::resizeEvent(event);
   const bool is_narrow = width() < kLeastWideColumns * fontMetrics().horizontalAdvance('0');
   if (is_narrow != is_narrow_) rearrange(layout_, is_narrow);
+  // Qt gives all new room to the source. A host often starts small, and grows after that.
+  const auto is_far = [](int now, int was) { return 4 * std::abs(now - was) > was; };
+  if (isVisible() && sized_for_.isValid() &&
+      (is_far(width(), sized_for_.width()) || is_far(height(), sized_for_.height())))
+    size_docks();
 }
 
 void Panel::showEvent(QShowEvent* event) {
   QMainWindow::showEvent(event);
   if (!std::exchange(has_sizes_, true)) size_docks();
+  sized_for_ = size();
 }
 
 }  // namespace shaderprobe::ui

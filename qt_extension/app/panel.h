@@ -91,6 +91,8 @@ class Panel : public QMainWindow {
   Layout layout_ = Layout::Pixel;
   bool is_narrow_ = false;
   bool has_sizes_ = false;
+  /// The window's size when the views last got their shares of it.
+  QSize sized_for_;
   /// What the user has made of each layout, by arrangement_key().
   QMap<QString, QByteArray> arrangements_;
 };

@@ -54,6 +54,15 @@ TEST_F(Pixels, TwoClicksLeadFromTheFinalImageToTheConstant) {
   }
 }
 
+TEST_F(Pixels, TheImageGrowsWithADock) {
+  Driver docked({.hosted = true});
+  docked.panel().resize(600, 600);
+  docked.open(frame.path);
+  const int before = docked.canvas().height();
+  docked.panel().resize(600, 1200);
+  EXPECT_TRUE(QTest::qWaitFor([&] { return docked.canvas().height() > before + 100; }));
+}
+
 TEST_F(Pixels, AStepOpensItsTraceAndAReadLeadsToItsWriterAndBack) {
   ui.open(frame.path);
   ui.click_cell(2, 4);
