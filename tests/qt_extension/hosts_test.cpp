@@ -109,7 +109,7 @@ TEST_F(Hosts, ThePanelDocksInQRenderDocAndFollowsIt) {
   EXPECT_EQ(seen["picked"]["headline"], "Fragment at pixel 3,1, primitive 0");
   EXPECT_EQ(seen["picked"]["variables"]["color"], "{12, 3, 1, 5}");
   EXPECT_EQ(seen["next_event"]["variables"]["color"], "{12, 3, 1, 6}");
-  EXPECT_EQ(seen["stepped_back"]["line"], 10);
+  EXPECT_EQ(seen["stepped"]["variables"]["sum"], "0") << "the loop is still to come";
   EXPECT_EQ(seen["renderdoc_pixel"], Json({6, 2})) << "typed into the panel";
   EXPECT_EQ(seen["renderdoc_event"], two_draws.events[0]) << "chosen in the panel";
   for (const char* moment : {"small", "large"}) {

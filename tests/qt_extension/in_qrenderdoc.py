@@ -107,8 +107,8 @@ def use_the_panel(panel):
     first, second = plan["events"]
     width, height = size_of(panel)
     click(panel, width // 2, height - 8)  # The status bar, for the focus.
-    run("xdotool", "key", "shift+F10", "shift+F10")
-    seen["stepped_back"] = report(lambda now: now["line"] != 13)
+    run("xdotool", "key", "ctrl+shift+F5", "F10", "F10", "F10")
+    seen["stepped"] = report(lambda now: now["line"] == 10)
     run("xdotool", "key", "ctrl+l", "6", "comma", "2", "Return")
     traced("pixel 6,2", second)
     wait_for(lambda: on_ui(context.GetTextureViewer().GetPickedLocation) != (3, 1))

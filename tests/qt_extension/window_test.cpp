@@ -162,6 +162,9 @@ TEST_F(Window, RemembersItsLayoutThemeAndFiles) {
     ui::apply_theme(ui::Theme::Light);
   }
   Driver ui(options);
+  // Qt 6 fits the restored window to the screen, and a narrow one has a layout of its own.
+  ui.panel().resize(1600, 900);
+  ui.wait();
   EXPECT_TRUE(ui::is_dark());
   EXPECT_TRUE(ui.widget("state-view").isHidden());
   auto& recent = ui.widget<QMenu>("recent");
