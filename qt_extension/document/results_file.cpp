@@ -52,8 +52,8 @@ Results load_panel_results(const std::filesystem::path& path) {
                .ranking = {saved.ranking},
                .messages = {saved.messages},
                .findings = {saved.findings}};
-    const auto event = std::ranges::find(saved.events, saved.info.event.value_or(0), &Event::id);
-    if (saved.state && event != saved.events.end())
+    const Event* event = event_with_id(saved.events, saved.info.event.value_or(0));
+    if (saved.state && event != nullptr)
       results.event.value = std::make_shared<EventInfo>(*event, *saved.state);
     wrap(results.picture, saved.picture);
     wrap(results.trace, saved.trace);

@@ -30,9 +30,8 @@ Target& Context::target(std::optional<uint32_t> event, std::optional<uint32_t> l
 }
 
 Session& Context::edited_session(std::optional<uint32_t> event) {
-  const std::vector<Event>& events = session().events();
-  const auto found = std::ranges::find(events, event.value_or(0), &Event::id);
-  target(found != events.end() && found->runs_shaders() ? event : std::nullopt);
+  const Event* found = event_with_id(session().events(), event.value_or(0));
+  target(found != nullptr && found->runs_shaders() ? event : std::nullopt);
   return session();
 }
 

@@ -77,7 +77,7 @@ Saved save_buffer(Session& session, const PictureCommand& command, const Resourc
 
 bool is_target_of_a_draw(Session& session, const PictureCommand& command) {
   const ImageChoice& choice = command.image;
-  const auto event = std::ranges::find(session.events(), last_event(session, choice), &Event::id);
+  const Event* event = event_with_id(session.events(), last_event(session, choice));
   return command.target || (choice.event && event->is_draw() && choice.resource.empty() &&
                             !choice.mip && choice.sample == 0 && !choice.layer);
 }
@@ -107,10 +107,9 @@ int execute(Context& context, const PictureCommand& command) {
   check_grid_path(command.output);
   check_outputs(common, {command.output});
   const std::optional<uint32_t> event = command.image.event;
-  const bool runs_shaders =
-      event && std::ranges::find(context.session().events(),
-                                 last_event(context.session(), command.image), &Event::id)
-                   ->runs_shaders();
+  const bool runs_shaders = event && event_with_id(context.session().events(),
+                                                   last_event(context.session(), command.image))
+                                         ->runs_shaders();
   const std::optional<Change> change =
       context.try_edits(runs_shaders ? event : std::nullopt, command.target);
   const Saved saved = save(context.session(), command);

@@ -101,7 +101,7 @@ const Resource& find_resource(Session& session, const std::string& name) {
 
 uint32_t last_event(Session& session, const ImageChoice& choice) {
   const std::vector<Event>& events = session.events();
-  if (choice.event && std::ranges::count(events, *choice.event, &Event::id) == 0)
+  if (choice.event && event_with_id(events, *choice.event) == nullptr)
     throw InputError(
         fmt::format("the capture has no event {}; `shaderprobe events` lists them", *choice.event));
   return choice.event.value_or(events.back().id);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include "capture/layer/renderdoc_labels.h"
+#include "replay/target/target.h"
 
 namespace shaderprobe {
 namespace {
@@ -97,8 +98,8 @@ std::vector<Match> match(const Json& report, const Json& node, const ReplayedEve
   const Json& label = node.at("last_label");
   std::vector<EventSpan> spans;
   if (replayed.last && contains(label, renderdoc_labels::kReplayEvent)) {
-    const auto event = std::ranges::find(replayed.events, *replayed.last, &Event::id);
-    if (event != replayed.events.end()) spans = {{&*event, event->id}};
+    const Event* event = event_with_id(replayed.events, *replayed.last);
+    if (event != nullptr) spans = {{event, event->id}};
   } else if (replayed.last && contains(label, renderdoc_labels::kReplayBeforeEvent)) {
     spans = spans_before(replayed.events, *replayed.last);
   } else if (label.is_null()) {

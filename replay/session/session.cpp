@@ -288,8 +288,8 @@ Json Session::read_state(uint32_t id) {
 
 void Session::seek(uint32_t id) {
   worker();
-  const auto found = std::ranges::find(events_, id, &Event::id);
-  const bool is_draw = found != events_.end() && found->is_draw();
+  const Event* found = event_with_id(events_, id);
+  const bool is_draw = found != nullptr && found->is_draw();
   if (current_ == id && (!is_draw || (works_.contains(id) && !is_outside_a_pass(works_.at(id)))))
     return;
   if (id == 0) {
