@@ -3,7 +3,8 @@ sanitize_from_here()
 sources_in(sources check compile flow messages passes profile savings slice source spirv trace values)
 add_library(shaderprobe_instrument STATIC ${sources})
 embed_shaders(shaderprobe_instrument
-              SOURCES profile/calibrate_device.comp profile/calibrate_subgroup.comp)
+              SOURCES profile/calibrate_device.comp profile/calibrate_subgroup.comp
+                      profile/spin.comp)
 set_source_files_properties(spirv/instruction.cpp PROPERTIES COMPILE_DEFINITIONS
                             SPV_ENABLE_UTILITY_CODE)
 # SPIRV-Cross has its own copy of SPIRV-Headers' names.

@@ -37,6 +37,7 @@ enum class Call : uint32_t {
   Resume,      ///< In a live run, the answer to a notice: see live_control.h.
   Statistics,  ///< PipelineName -> a vector of Statistic.
   Override,  ///< For OpenGL: a vector of UniformOverride -> nothing. Applies to all later replays.
+  Spin,  ///< A compute shader, the same in each call -> the seconds that one workgroup of it takes.
 };
 
 struct Capabilities {
@@ -128,9 +129,11 @@ struct Surface {
   uint32_t view_mask = 0;
   bool has_depth = false;     ///< The pass has a depth or stencil attachment.
   bool is_bottom_up = false;  ///< Its first row is shown at the bottom, as is usual in OpenGL.
+  bool lacks_color = false;   ///< The pass is known to have no colour attachment.
 
   auto fields() {
-    return std::tie(image, mip, layer, width, height, layers, view_mask, has_depth, is_bottom_up);
+    return std::tie(image, mip, layer, width, height, layers, view_mask, has_depth, is_bottom_up,
+                    lacks_color);
   }
   bool same_surface(const Surface& other) const {
     return std::tie(image, mip, layer, width, height) ==

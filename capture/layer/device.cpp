@@ -2,6 +2,7 @@
 #include "capture/layer/stand_in.h"
 
 #include <algorithm>
+#include <chrono>
 #include "capture/layer/pulse.h"
 #include "capture/layer/renderdoc_labels.h"
 #include "capture/layer/statistics.h"
@@ -63,6 +64,15 @@ Words Device::run(const Job& job) {
   return run_job(vk, buffer(), job);
 }
 
+double Device::spin(const Words& shader) {
+  check(vk.DeviceWaitIdle(vk.handle), "wait for the device");
+  if (buffer().range() == 0) buffer().prepare(1, 0, {});
+  if (!spinner_) spinner_.emplace(vk, buffer(), shader);
+  const auto start = std::chrono::steady_clock::now();
+  spinner_->run(vk, buffer());
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
 void Device::answer(Call call, Decoder& request, Encoder& reply) {
   switch (call) {
     case Call::Describe:
@@ -77,6 +87,9 @@ void Device::answer(Call call, Decoder& request, Encoder& reply) {
     case Call::Dispatch:
       reply << run(request.read<Job>());
       break;
+    case Call::Spin:
+      reply << spin(request.read<Words>());
+      break;
     case Call::Statistics: {
       const PipelinePointer original = variants_.original(request.read<PipelineName>());
       reply << (original ? statistics_of(*this, *original) : std::vector<Statistic>());
@@ -89,6 +102,7 @@ void Device::answer(Call call, Decoder& request, Encoder& reply) {
 
 void Device::release() {
   live.reset();
+  spinner_.reset();
   stale_views.release(vk);
   recordings_.clear();
   used_.clear();

@@ -74,9 +74,12 @@ class Device {
   /// Null if the plan has no probe for the next command, or the session will hear why it failed.
   const BuiltVariant* planned_variant(const Recording& recording, const PipelinePointer& original);
 
+  double spin(const Words& shader);
+
   DeviceContext context_;
   std::optional<RecordBuffer> buffer_;
   std::optional<SlotDescriptors> slot_descriptors_;
+  std::optional<OwnPipeline> spinner_;
   VariantCache variants_{*this};
 
   std::optional<ReplayPlan> plan_;

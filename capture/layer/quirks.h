@@ -4,8 +4,8 @@
 
 namespace shaderprobe::layer {
 
-/// What a driver does that we must work around. No other code asks which driver it is. All of
-/// these were seen in Mesa's lavapipe and llvmpipe, and are assumed of any driver on a CPU.
+/// What a driver does that we must work around. No other code asks which driver it is. All but the
+/// last were seen in Mesa's lavapipe and llvmpipe, and are assumed of any driver on a CPU.
 struct Quirks {
   /// It ends a shader's loops after 65,535 passes in all.
   bool caps_loops;
@@ -26,6 +26,9 @@ struct Quirks {
   bool times_mean_nothing;
   /// It runs both sides of a branch, with a mask, even if no lane takes one of them.
   bool runs_both_sides;
+  /// It takes an unsized array to end at the highest constant index that is read, and refuses an
+  /// atomic past that. Seen in NVIDIA's OpenGL, and assumed of any OpenGL.
+  bool sizes_arrays_by_reads;
 };
 
 inline Quirks quirks_of(const Capabilities& caps) {
@@ -37,7 +40,8 @@ inline Quirks quirks_of(const Capabilities& caps) {
           .drops_draws_after_an_empty_one = caps.is_cpu,
           .reads_stale_views = caps.is_cpu,
           .times_mean_nothing = caps.is_cpu,
-          .runs_both_sides = caps.is_cpu};
+          .runs_both_sides = caps.is_cpu,
+          .sizes_arrays_by_reads = caps.glsl_version != 0};
 }
 
 }  // namespace shaderprobe::layer

@@ -72,7 +72,9 @@ Surface Targets::target_of(VkImageView view, Surface size) const {
           std::max(own.height, size.height),
           size.layers,
           size.view_mask,
-          size.has_depth};
+          size.has_depth,
+          size.is_bottom_up,
+          size.lacks_color};
 }
 
 std::vector<Surface> Targets::of(const VkRenderPassBeginInfo& begin) const {
@@ -88,6 +90,7 @@ std::vector<Surface> Targets::of(const VkRenderPassBeginInfo& begin) const {
     Surface size = framebuffer->second.size;
     size.view_mask = subpass.view_mask;
     size.has_depth = subpass.has_depth;
+    size.lacks_color = !subpass.has_color;
     const bool has_view = subpass.attachment < views.size();
     targets.push_back(target_of(has_view ? views[subpass.attachment] : VK_NULL_HANDLE, size));
   }
@@ -107,7 +110,8 @@ std::vector<Surface> Targets::of(const VkRenderingInfo& rendering) const {
                      .height = area.offset.y + area.extent.height,
                      .layers = std::max(rendering.layerCount, 1U),
                      .view_mask = rendering.viewMask,
-                     .has_depth = view != VK_NULL_HANDLE};
+                     .has_depth = view != VK_NULL_HANDLE,
+                     .lacks_color = rendering.colorAttachmentCount == 0};
   for (uint32_t i = rendering.colorAttachmentCount; i-- > 0;)
     prefer(&rendering.pColorAttachments[i]);
   return {target_of(view, size)};

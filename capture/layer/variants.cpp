@@ -232,16 +232,19 @@ OwnPipeline::OwnPipeline(const DeviceFunctions& vk, const RecordBuffer& buffer, 
                                       .layout = layout.get()});
 }
 
-Words run_job(const DeviceFunctions& vk, RecordBuffer& buffer, const Job& job) {
-  buffer.prepare(job.buffer_words, 0, {});
-  const OwnPipeline own(vk, buffer, job.shader);
+void OwnPipeline::run(const DeviceFunctions& vk, RecordBuffer& buffer) const {
   buffer.submit([&](VkCommandBuffer commands) {
     const uint32_t offset = 0;
-    vk.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, own.pipeline.get());
-    vk.CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, own.layout.get(), 0, 1,
+    vk.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.get());
+    vk.CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout.get(), 0, 1,
                              &buffer.set(), 1, &offset);
     vk.CmdDispatch(commands, 1, 1, 1);
   });
+}
+
+Words run_job(const DeviceFunctions& vk, RecordBuffer& buffer, const Job& job) {
+  buffer.prepare(job.buffer_words, 0, {});
+  OwnPipeline(vk, buffer, job.shader).run(vk, buffer);
   return buffer.read({{0, job.buffer_words}});
 }
 

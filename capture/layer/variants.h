@@ -49,6 +49,9 @@ struct OwnPipeline {
   OwnPipeline(const DeviceFunctions& vk, const RecordBuffer& buffer, const Words& shader,
               VkDeviceAddress address = 0);
 
+  /// Runs one workgroup, and waits for it.
+  void run(const DeviceFunctions& vk, RecordBuffer& buffer) const;
+
   Owned<VkPipelineLayout> layout;
   Owned<VkPipeline> pipeline;
 };

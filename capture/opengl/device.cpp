@@ -1,6 +1,7 @@
 #include "capture/opengl/device.h"
 
 #include <algorithm>
+#include <chrono>
 #include <utility>
 #include "capture/layer/pulse.h"
 #include "capture/layer/quirks.h"
@@ -63,6 +64,8 @@ void Device::answer(layer::Decoder& request, layer::Encoder& reply) {
       return void(reply << records_.read(request.read<std::vector<layer::Range>>()));
     case Call::Dispatch:
       return void(reply << run_job(request.read<layer::Job>()));
+    case Call::Spin:
+      return void(reply << spin(request.read<layer::Words>()));
     case Call::Compiles:
       return void(reply << compiles(request.read<layer::Swap>()));
     case Call::Override:
@@ -84,18 +87,35 @@ layer::ReplayReport Device::collect() {
   return report;
 }
 
-layer::Words Device::run_job(const layer::Job& job) {
-  const Program program;
-  program.add(Stage::Compute, job.shader);
-  program.link();
-  records_.prepare(job.buffer_words, {});
+void Device::run_own(const Program& program) {
   const Records::Binding binding(records_, 0);
   binding.show(0);
   const GLint before = integer(GL_CURRENT_PROGRAM);
   gl.UseProgram(program.name());
   gl.DispatchCompute(1, 1, 1);
   gl.UseProgram(before);
+}
+
+layer::Words Device::run_job(const layer::Job& job) {
+  const Program program;
+  program.add(Stage::Compute, job.shader);
+  program.link();
+  records_.prepare(job.buffer_words, {});
+  run_own(program);
   return records_.read({{0, job.buffer_words}});
+}
+
+double Device::spin(const layer::Words& shader) {
+  if (!spinner_) {
+    spinner_.emplace().add(Stage::Compute, shader);
+    spinner_->link();
+  }
+  if (records_.is_empty()) records_.prepare(1, {});
+  gl.Finish();
+  const auto start = std::chrono::steady_clock::now();
+  run_own(*spinner_);
+  gl.Finish();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 void Device::attempt(const std::function<void()>& work) {

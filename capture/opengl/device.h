@@ -38,7 +38,10 @@ class Device {
   void attempt(const std::function<void()>& work);
   void run_as_planned(layer::Command command, const Issue& issue);
   layer::ReplayReport collect();
+  /// One workgroup, with the record buffer at binding 0.
+  void run_own(const Program& program);
   layer::Words run_job(const layer::Job& job);
+  double spin(const layer::Words& shader);
   void measure(const std::function<void()>& work);
   void read_queries();
   std::map<GLuint, GLuint> stand_ins(const Bound& bound, uint32_t index);
@@ -46,6 +49,7 @@ class Device {
                   const Issue& issue);
 
   Records records_;
+  std::optional<Program> spinner_;
   /// By the original program, whether it is part of a pipeline, and the variant's key.
   std::map<std::tuple<GLuint, bool, uint64_t>, Variant> variants_;
 

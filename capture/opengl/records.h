@@ -10,6 +10,7 @@ class Records {
   /// Zeros, but for the uploads.
   void prepare(uint32_t words, const std::vector<layer::Upload>& uploads);
   layer::Words read(const std::vector<layer::Range>& ranges);
+  bool is_empty() const { return words_ == 0; }
 
   /// Keeps the buffer at a storage binding.
   class Binding {

@@ -115,7 +115,7 @@ Id RaceCheck::define_touch(Kind kind, const std::set<Kind>& others) {
       const auto raise = [&](uint32_t cell, Uint::Operand value) {
         return runtime_.buffer.atomic(Op::OpAtomicUMax, at + cell, value);
       };
-      constexpr uint32_t kValueCells = 6, kValueBits = (1U << kEpochShift) - 1;
+      constexpr uint32_t kValueCells = 6, kPairCell = 8, kValueBits = (1U << kEpochShift) - 1;
       const Uint value = now | in[2] >> (32 - kEpochShift);
       if (kind == Kind::Write) raise(kValueCells, value);
       if (kind == Kind::Write) raise(kValueCells + 1, value ^ kValueBits);
@@ -123,7 +123,8 @@ Id RaceCheck::define_touch(Kind kind, const std::set<Kind>& others) {
       const auto own = static_cast<uint32_t>(kind);
       const std::array before = {raise(2 * own, tag),
                                  raise(2 * own + 1, tag ^ kTenBits << kThreadShift)};
-      Uint rival = code.load_uint(rival_);
+      const Uint known = code.load_uint(rival_);
+      Uint rival = known;
       for (const Kind other : others) {
         if (other == kind && kind != Kind::Write) continue;
         // Threads that all write one value, as to a flag, get it in any order.
@@ -140,7 +141,15 @@ Id RaceCheck::define_touch(Kind kind, const std::set<Kind>& others) {
                               seen, rival);
         }
       }
-      code.store(rival_, rival);
+      // Both accesses may see each other, and many readers may see one writer, as the order has it.
+      // So a pair of instructions counts once for each place between two barriers.
+      code.when(rival.is_not(known), [&] {
+        const Uint other = rival & kTenBits;
+        const Uint pair = now | code.select(other < in[1], other << kThreadShift | in[1],
+                                            in[1] << kThreadShift | other);
+        const Uint last = runtime_.buffer.atomic(Op::OpAtomicExchange, at + kPairCell, pair);
+        code.store(rival_, code.select(last.is(pair), known, rival));
+      });
     });
   });
 }

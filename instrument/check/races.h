@@ -41,8 +41,8 @@ class RaceCheck {
   void probe(const SharedAccess& access, uint32_t number);
   spirv::Id define_touch(Kind kind, const std::set<Kind>& others);
 
-  /// Two for each kind, and two for the values that were written.
-  static constexpr uint32_t kPlaceWords = 8;
+  /// Two for each kind, two for the values that were written, and one for the last race.
+  static constexpr uint32_t kPlaceWords = 9;
 
   Runtime& runtime_;
   const LValues& lvalues_;

@@ -5,6 +5,21 @@
 #include "instrument/spirv/vocabulary.h"
 
 namespace shaderprobe {
+namespace {
+
+/// A mip that the image lacks has no texels.
+void shrink_to_mip(Runtime& runtime, Code& code, Id image, Id lod, std::span<Id> sides) {
+  constexpr uint32_t kMostMips = 32;
+  const Uint mip = runtime.values.index(code, lod);
+  const Uint mips = runtime.options.counts_mips ? code.uint(Op::OpImageQueryLevels, {image})
+                                                : code.number(kMostMips);
+  for (Id& side : sides) {
+    const Uint halved = Uint{&code, side} >> (mip & (kMostMips - 1));
+    side = code.select(mip < mips, code.select(halved.is(0U), 1U, halved), 0U).id;
+  }
+}
+
+}  // namespace
 
 void check_texel(Runtime& runtime, FaultReporter& reporter, uint32_t position) {
   const Module& module = runtime.module;
@@ -50,13 +65,23 @@ void check_texel(Runtime& runtime, FaultReporter& reporter, uint32_t position) {
                        : axes == 1 ? editor.uint_type()
                                    : editor.vector_type(editor.uint_type(), axes);
   Code code(editor, is_write ? position : position + 1);
-  const Id size = has_mips ? code.value(Op::OpImageQuerySizeLod, size_type,
-                                        {image, lod != 0 ? lod : editor.constant(0)})
-                           : code.value(Op::OpImageQuerySize, size_type, {image});
+  // Lavapipe gives all lanes the size of one lane's mip, so the first mip's is halved here.
+  Id size = has_mips ? code.value(Op::OpImageQuerySizeLod, size_type, {image, editor.constant(0)})
+                     : code.value(Op::OpImageQuerySize, size_type, {image});
   spirv::Words sizes, places, shifts;
   if (shows_size) runtime.values.flatten(code, size, size_type, sizes);
   for (uint32_t axis = 0; !shows_size && axis < axes; ++axis)
     sizes.push_back(axes == 1 ? size : code.uint(Op::OpCompositeExtract, {size, axis}).id);
+  // A null descriptor has no size, and every access to it is defined.
+  const Bool is_bound = Uint{&code, sizes[0]}.is_not(0U);
+  if (lod != 0 && module.constant(lod) != 0) {
+    shrink_to_mip(runtime, code, image, lod,
+                  std::span(sizes).first(axes - (type[kImageArrayed] != 0 ? 1 : 0)));
+    const Id own_type =
+        axes == 1 ? editor.uint_type() : editor.vector_type(editor.uint_type(), axes);
+    size = axes == 1 ? sizes[0] : code.value(Op::OpCompositeConstruct, own_type, sizes);
+    if (own_type != size_type) size = code.value(Op::OpBitcast, size_type, {size});
+  }
   runtime.values.flatten(code, coordinate, module.type_of(coordinate), places);
   if (runtime.values.words(module.type_of(offset)) != 0)
     runtime.values.flatten(code, offset, module.type_of(offset), shifts);
@@ -68,9 +93,7 @@ void check_texel(Runtime& runtime, FaultReporter& reporter, uint32_t position) {
     is_outside = is_outside | !((axis < shifts.size() ? place + Uint{&code, shifts[axis]} : place) <
                                 Uint{&code, sizes[axis]});
   }
-  // A null descriptor has no size, and every access to it is defined.
-  is_outside = is_outside & (Uint{&code, sizes[0]}.is_not(0U) |
-                             code.truth(lod != 0 && module.constant(lod) != 0));
+  is_outside = is_outside & is_bound;
   const std::vector<FaultReporter::Operand> operands = {{"coordinate", coordinate, place_type},
                                                         {"size", size, shows_size ? size_type : 0}};
   FaultSite site{.fault = Fault::OutOfBounds,

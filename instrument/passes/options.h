@@ -47,6 +47,8 @@ struct ProbeOptions {
   bool subgroup_vote = false;
   bool subgroup_ballot = false;
   bool fine_derivatives = false;
+  /// OpenGL ES cannot ask how many mips an image has.
+  bool counts_mips = true;
 
   /// Built-ins that tell invocations apart, and that only some pipelines may read.
   bool read_primitive = false;
@@ -73,6 +75,8 @@ struct ProbeOptions {
   bool may_be_coarse = false;
   /// The driver may end loops early: see passes/loop_cap.h.
   bool driver_caps_loops = false;
+  /// See Quirks::sizes_arrays_by_reads.
+  bool driver_sizes_arrays = false;
   /// See Quirks::recomputes_after_loops. Assumed of a driver that is not known.
   bool driver_recomputes_after_loops = true;
 

@@ -63,11 +63,12 @@ bool Runtime::is_switch(const spirv::Function& function) const {
 }
 
 Uint Runtime::header_index(Code& code, uint32_t field) {
-  return code.load_uint(header_offset_) + field;
+  const Uint index = code.load_uint(header_offset_) + field;
+  return options.driver_sizes_arrays ? index + header(code, HEADER_FIELD(zero)) : index;
 }
 
 Uint Runtime::header(Code& code, uint32_t field) {
-  return buffer.load(header_index(code, field));
+  return buffer.load(code.load_uint(header_offset_) + field);
 }
 
 Uint Runtime::hidden_zero(Code& code) {

@@ -6,6 +6,12 @@
 
 namespace shaderprobe {
 
+spirv::Words spin_shader() {
+  return {
+#include "spin.comp.inc"
+  };
+}
+
 spirv::Words calibration_shader(Clock clock) {
   if (clock == Clock::Device) {
     return {

@@ -25,6 +25,9 @@ struct ClockCalibration {
 spirv::Words calibration_shader(Clock clock);
 inline constexpr uint32_t kCalibrationWords = 2048 * 4;
 
+/// One that only keeps the GPU busy, for a few milliseconds. It leaves that buffer as it is.
+spirv::Words spin_shader();
+
 /// `readings` holds 64-bit readings, in pairs that were taken back to back. Nothing if the clock
 /// never moved.
 std::optional<ClockCalibration> calibrate(std::span<const uint32_t> readings);

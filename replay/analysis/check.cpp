@@ -161,7 +161,7 @@ class Checker {
       return !request_.wants(each.fault) && each.fault != Fault::LoopLimit;
     });
     if (session_ != nullptr) {
-      judge_outputs(*session_, findings);
+      judge_outputs(*session_, EventRange::of(request_.event), findings);
       if (!findings.empty()) link_echoes(session_->resources(), session_->events(), findings);
     } else {
       // Nothing says whether a target takes it.

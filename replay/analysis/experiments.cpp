@@ -82,7 +82,7 @@ class MethodChooser {
     for (const uint32_t position : all)
       group.experiments.counted.push_back(block_of(position).label);
     for (uint32_t index = 0; index < group.parts.size(); ++index) {
-      const ProbedRun run = run_experiment(target_, counted_, group.experiments, index + 1);
+      const ProbedRun run = run_experiment(target_, counted_, group.experiments, index + 1, false);
       const std::vector<uint64_t> counts =
           run.stages.at(0).module<ProfileModule>()->decode(run.stages[0].header, run.records);
       double change = 0;
@@ -126,10 +126,10 @@ std::vector<ExperimentGroup> group_experiments(std::vector<ShaderPart*> parts) {
 }
 
 ProbedRun run_experiment(Target& target, const StageSetup& counted, const Experiments& experiments,
-                         uint32_t number) {
+                         uint32_t number, bool is_timed) {
   ProbePlan plan = plan_for_shader(
       counted, [&](StageSetup& setup) { setup.instrument(instrument_experiments, experiments); });
-  plan.timed = true;
+  plan.timed = is_timed;
   plan.arm = [&](std::span<StageSetup> stages, RecordSpace& space) {
     const ProfilePart part{.experiment = number};
     stages[0].header.set_part(part);

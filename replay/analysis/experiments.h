@@ -18,7 +18,7 @@ std::vector<ExperimentGroup> group_experiments(std::vector<ShaderPart*> parts);
 
 /// Replays the event of `counted` with the experiment of that number, or with 0 none.
 ProbedRun run_experiment(Target& target, const StageSetup& counted, const Experiments& experiments,
-                         uint32_t number);
+                         uint32_t number, bool is_timed);
 
 /// Gives each part a method, or a reason why there is none. A part is skipped if that is safe and
 /// the rest of the shader then runs as before, which may take replays that count.

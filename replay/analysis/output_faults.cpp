@@ -29,7 +29,12 @@ uint32_t kept_components(const Json& state, const Json& target) {
 }
 
 /// Returns false if it is no finding at all.
-bool judge_target(Session& session, Finding& finding) {
+bool judge_target(Session& session, const std::set<uint32_t>& without_color, Finding& finding) {
+  // Shadow passes have many such draws, and each one's state takes a replay.
+  if (without_color.contains(finding.event)) {
+    finding.is_masked = true;
+    return finding.rule != FaultRule::TargetFormat;
+  }
   const spirv::Module& module =
       session.shader(session.work(finding.event), Stage::Fragment).module();
   const uint32_t location =
@@ -86,10 +91,14 @@ std::map<uint32_t, uint32_t> varyings_of(Target& target, const ShaderEvent& work
   return found;
 }
 
-void judge_outputs(Session& session, std::vector<Finding>& findings) {
+void judge_outputs(Session& session, EventRange events, std::vector<Finding>& findings) {
+  std::set<uint32_t> without_color;
+  for (const ShaderEvent* work : session.known_works(events)) {
+    if (work->command.target.lacks_color) without_color.insert(work->event.id);
+  }
   std::erase_if(findings, [&](Finding& finding) {
     return finding.output != 0 && finding.example.stage == Stage::Fragment &&
-           !judge_target(session, finding);
+           !judge_target(session, without_color, finding);
   });
   std::map<uint32_t, std::vector<Finding*>> varyings;
   for (Finding& finding : findings) {

@@ -13,6 +13,6 @@ std::map<uint32_t, uint32_t> varyings_of(Target& target, const ShaderEvent& work
 
 /// Masks the findings whose output nothing uses, and drops those of a range that their target
 /// holds.
-void judge_outputs(Session& session, std::vector<Finding>& findings);
+void judge_outputs(Session& session, EventRange events, std::vector<Finding>& findings);
 
 }  // namespace shaderprobe

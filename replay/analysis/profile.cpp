@@ -23,8 +23,8 @@ constexpr uint32_t kThinSample = 16;
 /// more their neighbours are gone, and the caches that they would have shared are cold.
 constexpr double kSettleTime = 0.6;
 
-/// Savings get half the time that the profile has taken so far, and at least this.
-constexpr std::chrono::milliseconds kSavingsTime(500);
+/// By default, savings get half the time that the profile has taken so far, and at least this.
+constexpr std::chrono::milliseconds kSavingsTime(800);
 
 std::vector<uint64_t> sums_of(const ProbedRun& run, size_t stage) {
   return run.stages[stage].module<ProfileModule>()->decode(run.stages[stage].header, run.records);
@@ -183,10 +183,10 @@ class Profiler {
 
   void add_savings() {
     const auto now = std::chrono::steady_clock::now();
-    const SavingsRequest request{
-        .parts = request_.savings.value_or(times_a_gpu() ? kDefaultSavings : 0),
-        .ranges = request_.what_if,
-        .deadline = now + std::max<std::chrono::nanoseconds>((now - start_) / 2, kSavingsTime)};
+    SavingsRequest request{.parts = request_.savings.value_or(times_a_gpu() ? kDefaultSavings : 0),
+                           .ranges = request_.what_if};
+    if (!request_.savings)
+      request.deadline = now + std::max<std::chrono::nanoseconds>((now - start_) / 2, kSavingsTime);
     for (const StageSetup& setup : counted_.stages) {
       ShaderProfile& shader = result_.shaders[setup.index];
       if (shader.tree.empty() || (request.parts == 0 && request.ranges.empty())) continue;

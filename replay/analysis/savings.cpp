@@ -1,5 +1,7 @@
 #include "replay/analysis/savings.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -9,17 +11,20 @@ namespace shaderprobe {
 namespace {
 
 constexpr uint32_t kFewestRounds = 2;
-/// Some drivers finish compiling in a pipeline's first draw, so a new one gets a round more.
-constexpr uint32_t kFewestRoundsIfNew = kFewestRounds + 1;
+/// So many are measured however long their pipelines take.
+constexpr size_t kFewestParts = 3;
 /// If the branches around the parts change the event's time by more than this, they have changed
 /// how the driver compiles it, and so what each part costs. The parts then get a pipeline each.
 constexpr double kHarmlessOverhead = 0.03;
+/// The branches may also cost nothing only because a part hides them, and then show once it is
+/// skipped. So a part that saves this much gets a pipeline too, if there is time.
+constexpr double kLargeSaving = 0.2;
 
-/// Times whose two fastest lie further apart get more rounds, even past the deadline.
+/// Times whose two fastest lie further apart get more rounds.
 constexpr double kSteadyGap = 0.03;
 
-/// Whatever disturbs a GPU makes it slower, such as a clock that drops while it idles between
-/// replays. So the fastest time is the best, and the gap to the next one shows how sure it is.
+/// Whatever disturbs a GPU makes it slower, such as another program's work. So the fastest time is
+/// the best, and the gap to the next one shows how sure it is.
 class Times {
  public:
   void add(std::optional<double> time) {
@@ -34,20 +39,21 @@ class Times {
   std::multiset<double> times_;
 };
 
-void conclude(Saving& saving, const Times& before, const Times& after) {
-  if (!before.is_known() || !after.is_known()) {
-    saving.method.reset();
-    saving.reason = "the event cannot be timed";
-    return;
-  }
-  const double growth = after.best() / before.best() - 1;
-  saving.share = std::clamp(saving.method == SavingMethod::Skipped ? -growth : growth, 0.0, 1.0);
-  saving.spread = std::hypot(before.gap(), after.gap()) / before.best();
+void give_up(Saving& saving, std::string reason) {
+  saving.method.reset();
+  saving.reason = std::move(reason);
+  saving.share = saving.spread = 0;
 }
 
-void conclude(const std::vector<ShaderPart*>& parts, const std::vector<Times>& times) {
-  for (size_t index = 0; index < parts.size(); ++index)
-    conclude(parts[index]->saving, times[0], times[index + 1]);
+/// What probes add to both `before` and `after` is no part of the event, so it is a share of
+/// `plain`.
+void conclude(Saving& saving, const Times& plain, const Times& before, const Times& after) {
+  if (!plain.is_known() || !before.is_known() || !after.is_known())
+    return give_up(saving, "the event cannot be timed");
+  const double growth = (after.best() - before.best()) / plain.best();
+  const double gain = saving.method == SavingMethod::Skipped ? -growth : growth;
+  saving.share = gain > 0 ? std::min(gain, 1.0) : 0;
+  saving.spread = std::hypot(before.gap(), after.gap()) / plain.best();
 }
 
 bool comes_first(const Saving& one, const Saving& other) {
@@ -84,69 +90,112 @@ class SavingsMeter {
       : target_(target), counted_(counted), request_(request) {}
 
   std::optional<double> measure(const std::vector<ShaderPart*>& parts) {
-    std::vector<ShaderPart*> distorted;
-    for (const ExperimentGroup& group : group_experiments(parts)) {
-      if (target_.quirks().runs_both_sides || !measure_together(group))
-        distorted.insert(distorted.end(), group.parts.begin(), group.parts.end());
+    std::vector<ShaderPart*> distorted, large;
+    if (target_.quirks().runs_both_sides) {
+      measure_apart(parts);
+      return plain_time();
     }
-    if (!distorted.empty()) measure_apart(distorted);
-    return plain_.is_known() ? std::optional(plain_.best()) : std::nullopt;
+    for (const ExperimentGroup& group : group_experiments(parts)) {
+      const bool is_harmless = measure_together(group);
+      for (ShaderPart* part : group.parts) {
+        const Saving& saving = part->saving;
+        if (!is_harmless) distorted.push_back(part);
+        if (is_harmless && saving.method == SavingMethod::Skipped && saving.share >= kLargeSaving)
+          large.push_back(part);
+      }
+    }
+    measure_apart(those_in_time(distorted, large));
+    return plain_time();
   }
 
  private:
-  /// Takes turns, so that a drift of the device's speed is the same for all. 0 is the one that the
-  /// others are compared with.
-  void time_in_rounds(std::vector<Times>& times, uint32_t fewest,
-                      const std::function<std::optional<double>(uint32_t)>& time_one) {
+  using Clock = std::chrono::steady_clock;
+
+  std::optional<double> plain_time() const {
+    return plain_.is_known() ? std::optional(plain_.best()) : std::nullopt;
+  }
+
+  /// Which get a pipeline of their own, the largest first. A distorted part that gets none is left
+  /// without a saving.
+  std::vector<ShaderPart*> those_in_time(std::vector<ShaderPart*> distorted,
+                                         std::vector<ShaderPart*> large) const {
+    std::vector<ShaderPart*> chosen;
+    // One more pipeline is the one that they are compared with.
+    const auto has_time = [&] {
+      return !request_.deadline ||
+             Clock::now() + (chosen.size() + 2) * build_time_ < *request_.deadline;
+    };
+    for (auto* parts : {&distorted, &large})
+      std::ranges::stable_sort(*parts, comes_first, &ShaderPart::saving);
+    for (ShaderPart* part : distorted) {
+      Saving& saving = part->saving;
+      if (chosen.size() < kFewestParts || saving.kind == Saving::Kind::Range || has_time()) {
+        chosen.push_back(part);
+      } else {
+        give_up(saving, fmt::format("each takes a compile; give --savings {}", request_.parts));
+      }
+    }
+    for (ShaderPart* part : large) {
+      if (has_time()) chosen.push_back(part);
+    }
+    return chosen;
+  }
+
+  /// Takes turns, so that a drift of the device's speed is the same for all. The parts are numbered
+  /// from 1, and 0 is what they are compared with. Returns its times.
+  Times time_parts(const std::vector<ShaderPart*>& parts,
+                   const std::function<std::optional<double>(uint32_t)>& time_one) {
+    std::vector<Times> times(parts.size() + 1);
     for (uint32_t round = 0; round < request_.most_rounds; ++round) {
-      const bool times_all = round < fewest || std::chrono::steady_clock::now() < request_.deadline;
-      if (!times_all && std::ranges::all_of(times, &Times::is_steady)) return;
-      if (round < fewest || !plain_.is_steady()) time_plain();
+      const bool times_all = round < kFewestRounds;
+      if (!times_all && std::ranges::all_of(times, &Times::is_steady)) break;
+      if (times_all || !plain_.is_steady()) plain_.add(target_.time_plain({counted_.work})[0]);
       for (uint32_t index = 0; index < times.size(); ++index) {
         if (times_all || index == 0 || !times[index].is_steady()) times[index].add(time_one(index));
       }
     }
+    for (size_t index = 0; index < parts.size(); ++index)
+      conclude(parts[index]->saving, plain_, times[0], times[index + 1]);
+    return times[0];
   }
 
   std::optional<double> time(const Experiments& experiments, uint32_t number = 0) {
-    return run_experiment(target_, counted_, experiments, number).nanoseconds;
+    return run_experiment(target_, counted_, experiments, number, true).nanoseconds;
   }
 
-  void time_plain() { plain_.add(target_.time_plain({counted_.work})[0]); }
+  /// Some drivers finish compiling in a pipeline's first draw, so that is not timed.
+  void build(const Experiments& experiments) {
+    const Clock::time_point start = Clock::now();
+    run_experiment(target_, counted_, experiments, 0, false);
+    build_time_ = std::max(build_time_, Clock::now() - start);
+  }
 
-  /// Measures nothing, and returns false, if the pipeline's overhead is not harmless.
+  /// Returns whether the pipeline's overhead is harmless.
   bool measure_together(const ExperimentGroup& group) {
-    std::vector<Times> times(group.parts.size() + 1);
-    const Times& before = times[0];
-    for (uint32_t round = 0; round < kFewestRoundsIfNew; ++round) {
-      time_plain();
-      times[0].add(time(group.experiments));
-    }
-    if (before.is_known() && plain_.is_known() &&
-        std::abs(before.best() / plain_.best() - 1) > kHarmlessOverhead)
-      return false;
-    time_in_rounds(times, kFewestRounds,
-                   [&](uint32_t number) { return time(group.experiments, number); });
-    conclude(group.parts, times);
-    return true;
+    build(group.experiments);
+    const Times before =
+        time_parts(group.parts, [&](uint32_t number) { return time(group.experiments, number); });
+    return !before.is_known() || !plain_.is_known() ||
+           std::abs(before.best() / plain_.best() - 1) <= kHarmlessOverhead;
   }
 
   /// With one experiment built into a pipeline, the driver compiles what an edit would leave.
-  void measure_apart(const std::vector<ShaderPart*>& parts) {
+  void measure_apart(std::vector<ShaderPart*> parts) {
+    std::erase_if(parts, [](const ShaderPart* part) { return !part->saving.method; });
+    if (parts.empty()) return;
     std::vector<Experiments> pipelines(1);
     for (const ShaderPart* part : parts)
       pipelines.push_back({.list = {{part->spans, *part->saving.method}}, .is_fixed = true});
-
-    std::vector<Times> times(pipelines.size());
-    time_in_rounds(times, kFewestRoundsIfNew,
-                   [&](uint32_t index) { return time(pipelines[index]); });
-    conclude(parts, times);
+    for (const Experiments& pipeline : pipelines) build(pipeline);
+    time_parts(parts, [&](uint32_t index) { return time(pipelines[index]); });
   }
 
   Target& target_;
   const StageSetup& counted_;
   const SavingsRequest& request_;
   Times plain_;
+  /// Of the slowest pipeline so far, with one replay.
+  Clock::duration build_time_{};
 };
 
 }  // namespace

@@ -12,9 +12,10 @@ struct SavingsRequest {
   /// How many of the costliest parts to measure.
   uint32_t parts = 0;
   std::vector<LineSpan> ranges;
-  /// Each part is timed at least twice, and up to this often while there is time or its times vary.
+  /// Each part is timed at least twice, and up to this often while its times vary.
   uint32_t most_rounds = 7;
-  std::chrono::steady_clock::time_point deadline;
+  /// It limits how many parts get a pipeline of their own.
+  std::optional<std::chrono::steady_clock::time_point> deadline;
 };
 
 /// Throws InputError unless one of the shaders has code on those lines.

@@ -18,8 +18,13 @@ auto identity_of(const Finding& finding) {
   const auto stable = [](const std::string& name) {
     return name.starts_with('_') || name.starts_with('%') ? without_numbers(name) : name;
   };
-  return std::tuple(finding.example.stage, finding.fault, finding.is_write,
-                    stable(finding.operation), stable(finding.function));
+  // Either access may find a race, and only the variable is the same for both.
+  const bool is_race = finding.fault == Fault::Race;
+  const std::string& operation = finding.operation;
+  return std::tuple(
+      finding.example.stage, finding.fault, finding.is_write,
+      stable(is_race ? operation.substr(0, operation.find_first_of("[.")) : operation),
+      is_race ? "" : stable(finding.function));
 }
 
 /// For each of `now`, its old self or null. Those on a line with the same text meet first.

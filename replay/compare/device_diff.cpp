@@ -94,14 +94,14 @@ class DeviceDiffer {
 
   std::optional<DeviceDiff::Parting> compare(const SavedRun::Step& step) {
     for (auto& [place, ours] : contents_after(frame_, step.event)) {
-      if (!theirs_.contains(place) || theirs_[place].texels.size() != ours.texels.size() ||
-          theirs_[place].width != ours.width) {
+      const Image& saved = theirs_[on_any_device(frame_.session, place)];
+      if (saved.texels.size() != ours.texels.size() || saved.width != ours.width) {
         frame_.info.skip(step.event, "the saved run lacks " + ours.name);
         continue;
       }
       ours.integers.clear();
       Image theirs = ours;
-      theirs.texels = theirs_[place].texels;
+      theirs.texels = saved.texels;
       const bool is_image = frame_.resource(place.resource).is_image();
       const PixelMask parted = parted_pixels({&ours, &theirs}, is_image);
       const std::optional<PixelBox> bounds = parted.bounds();
@@ -117,6 +117,7 @@ class DeviceDiffer {
       found.example = {static_cast<uint32_t>(first % ours.width),
                        static_cast<uint32_t>(first / ours.width)};
       if (event.runs_shaders()) find_line(step, parted, found);
+      if (event.runs_shaders() && !found.line) find_suspects(event, found);
       found.pictures = {std::move(ours), std::move(theirs)};
       for (const size_t side : {0, 1}) {
         const std::array<float, 4>& texel =
@@ -165,6 +166,21 @@ class DeviceDiffer {
           *frame_.follow(step.event, std::move(own.invocations[visible_invocation(own)])), theirs);
       if (found.line) found.line->selection = selection;
       if (found.line && is_fragment) found.example = {key.x, key.y};
+    }
+  }
+
+  /// A thread may write to any place, so a dispatch is checked whole.
+  void find_suspects(const Event& event, DeviceDiff::Parting& found) {
+    CheckRequest request{.event = event.id};
+    if (event.is_draw() && found.is_image &&
+        frame_.session.work(event.id).use_of(Stage::Fragment) != nullptr)
+      request.selection.pixels = PixelBox{found.example[0], found.example[1]};
+    try {
+      found.suspects = shaderprobe::run(frame_.session, request).findings;
+    } catch (const InputError&) {
+      // As for an image that is larger than the target. The event is still where they part.
+    } catch (const ShaderRefused&) {
+      // The same.
     }
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "replay/analysis/check.h"
 #include "replay/compare/saved_run.h"
 
 namespace shaderprobe {
@@ -40,6 +41,8 @@ struct DeviceDiff {
     std::array<Image, 2> pictures;
     /// Nothing if no saved trace shows it.
     std::optional<Line> line;
+    /// Without a line: what a check finds there on this device.
+    std::vector<Finding> suspects;
   };
 
   std::array<Provenance, 2> info;

@@ -121,7 +121,7 @@ class RunSaver {
   }
 
   SavedRun::Patch patch_of(const Subimage& place, const Image& image, const PixelBox& box) {
-    SavedRun::Patch patch{place, image.width, image.height, box};
+    SavedRun::Patch patch{on_any_device(frame_.session, place), image.width, image.height, box};
     for (uint32_t y = box.y; y < box.y + box.height; ++y)
       patch.texels.insert(patch.texels.end(), &image.at(box.x, y), &image.at(box.x, y) + box.width);
     bytes_ += patch.texels.size() * sizeof patch.texels[0];
@@ -144,6 +144,15 @@ class RunSaver {
 };
 
 }  // namespace
+
+Subimage on_any_device(Session& session, Subimage place) {
+  constexpr uint64_t kFirstIdOfAReplay = 1'000'000'000'000'000'000;
+  if (place.resource < kFirstIdOfAReplay) return place;
+  const std::map<uint64_t, Resource>& all = session.resources();
+  place.resource = kFirstIdOfAReplay + std::distance(all.lower_bound(kFirstIdOfAReplay),
+                                                     all.lower_bound(place.resource));
+  return place;
+}
 
 std::map<Subimage, Image> contents_after(FrameReader& frame, uint32_t event) {
   const Written written = written_in(frame, event);

@@ -42,6 +42,10 @@ struct SaveRunRequest {
 /// It replays each event, and traces a few invocations of each shader.
 SavedRun run(Session& session, const SaveRunRequest& request);
 
+/// As a saved run names it. RenderDoc makes OpenGL's back buffers while it replays, with ids that
+/// differ from driver to driver, so those are numbered afresh.
+Subimage on_any_device(Session& session, Subimage place);
+
 /// Each image and buffer that the event writes to, as it is afterwards.
 std::map<Subimage, Image> contents_after(FrameReader& frame, uint32_t event);
 

@@ -7,6 +7,7 @@
 
 #include "replay/os/files.h"
 #include "replay/report/cause_report.h"
+#include "replay/report/check_report.h"
 #include "replay/report/common.h"
 #include "replay/report/frame_diff_report.h"
 #include "replay/report/history_report.h"
@@ -107,8 +108,14 @@ void write_diff_text(std::ostream& out, const DeviceDiff& diff, const std::strin
                                parting.resource, place, numbers_text(parting.values[0]),
                                numbers_text(parting.values[1])))
       << '\n';
+  if (!parting.suspects.empty()) out << "\nThe likely cause, as `check` finds it there:\n";
+  for (const Finding& each : parting.suspects) {
+    out << printable(fmt::format("{}:{}: {}", each.file, each.line, describe(each))) << "\n    "
+        << printable(each.source) << "\n    " << printable(operands_text(each)) << '\n';
+  }
   if (const std::string command = command_for_trace(parting, capture); !command.empty())
-    out << "\nNo saved trace shows the line. For that, run this on the other machine:\n    "
+    out << "\nNo saved trace shows the other device's values. For those, run this on the other "
+           "machine:\n    "
         << printable(command) << '\n';
   if (!parting.line) return;
   const DeviceDiff::Line& line = *parting.line;
@@ -142,7 +149,9 @@ Json diff_to_json(const DeviceDiff& diff, const std::string& capture) {
                                  {"example", parting.example},
                                  {"a", numbers_to_json(parting.values[0])},
                                  {"b", numbers_to_json(parting.values[1])},
-                                 {"line", nullptr}};
+                                 {"line", nullptr},
+                                 {"suspects", Json::array()}};
+  for (const Finding& each : parting.suspects) own["suspects"].push_back(finding_to_json(each));
   if (const std::string command = command_for_trace(parting, capture); !command.empty())
     own["command"] = command;
   if (!parting.line) return json;

@@ -159,7 +159,11 @@ ProbedRun Session::probe_batch(const ProbePlan& plan, ShaderEvents batch) {
     run.records = Records({all}, std::move(lost.data));
     return run;
   }
-  if (!report.refusal.empty()) throw ShaderRefused(report.refusal);
+  if (!report.refusal.empty()) {
+    // A driver's log has several lines.
+    std::ranges::replace(report.refusal, '\n', ' ');
+    throw ShaderRefused(report.refusal);
+  }
   if (id != kWholeFrame) match_event(batch[0]->event, report);
   if (id == kWholeFrame && !ran_same_commands(batch, report))
     throw ReplayError(

@@ -74,7 +74,7 @@ Session::Session(std::filesystem::path capture, SessionOptions options)
 
 void Session::open() {
   if (options_.progress) options_.progress("opening " + capture_.filename().string());
-  current_.reset();
+  current_ = {};
   event_baseline_ = frame_baseline_ = {};
   try {
     worker_.emplace(options_.worker);
@@ -130,7 +130,7 @@ void Session::report_compiling() {
 
 void Session::forget_replays() {
   state_.reset();
-  current_.reset();
+  current_ = {};
   works_.clear();
   frame_.reset();
   event_baseline_ = frame_baseline_ = {};
@@ -169,6 +169,14 @@ const Event& Session::event(uint32_t id) const {
   return find_event(events_, id, "the capture");
 }
 
+void Session::warm_up(Worker& host) {
+  if (quirks().times_mean_nothing) return;
+  if (!spin_shader_) spin_shader_ = backend_->translate_job(spin_shader());
+  warmer_.warm(std::chrono::steady_clock::now(), [&] {
+    return GpuWarmer::Duration(host.call_layer<double>(layer::Call::Spin, *spin_shader_));
+  });
+}
+
 layer::ReplayReport Session::replay(uint32_t id, layer::ReplayPlan plan,
                                     const std::string& purpose) {
   const bool whole = id == kWholeFrame;
@@ -176,7 +184,7 @@ layer::ReplayReport Session::replay(uint32_t id, layer::ReplayPlan plan,
       fmt::format("replaying {} {}", whole ? "the frame" : fmt::format("event {}", id), purpose);
   Worker& host = worker();
   if (options_.progress) options_.progress(activity);
-  current_.reset();
+  current_ = {};
   plan.phase = whole ? layer::Phase::BeforeEvent : layer::Phase::Event;
   layer::ReplayReport report;
   bool armed = false;
@@ -190,6 +198,7 @@ layer::ReplayReport Session::replay(uint32_t id, layer::ReplayPlan plan,
     fresh.call_layer<layer::ReplayReport>(layer::Call::Collect);
   };
   try {
+    if (!plan.timed.empty()) warm_up(host);
     is_armed_ = true;
     reported_.clear();
     host.call_layer(layer::Call::Arm, plan);
@@ -214,7 +223,7 @@ layer::ReplayReport Session::replay(uint32_t id, layer::ReplayPlan plan,
                                    : error.code);
   }
   ++statistics_.replays;
-  if (plan.probes.empty()) current_ = last;
+  if (plan.probes.empty()) current_.event = last;
   statistics_.pipelines_built += report.variants_built;
   if (report.phases_seen != 1) {
     throw ReplayError(fmt::format(
@@ -253,8 +262,16 @@ const Outputs& Session::outputs(uint32_t id, bool by_address) {
   return found;
 }
 
+layer::ReplayReport Session::replay_plain(uint32_t id, const std::string& purpose) {
+  worker();
+  if (current_.event == id && current_.report) return *current_.report;
+  layer::ReplayReport report = replay(id, {}, purpose);
+  if (id != kWholeFrame) current_.report = report;
+  return report;
+}
+
 layer::ReplayReport Session::take_baseline(uint32_t id) {
-  layer::ReplayReport report = replay(id, {}, "without probes");
+  layer::ReplayReport report = replay_plain(id, "without probes");
   const bool by_address = writes_by_address(report);
   baseline_for(id) = {id, by_address, outputs(id, by_address)};
   return report;
@@ -270,7 +287,7 @@ Json Session::read_state(uint32_t id) {
     throw InputError(
         fmt::format("event {} traces rays, whose state RenderDoc does not report", id));
   const bool dispatch = event(id).is_dispatch();
-  const layer::ReplayReport report = replay(id, {}, "for its state");
+  const layer::ReplayReport report = replay_plain(id, "for its state");
   Json state = worker().call("state", {{"dispatch", dispatch}}, "reading the state");
   if (report.pipelines.size() != 1) return state;
   for (const layer::ShaderUse& use : report.pipelines[0].shaders) {
@@ -290,14 +307,15 @@ void Session::seek(uint32_t id) {
   worker();
   const Event* found = event_with_id(events_, id);
   const bool is_draw = found != nullptr && found->is_draw();
-  if (current_ == id && (!is_draw || (works_.contains(id) && !is_outside_a_pass(works_.at(id)))))
+  if (current_.event == id &&
+      (!is_draw || (works_.contains(id) && !is_outside_a_pass(works_.at(id)))))
     return;
   if (id == 0) {
-    current_.reset();
+    current_ = {};
     worker().call("replay", {{"event", 0}}, "going to the frame's start");
     return;
   }
-  const layer::ReplayReport report = replay(id, {}, "for its picture");
+  const layer::ReplayReport report = replay_plain(id, "for its picture");
   if (is_draw && is_outside_a_pass(match_event(*found, report)))
     replay(id + 1, {}, "for the picture before it");
 }

@@ -6,6 +6,7 @@
 #include "capture/opengl/control.h"
 #include "instrument/compile/settings.h"
 #include "replay/session/api_backend.h"
+#include "replay/session/gpu_warmer.h"
 #include "replay/session/resources.h"
 #include "replay/session/worker.h"
 #include "replay/target/fidelity.h"
@@ -118,6 +119,13 @@ class Session : public Target {
     std::optional<bool> deterministic;
   };
 
+  /// The event that the latest replay ran up to, if that had no probes.
+  struct Position {
+    std::optional<uint32_t> event;
+    /// Only from replay_plain.
+    std::optional<layer::ReplayReport> report;
+  };
+
   /// A replay failed, and this is what its record buffer held until then.
   struct ReplayLost : ReplayError {
     ReplayLost(const std::string& message, layer::Words data)
@@ -142,8 +150,12 @@ class Session : public Target {
 
   /// `id` is an event, or kWholeFrame.
   layer::ReplayReport replay(uint32_t id, layer::ReplayPlan plan, const std::string& purpose);
+  /// With an empty plan, unless the latest replay was just that.
+  layer::ReplayReport replay_plain(uint32_t id, const std::string& purpose);
   /// Makes any event the current one, unless it is already and no probes have run.
   void seek(uint32_t id);
+  /// Before a replay that is timed.
+  void warm_up(Worker& host);
   Json read_state(uint32_t id);
   bool writes_by_address(const layer::ReplayReport& report);
   /// Valid until the next call. `by_address` adds every buffer that has an address.
@@ -177,11 +189,12 @@ class Session : public Target {
   std::optional<std::map<uint64_t, Resource>> resources_;
   std::optional<Ending> ending_;
   std::optional<std::pair<uint32_t, std::shared_ptr<const Json>>> state_;
-  /// The event that the latest replay ran up to, if that had no probes.
-  std::optional<uint32_t> current_;
+  Position current_;
   std::map<uint32_t, ShaderEvent> works_;
   std::optional<std::vector<ShaderEvent>> frame_;
   std::map<Clock, std::optional<ClockCalibration>> calibrations_;
+  GpuWarmer warmer_;
+  std::optional<layer::Words> spin_shader_;
   Baseline event_baseline_, frame_baseline_;
   Outputs outputs_;  ///< Kept, as fresh pages for each comparison would take longer than it does.
 };

@@ -153,7 +153,9 @@ ProbeOptions options_for(const layer::DeviceReport& device, const ShaderEvent& w
           .subgroup_ballot =
               (caps.ballot_stages >> static_cast<uint32_t>(stage) & 1) != 0 && !traces_rays(stage),
           .fine_derivatives = caps.fine_derivatives,
+          .counts_mips = !caps.is_es,
           .driver_caps_loops = quirks_of(caps).caps_loops,
+          .driver_sizes_arrays = quirks_of(caps).sizes_arrays_by_reads,
           .driver_recomputes_after_loops = quirks_of(caps).recomputes_after_loops};
 }
 

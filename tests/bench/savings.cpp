@@ -46,7 +46,9 @@ class SavingsCheck {
   void run(Context& context, Verdicts& verdicts) {
     const ProfileResult result = shaderprobe::run(
         session_,
-        ProfileRequest{.event = event_, .only_telling_ticks = true, .savings = kDefaultSavings});
+        ProfileRequest{.event = event_,
+                       .only_telling_ticks = true,
+                       .savings = context.is_cpu ? std::optional(kDefaultSavings) : std::nullopt});
     const ShaderProfile& shader = result.shaders.at(0);
     const double whole = best_time();
     std::vector<double> truths;
@@ -112,14 +114,15 @@ class SavingsCheck {
       return inner == &outer;
     };
     // A line belongs to the last function or loop that begins before it.
-    const ProfileNode* holder = shader.tree.data();
     uint32_t start = 0;
     for (const ProfileNode& node : shader.tree) {
-      if (node.location.line > saving.location.line || node.location.line < start) continue;
-      holder = &node;
-      start = node.location.line;
+      if (node.location.line <= saving.location.line) start = std::max(start, node.location.line);
     }
-    return is_within(holder, part) || (holder->parent != kNone && is_within(&part, *holder));
+    // A function has a node for each of its callers.
+    return std::ranges::any_of(shader.tree, [&](const ProfileNode& holder) {
+      return holder.location.line == start &&
+             (is_within(&holder, part) || (holder.parent != kNone && is_within(&part, holder)));
+    });
   }
 
   const SavingsWorkload& workload_;
@@ -130,8 +133,8 @@ class SavingsCheck {
   Session session_;
 };
 
-void check_half(Context& context, const std::string& name,
-                const std::vector<SavingsWorkload>& workloads) {
+void check_set(Context& context, const std::string& name,
+               const std::vector<SavingsWorkload>& workloads) {
   Verdicts verdicts;
   for (const SavingsWorkload& workload : workloads)
     SavingsCheck(context, workload).run(context, verdicts);
@@ -145,20 +148,26 @@ void check_half(Context& context, const std::string& name,
 }  // namespace
 
 void measure_savings(Context& context) {
-  check_half(context, "tuned on",
-             {{"divergent.frag", {{"rare"}, {"usual"}, {"always"}}},
-              {"lights.frag", {{"shadow"}, {"specular"}}},
-              {"shipped.frag", {{"waves", 150}, {"taps", 40}, {"series", 70}}},
-              {"mixed.comp", {{"chain"}, {"chase"}, {"products"}}},
-              {"scattered.comp", {{"walk"}, {"polish"}}},
-              {"streams.comp", {{"gather"}, {"curve"}}}});
-  check_half(context, "not tuned on",
-             {{"march.frag", {{"march"}, {"occlusion"}, {"fog"}}},
-              {"bokeh.frag", {{"spread"}, {"grade"}, {"grain"}}},
-              {"layers.frag", {{"rock"}, {"snow"}, {"grass"}}},
-              {"convolve.comp", {{"convolve"}, {"compress"}}},
-              {"bodies.comp", {{"pull", 64}, {"integrate", 300}, {"neighbours", 5}}},
-              {"search.comp", {{"collatz"}, {"search"}, {"normalise"}}}});
+  check_set(context, "tuned on",
+            {{"divergent.frag", {{"rare"}, {"usual"}, {"always"}}},
+             {"lights.frag", {{"shadow"}, {"specular"}}},
+             {"shipped.frag", {{"waves", 150}, {"taps", 40}, {"series", 70}}},
+             {"mixed.comp", {{"chain"}, {"chase"}, {"products"}}},
+             {"scattered.comp", {{"walk"}, {"polish"}}},
+             {"streams.comp", {{"gather"}, {"curve"}}},
+             {"march.frag", {{"march"}, {"occlusion"}, {"fog"}}},
+             {"bokeh.frag", {{"spread"}, {"grade"}, {"grain"}}},
+             {"layers.frag", {{"rock"}, {"snow"}, {"grass"}}},
+             {"convolve.comp", {{"convolve"}, {"compress"}}},
+             {"bodies.comp", {{"pull", 64}, {"integrate", 300}, {"neighbours", 5}}},
+             {"search.comp", {{"collatz"}, {"search"}, {"normalise"}}}});
+  check_set(context, "not tuned on",
+            {{"parallax.frag", {{"height"}, {"lamps"}}},
+             {"fractal.frag", {{"escape"}, {"palette"}, {"vignette"}}},
+             {"cells.frag", {{"nearest", 49}, {"streak", 14}}},
+             {"columns.comp", {{"column"}, {"row"}, {"soften"}}},
+             {"particles.comp", {{"spawn"}, {"advect"}}},
+             {"rotors.comp", {{"turn"}, {"residue"}, {"polynomial"}}}});
 }
 
 }  // namespace shaderprobe::bench

@@ -45,6 +45,25 @@ void main() {
   EXPECT_NEAR(parting["line"]["b"], 4, 0.001);
 }
 
+TEST_F(Devices, WithoutATraceOfThePixelItsUndefinedLineIsTheSuspect) {
+  const std::string source = R"(#version 450
+#extension GL_KHR_shader_subgroup_basic : require
+layout(location = 0) out vec4 color;
+void main() {
+  uvec2 at = uvec2(gl_FragCoord.xy);
+  float low = at == uvec2(3, 1) ? float(gl_SubgroupSize) / 8.0 : 0.0;
+  float level = min(clamp(0.0, low, 0.25), 0.0) + 0.5 * low;
+  color = vec4(level + (at.y == 7u ? 1.0 : 0.0), 0.0, 0.0, 1.0);
+})";
+  const Capture capture = capture_fragments(device, compile_glsl("a.frag", source), 8, 8);
+  const std::string saved = device.folder() / "run.json";
+  ASSERT_EQ(shaderprobe({"diff", capture.path, "--save", saved}, kFourLanes).status, 0);
+  const Json parting =
+      shaderprobe({"diff", capture.path, saved, "--json"}, kEightLanes).json()["parting"];
+  EXPECT_EQ(Json({parting["example"], parting["line"]}), "[[3, 1], null]"_json);
+  EXPECT_EQ(column(parting["suspects"], "line"), Json({line_of(source, "clamp")}));
+}
+
 TEST_F(Devices, ARunThatIsCutDamagedOrOfAnotherCaptureNeverPasses) {
   const gpu::Pass pass(device, {{gpu::Image(device, {.width = 64, .height = 64})}});
   const gpu::Pipeline solid(pass, painter());

@@ -97,6 +97,49 @@ void main() {
   EXPECT_EQ(values(run, "after"), Json({7}));
 }
 
+/// Two layers of 8x8 with three mips. Returns each finding's count and size.
+Json fetch_findings(const std::function<Capture()>& capture) {
+  GLuint texture = 0;
+  glGenTextures(1, &texture);
+  glBindTexture(GL_TEXTURE_2D_ARRAY, texture);
+  glTexStorage3D(GL_TEXTURE_2D_ARRAY, 3, GL_RGBA8, 8, 8, 2);
+  const Json checked = shaderprobe({"check", capture().path, "--json"}).json();
+  EXPECT_EQ(checked["events_checked"], 1);
+  Json found = Json::array();
+  for (const Json& each : checked["findings"])
+    found.push_back({each["count"], find(each["operands"], "name", "size")["value"]});
+  return found;
+}
+
+/// The lanes that stay out of the first branch have a mip of -1. Mip 2 has no texel 2, and there is
+/// no mip 3.
+constexpr const char* kFetches = R"(
+uniform highp sampler2DArray tex;
+out highp vec4 color;
+void main() {
+  int i = int(gl_FragCoord.x) % 4;
+  color = vec4(0.0);
+  if (i != 0) color = texelFetch(tex, ivec3(7 >> i - 1, 0, 1), i - 1);
+  if (i != 3) color += texelFetch(tex, ivec3(2, 0, 1), i);
+  color += texelFetch(tex, ivec3(0), i);
+})";
+
+TEST_F(OpenGl, EachLanesFetchIsHeldToItsOwnMip) {
+  use(std::string("#version 450") + kFetches);
+  EXPECT_EQ(fetch_findings([&] { return capture(); }), "[[10, [2, 2, 2]], [10, [0, 0, 2]]]"_json);
+}
+
+TEST_F(OpenGlEs, AFetchIsCheckedThoughMipsCannotBeCounted) {
+  use_es(std::string("#version 300 es") + kFetches);
+  EXPECT_EQ(fetch_findings([&] { return capture(); }), "[[10, [2, 2, 2]]]"_json);
+}
+
+TEST_F(OpenGl, AShaderThatReadsLittleOfTheRecordsStillLinks) {
+  gl::draw_to_texture(GL_R16UI, 8, 5);
+  use("#version 330\nout uint depth;\nvoid main() { depth = uint(gl_FragCoord.x); }");
+  EXPECT_EQ(shaderprobe({"check", capture().path}).status, 0);
+}
+
 TEST_F(OpenGlEs, FramebufferFetchInBothItsForms) {
   const std::string start =
       "\n#extension GL_EXT_shader_framebuffer_fetch : require\nprecision highp float;\n";

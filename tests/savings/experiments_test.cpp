@@ -155,7 +155,8 @@ class RangeTrial {
       EXPECT_TRUE(keeps_outputs(group.experiments, 0));
       for (uint32_t index = 0; index < group.parts.size(); ++index) {
         const ShaderPart& part = *group.parts[index];
-        const ProbedRun run = run_experiment(session_, counted_, group.experiments, index + 1);
+        const ProbedRun run =
+            run_experiment(session_, counted_, group.experiments, index + 1, false);
         const auto counts =
             run.stages[0].module<ProfileModule>()->decode(run.stages[0].header, run.records);
         for (size_t i = 0; i < blocks.size(); ++i) {

@@ -1,8 +1,10 @@
+#include "replay/os/files.h"
 #include "tests/sweeps/checking.h"
 
 namespace shaderprobe::test {
 namespace {
 
+using testing::AnyOf;
 using testing::ElementsAre;
 using testing::IsEmpty;
 
@@ -42,7 +44,27 @@ TEST_F(Races, TwoWritersAndAnAtomicOnWhatIsStillBeingCleared) {
               ElementsAre("6 race 3"));
   EXPECT_THAT(
       all_findings(threads("if (me == 0u) total = 0u;\nif (me == 63u) atomicAdd(total, 1u);")),
-      ElementsAre("7 race 3"));
+      ElementsAre(AnyOf("6 race 3", "7 race 3")));
+}
+
+TEST_F(Races, APlaceCountsOnceWhoeverComesFirst) {
+  for (const std::string writer : {"0u", "31u", "63u"}) {
+    EXPECT_THAT(all_findings(threads("if (me == " + writer + ") total = 5u;\ndata[me] = total;")),
+                ElementsAre(AnyOf("6 race 3", "7 race 3")));
+  }
+}
+
+TEST_F(Races, AreKnownToABaselineWhicheverAccessFindsThem) {
+  const TempFolder work;
+  const auto batch = [&](const std::string& writer, Arguments more) {
+    const Capture capture = threads(
+        "if (me == " + writer + ") pairs[3] = uvec2(5u);\nif (me == 32u) data[0] = pairs[3].x;");
+    work.write("in/a.rdc", os::read_file(capture.path));
+    more.insert(more.begin(), {"batch", work / "in", "--no-timing"});
+    return shaderprobe(more).status;
+  };
+  ASSERT_EQ(batch("0u", {"-o", work / "base"}), 0);
+  EXPECT_EQ(batch("63u", {"-o", work / "out", "--baseline", work / "base"}), 0);
 }
 
 TEST_F(Races, BarriersAtomicsOwnComponentsAndOneValueAreNone) {

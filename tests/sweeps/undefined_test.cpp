@@ -51,6 +51,10 @@ TEST_F(Undefined, TexelsOutsideAnImage) {
   EXPECT_THAT(all_findings(accesses("1")), ElementsAre("5 out-of-bounds 8", "6 out-of-bounds 8"));
   EXPECT_EQ(find(at_line(6)["operands"], "name", "size")["value"], Json({8, 5}));
   EXPECT_THAT(all_findings(accesses("0")), IsEmpty());
+  EXPECT_THAT(all_findings(shade("color = texelFetch(tex, ivec2(0), i / 7);",
+                                 "layout(binding = 0) uniform sampler2D tex;",
+                                 {gpu::sampled_image(texture)})),
+              ElementsAre("4 out-of-bounds 8"));
 }
 
 TEST_F(Undefined, TheThreadsThatRoundADispatchUpAreMasked) {
@@ -107,7 +111,9 @@ TEST_F(Undefined, AMediumpValueThatAHalfCannotHold) {
                  " float s = d * d;\ncolor = vec4(s + 1.0);");
   };
   // 256 squared is the first.
-  EXPECT_THAT(all_findings(square("mediump")), ElementsAre("5 precision 32"));
+  // A driver that does use halves makes an infinity too.
+  EXPECT_THAT(findings({"check", square("mediump").path, "--skip", "inf"}),
+              ElementsAre("5 precision 32"));
   EXPECT_THAT(all_findings(square("highp")), IsEmpty());
 }
 

@@ -1,6 +1,6 @@
 // Taps that miss the cache, and colour arithmetic.
 vec3 spread(vec2 at) {
-  vec3 sum = at.xyx;
+  vec3 sum = vec3(at, at.x * at.y);
 #if SKIP != 1
   for (int i = 0; i < 20; i++) sum += textureLod(noise, at * 37.0 + float(i) * vec2(0.137, 0.291), 0.0).rgb;
 #endif
