@@ -150,6 +150,24 @@ void set_ambient_apart(std::vector<Suspect>& suspects) {
   }
 }
 
+/// Whether it has only gained or lost fragments, and gives the same wherever it has not.
+bool is_only_covered_otherwise(const Suspect& suspect) {
+  const auto& [old, now] = suspect.events;
+  bool has_witness = false;
+  for (const StageFingerprint& stage : now->stages) {
+    const StageFingerprint* was = old->stage(stage.stage);
+    if (was == nullptr || (stage.stage != Stage::Fragment && was->tiles != stage.tiles))
+      return false;
+    for (const auto& [tile, cell] : stage.tiles) {
+      const auto before = was->tiles.find(tile);
+      if (before == was->tiles.end() || before->second.invocations != cell.invocations) continue;
+      if (before->second != cell) return false;
+      has_witness |= stage.stage == Stage::Fragment;
+    }
+  }
+  return has_witness;
+}
+
 /// An event that is gone stands behind the one that came before it.
 std::vector<Suspect> in_one_order(const Fingerprints& frames, const Matches& matches) {
   std::vector<bool> is_taken(frames[0]->events.size());
@@ -213,8 +231,15 @@ std::set<uint32_t> Suspect::differing_tiles() const {
 
 bool Suspect::seems_a_cause() const {
   if (!is_paired()) return differs;
-  if (differs) return !alterations.empty() || !is_downstream;
-  return has_other_cost() && (!alterations.empty() || !is_downstream);
+  if (!differs && !has_other_cost()) return false;
+  // A hash also changes with the parts that are never read.
+  const auto is_a_hash = [](const Alteration& each) {
+    return each.kind == Alteration::Kind::Buffer || each.kind == Alteration::Kind::Texture;
+  };
+  if (differs && is_downstream && std::ranges::all_of(alterations, is_a_hash) &&
+      is_only_covered_otherwise(*this))
+    return false;
+  return !alterations.empty() || !is_downstream;
 }
 
 std::vector<Alteration> Suspect::likely_alterations() const {

@@ -163,6 +163,39 @@ TEST_F(Diff, TwoThousandDrawsTakeNoMoreReplaysThanTwenty) {
   EXPECT_EQ(replays(2000), replays(20));
 }
 
+TEST_F(Diff, BatchDoesNotBlameAnUncoveredSkyForAWordThatItNeverReads) {
+  const TempFolder work;
+  const auto causes = [&](float left, std::vector<float> words, Arguments more) {
+    const gpu::Pass pass(device, {.colors = {image("Lit")},
+                                  .depth = gpu::Image(device, {VK_FORMAT_D32_SFLOAT, 8, 8})});
+    const gpu::Pipeline solid(pass, painter({.depth_test = true}));
+    const gpu::Pipeline sky(pass,
+                            {.vertex = {fullscreen_vertex_shader()},
+                             .fragment = {compile_glsl("sky.frag", R"(#version 450
+layout(binding = 0) readonly buffer B { float words[]; };
+layout(location = 0) out vec4 result;
+void main() { result = vec4(words[0]); })")},
+                             .bindings = {gpu::storage_buffer(gpu::Buffer::holding(device, words))},
+                             .depth_test = true,
+                             .depth_write = false});
+    const Capture capture(device.capture([&](VkCommandBuffer cmd) {
+      pass.run(cmd, [&] {
+        paint(cmd, solid, {{1, 0, 0, 1}, {left, 2, left + 2, 5}, 0.25});
+        sky.draw(cmd, 3);
+      });
+    }));
+    work.write("in/a.rdc", os::read_file(capture.path));
+    more.insert(more.begin(), {"batch", work / "in", "--no-timing", "-o"});
+    shaderprobe(more);
+    const Json results = Json::parse(os::read_file(more[4] + "/results.json"));
+    return column(results["captures"][0].value("causes", Json::array()), "shader");
+  };
+  causes(1, {0.5, 1}, {work / "base"});
+  const Arguments gated = {work / "out", "--baseline", work / "base", "--gate", "pictures"};
+  EXPECT_EQ(causes(5, {0.5, 2}, gated), Json({"paint.frag"}));
+  EXPECT_THAT(causes(5, {0.75, 1}, gated), testing::UnorderedElementsAre("paint.frag", "sky.frag"));
+}
+
 TEST_F(Diff, BatchLeadsWithTheCauseAndAnOlderBaselineStillServes) {
   const TempFolder work;
   const Capture now = draw(recoloured());
