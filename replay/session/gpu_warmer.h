@@ -6,8 +6,8 @@
 
 namespace shaderprobe {
 
-/// Keeps a GPU at its full frequency while it is timed. Replays leave it mostly idle, so after a few
-/// seconds its driver slows it down: NVIDIA's to a sixth. Times from before and after that
+/// Keeps a GPU at its full frequency while it is timed. Replays leave it mostly idle, so after a
+/// few seconds its driver slows it down: NVIDIA's to a sixth. Times from before and after that
 /// cannot be compared.
 class GpuWarmer {
  public:

@@ -165,7 +165,7 @@ TEST_F(Diff, TwoThousandDrawsTakeNoMoreReplaysThanTwenty) {
 
 TEST_F(Diff, BatchDoesNotBlameAnUncoveredSkyForAWordThatItNeverReads) {
   const TempFolder work;
-  const auto causes = [&](float left, std::vector<float> words, Arguments more) {
+  const auto causes = [&](float left, const std::vector<float>& words, Arguments more) {
     const gpu::Pass pass(device, {.colors = {image("Lit")},
                                   .depth = gpu::Image(device, {VK_FORMAT_D32_SFLOAT, 8, 8})});
     const gpu::Pipeline solid(pass, painter({.depth_test = true}));
