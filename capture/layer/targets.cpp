@@ -65,16 +65,12 @@ Surface Targets::target_of(VkImageView view, Surface size) const {
   const auto known = views_.find(view);
   if (known == views_.end()) return size;
   const Surface& own = known->second;
-  return {own.image,
-          own.mip,
-          own.layer,
-          std::max(own.width, size.width),
-          std::max(own.height, size.height),
-          size.layers,
-          size.view_mask,
-          size.has_depth,
-          size.is_bottom_up,
-          size.lacks_color};
+  size.image = own.image;
+  size.mip = own.mip;
+  size.layer = own.layer;
+  size.width = std::max(own.width, size.width);
+  size.height = std::max(own.height, size.height);
+  return size;
 }
 
 std::vector<Surface> Targets::of(const VkRenderPassBeginInfo& begin) const {

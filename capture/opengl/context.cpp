@@ -142,11 +142,11 @@ void Context::describe_draw(layer::Command& command) {
   std::vector<GLenum> attachments;
   for (GLint i = 0, count = integer(GL_MAX_DRAW_BUFFERS); i < count; ++i)
     attachments.push_back(integer(GL_DRAW_BUFFER0 + i));
-  const bool lacks_color = std::ranges::none_of(attachments, is_attached);
+  const auto colors = std::ssize(attachments);
   attachments.insert(attachments.end(), {GL_DEPTH_ATTACHMENT, GL_STENCIL_ATTACHMENT});
   layer::Surface& target = command.target;
-  if (const auto first = std::ranges::find_if(attachments, is_attached);
-      first != attachments.end()) {
+  const auto first = std::ranges::find_if(attachments, is_attached);
+  if (first != attachments.end()) {
     measure(target, *first);
   } else {
     for (const auto& [side, name] : {std::pair(&target.width, GL_FRAMEBUFFER_DEFAULT_WIDTH),
@@ -159,7 +159,7 @@ void Context::describe_draw(layer::Command& command) {
   const bool has_depth = is_attached(GL_DEPTH_ATTACHMENT);
   const bool has_stencil = is_attached(GL_STENCIL_ATTACHMENT);
   target.has_depth = has_depth || has_stencil;
-  target.lacks_color = lacks_color;
+  target.lacks_color = first - attachments.begin() >= colors;
   command.depth = {.test = has_depth && gl.IsEnabled(GL_DEPTH_TEST) != 0,
                    .write = integer(GL_DEPTH_WRITEMASK) != 0,
                    .stencil = has_stencil && gl.IsEnabled(GL_STENCIL_TEST) != 0,

@@ -110,10 +110,10 @@ TEST_F(Undefined, AMediumpValueThatAHalfCannotHold) {
     return shade(precision + " float d = 252.0 + x;\n" + precision +
                  " float s = d * d;\ncolor = vec4(s + 1.0);");
   };
-  // 256 squared is the first.
-  // A driver that does use halves makes an infinity too.
-  EXPECT_THAT(findings({"check", square("mediump").path, "--skip", "inf"}),
-              ElementsAre("5 precision 32"));
+  // 256 squared is the first. A driver that does use halves makes an infinity too.
+  EXPECT_THAT(
+      all_findings(square("mediump")),
+      testing::AnyOf(ElementsAre("5 precision 32"), ElementsAre("5 precision 32", "6 inf 32")));
   EXPECT_THAT(all_findings(square("highp")), IsEmpty());
 }
 
